@@ -1,0 +1,207 @@
+#include "corpus/intake.hpp"
+
+#include "corpus/comparison.hpp"
+#include "redact/mask.hpp"
+
+#include <annals/error.hpp>
+
+namespace annals::corpus {
+namespace {
+
+constexpr std::size_t title_characters = 120;
+constexpr std::size_t label_characters = 512;
+
+/// An attachment is known by its last two names, which stay when its project's folder is moved or renamed.
+std::string attachment_name(const fs::path& redacted_path) {
+  const fs::path folder = redacted_path.parent_path();
+  return redact::without_tags((folder.has_parent_path() ? folder.filename() / redacted_path.filename() : redacted_path.filename()).native());
+}
+
+Outcome unchanged(const store::RecordInfo& info) {
+  return {.record_id = info.id, .status = "unchanged", .source_digest = info.source_digest};
+}
+
+template <typename Map>
+typename Map::mapped_type& entry_for(Map& map, std::string_view key) {
+  const auto found = map.find(key);
+  return found != map.end() ? found->second : map[std::string(key)];
+}
+
+} // namespace
+
+Intake::Intake(const Destination& destination, store::Writer& writer, redact::Redactor& redactor, Subject subject,
+               std::vector<store::StoredRecord>& records, io::ByteSource& source)
+    : destination_(destination), writer_(writer), redactor_(redactor), subject_(std::move(subject)), records_(records),
+      source_(source) {
+  if (input() == redact::Input::document) {
+    name_ = attachment_name(redactor_.text(subject_.relative_path.native()).text());
+  }
+  for (store::StoredRecord& record : records_) {
+    if (record.info.kind == subject_.kind && (name_.empty() || attachment_name(record.info.labels["source_path"]) == name_)) {
+      states_.push_back(&record);
+    }
+  }
+  std::ranges::stable_sort(states_, {}, [](const store::StoredRecord* state) { return state->info.source_bytes; });
+  find_base();
+}
+
+redact::Input Intake::input() const {
+  return subject_.kind == "transcript" ? redact::Input::transcript : redact::Input::document;
+}
+
+std::string Intake::digest_of(const io::Sha256& hash) const {
+  return destination_.tag_key().hex(hash.digest());
+}
+
+void Intake::find_base() {
+  std::string buffer(states_.empty() ? 0 : io::LineBlocks::default_block_bytes, '\0');
+  io::Sha256 hash;
+  std::uint64_t offset = 0;
+  for (store::StoredRecord* state : states_) {
+    while (offset < state->info.source_bytes) {
+      const std::size_t count = source_.read_at(offset, buffer.data(), std::min<std::uint64_t>(buffer.size(), state->info.source_bytes - offset));
+      if (count == 0) {
+        return;
+      }
+      hash.update({buffer.data(), count});
+      offset += count;
+    }
+    // A document that has grown is redacted anew, since it may have been cut in the middle of a secret.
+    if (digest_of(hash) == state->info.source_digest && (input() == redact::Input::transcript || source_.read_at(offset, buffer.data(), 1) == 0)) {
+      base_entry_ = state;
+      base_ = state->open();
+      hash_ = hash;
+      source_bytes_ = offset;
+    }
+  }
+}
+
+store::Draft& Intake::draft() {
+  if (!draft_) {
+    draft_ = writer_.draft();
+    if (base_) {
+      draft_->continue_from(*base_);
+    }
+  }
+  return *draft_;
+}
+
+std::size_t Intake::read(const std::function<void(io::Json)>& on_entry, const std::function<void(std::size_t)>& on_bytes) {
+  redact::Listener listener;
+  listener.on_mask = [this](const redact::Mask& mask) {
+    if (!mask.tag.empty()) {
+      ++entry_for(entry_for(masks_, mask.kind), mask.tag);
+    }
+  };
+  listener.on_block = [&](std::string_view bytes, const redact::Redacted& redacted) {
+    if (!bytes.empty()) {
+      hash_.update(bytes);
+      source_bytes_ += bytes.size();
+      draft().append(redacted);
+      on_bytes(bytes.size());
+    }
+  };
+  if (input() == redact::Input::transcript) {
+    listener.on_damaged_line = [this] { ++damaged_lines_; };
+    listener.on_entry = [&, harness = transcript::harness_named(subject_.harness)](io::Json entry) {
+      harness->outline(entry, subject_.identity, outline_);
+      on_entry(entry);
+    };
+  }
+  if (base_) {
+    const store::RecordInfo& info = base_->info();
+    outline_ = {.started_at = info.started_at, .ended_at = info.ended_at, .title_source = static_cast<transcript::Outline::TitleSource>(info.title_rank)};
+  }
+  io::LineBlocks blocks(source_, source_bytes_);
+  return redactor_.stream(blocks, input(), listener);
+}
+
+store::RecordInfo Intake::new_record(const Provenance& provenance) const {
+  store::RecordInfo info{.kind = subject_.kind, .harness = subject_.harness, .session_id = subject_.identity.session_id,
+                         .agent_id = subject_.identity.agent_id, .via = provenance.via};
+  info.labels.set("source_path", redactor_.text(subject_.relative_path.native()));
+  info.labels.set("adopted_project", redactor_.text(provenance.adopted_project));
+  // A file that is too damaged to be among `records_` keeps its name too.
+  const auto is_taken = [&] {
+    return std::ranges::any_of(records_, [&](const auto& record) { return record.info.id == info.id; }) ||
+           fs::exists(writer_.store().path_of(info));
+  };
+  for (info.id = store::record_id(info, name_); is_taken(); info.id = store::record_id(info, name_)) {
+    ++info.sequence;
+  }
+  return info;
+}
+
+void Intake::describe(store::RecordInfo& info) {
+  info.started_at = outline_.started_at;
+  info.ended_at = outline_.ended_at;
+  if (const auto rank = static_cast<std::uint64_t>(outline_.title_source); rank >= info.title_rank) {
+    info.labels.set("title", redactor_.text(outline_.title, title_characters));
+    info.title_rank = rank;
+  }
+  for (const auto& [field, value] : outline_.lineage) {
+    info.labels.set(field, redactor_.text(value, label_characters));
+  }
+}
+
+Outcome Intake::commit(const Provenance& provenance) {
+  if (redactor_.finds_secret(subject_.identity.session_id) || redactor_.finds_secret(subject_.identity.agent_id)) {
+    throw Error("residual-secret", "a rule matches its session or agent id, which a record must keep; narrow the rule, "
+                                   "or spare ids with `allow` in pii.json");
+  }
+  if (base_) {
+    store::RecordInfo info = base_->info();
+    describe(info);
+    // With no new line, a sidecar that came late may still add to the labels.
+    return !draft_ && info.labels == base_->info().labels ? unchanged(info) : publish(std::move(info), provenance, base_entry_);
+  }
+  store::StoredRecord* continued = nullptr;
+  for (store::StoredRecord* state : states_) {
+    Relation relation = Relation::different;
+    try {
+      relation = compare(*draft().body(), *state->open().body(), input(), redactor_);
+    } catch (const Error& error) {
+      if (error.code() != "damaged-record") { // Beside a damaged record, a whole one is welcome.
+        throw;
+      }
+    }
+    if (relation == Relation::contained) {
+      return unchanged(state->info);
+    }
+    continued = relation == Relation::continuation ? state : continued;
+  }
+  // The draft of a continuation has the whole body under today's rules, so nothing is counted on from the old one.
+  store::RecordInfo info = continued != nullptr ? continued->open().info() : new_record(provenance);
+  info.masks.clear();
+  info.rules.clear();
+  info.damaged_lines = 0;
+  describe(info);
+  return publish(std::move(info), provenance, continued);
+}
+
+Outcome Intake::publish(store::RecordInfo info, const Provenance& provenance, store::StoredRecord* replaced) {
+  if (!base_ || draft_) {
+    info.rules.insert(destination_.fingerprint());
+  }
+  if (provenance.voted) {
+    info.owner_votes.insert(destination_.key());
+  }
+  info.source_digest = digest_of(hash_);
+  info.source_bytes = source_bytes_;
+  info.damaged_lines += damaged_lines_;
+  Outcome outcome{.record_id = info.id, .status = replaced != nullptr ? "extended" : "stored", .source_digest = info.source_digest, .damaged_lines = damaged_lines_};
+  for (const auto& [kind, tags] : masks_) {
+    for (const auto& [tag, count] : tags) {
+      info.masks[kind][tag] += count;
+      outcome.redactions[kind] += count;
+    }
+  }
+  std::shared_ptr<const io::File> file = draft().finish(info);
+  const fs::path path = replaced != nullptr ? replaced->path : writer_.store().path_of(info);
+  store::StoredRecord& record = replaced != nullptr ? *replaced : records_.emplace_back();
+  record = {path, std::move(info), std::move(file)};
+  writer_.publish(record, replaced != nullptr);
+  return outcome;
+}
+
+} // namespace annals::corpus

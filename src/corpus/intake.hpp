@@ -1,0 +1,82 @@
+// The one write path: a source's bytes, through the redactor, into a new, an extended or no record.
+#pragma once
+
+#include "corpus/destination.hpp"
+#include "store/writer.hpp"
+#include "transcript/harness.hpp"
+
+namespace annals::corpus {
+
+/// What a source is a state of: one thread's transcript, or one attachment of a session.
+struct Subject {
+  std::string kind;
+  std::string harness;
+  transcript::Identity identity;
+  fs::path relative_path;
+};
+
+/// Why the destination may have it.
+struct Provenance {
+  std::string via;
+  std::string adopted_project;
+  bool voted = false; ///< Whether a recorded directory lies in the destination.
+};
+
+struct Outcome {
+  std::string record_id;
+  std::string status;        ///< "stored", "extended" or "unchanged".
+  std::string source_digest; ///< The record's, which now holds all of the source that is not held back.
+  std::map<std::string, std::uint64_t> redactions;
+  std::uint64_t damaged_lines = 0;
+};
+
+/// Use it in order: construct, `read`, and `commit` once the owner is settled. Without that, nothing is stored.
+class Intake {
+public:
+  /// `records` are those of the subject's thread, attachments included; `commit` keeps them up to date.
+  /// Hashes as much of `source` as a record may hold already.
+  Intake(const Destination& destination, store::Writer& writer, redact::Redactor& redactor, Subject subject,
+         std::vector<store::StoredRecord>& records, io::ByteSource& source);
+
+  /// The record that holds the beginning of the source, if there is one. `read` goes on from there.
+  [[nodiscard]] const store::RecordInfo* base() const { return base_ ? &base_->info() : nullptr; }
+
+  /// Redacts the rest. Returns how many bytes at the end are held back.
+  std::size_t read(const std::function<void(io::Json)>& on_entry, const std::function<void(std::size_t)>& on_bytes);
+
+  /// What the record will say of itself. `read` fills it, and the caller may add what it knows from elsewhere.
+  transcript::Outline& outline() { return outline_; }
+
+  [[nodiscard]] std::uint64_t source_bytes() const { return source_bytes_; }
+
+  Outcome commit(const Provenance& provenance);
+
+private:
+  [[nodiscard]] redact::Input input() const;
+  [[nodiscard]] std::string digest_of(const io::Sha256& hash) const;
+  void find_base();
+  store::Draft& draft();
+  [[nodiscard]] store::RecordInfo new_record(const Provenance& provenance) const;
+  void describe(store::RecordInfo& info);
+  Outcome publish(store::RecordInfo info, const Provenance& provenance, store::StoredRecord* replaced);
+
+  const Destination& destination_;
+  store::Writer& writer_;
+  redact::Redactor& redactor_;
+  Subject subject_;
+  std::vector<store::StoredRecord>& records_;
+  io::ByteSource& source_;
+
+  std::string name_;
+  std::vector<store::StoredRecord*> states_; ///< The records of this very subject, shortest source first.
+  store::StoredRecord* base_entry_ = nullptr;
+  std::optional<store::Record> base_;
+  std::optional<store::Draft> draft_;
+  io::Sha256 hash_;
+  std::uint64_t source_bytes_ = 0;
+  transcript::Outline outline_;
+  store::MaskCounts masks_;
+  std::uint64_t damaged_lines_ = 0;
+};
+
+} // namespace annals::corpus

@@ -1,0 +1,106 @@
+#include "io/byte_source.hpp"
+
+#include "io/handle.hpp"
+
+#include <annals/error.hpp>
+
+#include <fmt/core.h>
+#include <zstd.h>
+
+#include <algorithm>
+
+namespace annals::io {
+namespace {
+
+class PlainSource final : public ByteSource {
+public:
+  explicit PlainSource(File file) : file_(std::move(file)), size_(file_.stamp().size) {}
+
+  std::size_t read_at(std::uint64_t offset, char* out, std::size_t size) override {
+    const std::size_t wanted = offset < size_ ? std::min<std::uint64_t>(size, size_ - offset) : 0;
+    if (file_.read_at(offset, out, wanted) != wanted) {
+      throw Error("unreadable", fmt::format("{}: the file shrank while it was read", file_.path().string()));
+    }
+    return wanted;
+  }
+
+private:
+  File file_;
+  std::uint64_t size_;
+};
+
+class ZstdSource final : public ByteSource {
+public:
+  explicit ZstdSource(std::shared_ptr<const File> file) : file_(std::move(file)), context_(ZSTD_createDCtx()) {}
+
+  std::size_t read_at(std::uint64_t offset, char* out, std::size_t size) override {
+    if (offset < produced_) {
+      ZSTD_DCtx_reset(context_.get(), ZSTD_reset_session_only);
+      input_ = {};
+      produced_ = consumed_ = 0;
+      inside_frame_ = false;
+    }
+    while (produced_ < offset) {
+      if (decompress(out, std::min<std::uint64_t>(size, offset - produced_)) == 0) {
+        return 0;
+      }
+    }
+    return decompress(out, size);
+  }
+
+private:
+  std::size_t decompress(void* out, std::size_t size) {
+    ZSTD_outBuffer output{out, size, 0};
+    while (output.pos < size) {
+      if (input_.pos == input_.size) {
+        input_ = {buffer_.data(), file_->read_at(consumed_, buffer_.data(), buffer_.size()), 0};
+        consumed_ += input_.size;
+        if (input_.size == 0 && !inside_frame_) {
+          break;
+        }
+      }
+      const std::size_t before = output.pos;
+      const std::size_t status = ZSTD_decompressStream(context_.get(), &output, &input_);
+      if (ZSTD_isError(status) != 0) {
+        fail(ZSTD_getErrorName(status));
+      }
+      inside_frame_ = status != 0;
+      if (inside_frame_ && input_.size == 0 && output.pos == before) {
+        fail("the file is cut off");
+      }
+    }
+    produced_ += output.pos;
+    return output.pos;
+  }
+
+  [[noreturn]] void fail(const char* cause) const {
+    throw Error("unreadable", fmt::format("{}: not valid zstd: {}", file_->path().string(), cause));
+  }
+
+  std::shared_ptr<const File> file_;
+  Handle<ZSTD_DCtx, ZSTD_freeDCtx> context_;
+  std::string buffer_ = std::string(ZSTD_DStreamInSize(), '\0');
+  ZSTD_inBuffer input_{};
+  std::uint64_t consumed_ = 0;
+  std::uint64_t produced_ = 0;
+  bool inside_frame_ = false;
+};
+
+} // namespace
+
+std::unique_ptr<ByteSource> plain_source(File file) {
+  return std::make_unique<PlainSource>(std::move(file));
+}
+
+std::unique_ptr<ByteSource> zstd_source(std::shared_ptr<const File> file) {
+  return std::make_unique<ZstdSource>(std::move(file));
+}
+
+std::unique_ptr<ByteSource> transcript_source(File file) {
+  if (file.path().extension() == ".zst") {
+    return zstd_source(std::make_shared<File>(std::move(file)));
+  }
+  return plain_source(std::move(file));
+}
+
+} // namespace annals::io

@@ -1,0 +1,30 @@
+// The one way to read a transcript, whether it is a raw file, someone else's .zst or a stored record.
+#pragma once
+
+#include "io/file.hpp"
+
+#include <memory>
+
+namespace annals::io {
+
+class ByteSource {
+public:
+  ByteSource() = default;
+  ByteSource(const ByteSource&) = delete;
+  ByteSource& operator=(const ByteSource&) = delete;
+  virtual ~ByteSource() = default;
+
+  /// Returns less than `size` only at the end. A foreign .zst is quick forwards only: an earlier offset restarts it.
+  virtual std::size_t read_at(std::uint64_t offset, char* out, std::size_t size) = 0;
+};
+
+/// The bytes `file` has now; what is appended later is not seen.
+std::unique_ptr<ByteSource> plain_source(File file);
+
+/// What the zstd frames of `file` hold.
+std::unique_ptr<ByteSource> zstd_source(std::shared_ptr<const File> file);
+
+/// As `plain_source`, but decompressed when the file's name ends in ".zst".
+std::unique_ptr<ByteSource> transcript_source(File file);
+
+} // namespace annals::io

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "io/file.hpp"
+
+#include <utility>
+#include <vector>
+
+namespace annals::io {
+
+/// A key-value table in an SQLite file, for data that can be derived again. It never throws: a file that is
+/// missing, busy or damaged reads as empty, and a writer replaces a damaged one. For one thread at a time.
+class DerivedTable {
+public:
+  using Rows = std::vector<std::pair<std::string, std::string>>;
+
+  /// `name` is an SQL identifier chosen by the program.
+  DerivedTable(fs::path file, std::string name) : file_(std::move(file)), name_(std::move(name)) {}
+
+  /// Never waits, and creates nothing. Gives one value for each key, empty where there is none.
+  [[nodiscard]] std::vector<std::string> get(const std::vector<std::string>& keys) const;
+
+  /// Writes all rows in one transaction. Returns false if it could not.
+  bool put(const Rows& rows) const;
+
+private:
+  [[nodiscard]] int try_put(const Rows& rows) const;
+
+  fs::path file_;
+  std::string name_;
+};
+
+} // namespace annals::io

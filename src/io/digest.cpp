@@ -1,0 +1,31 @@
+#include "io/digest.hpp"
+
+#include "io/text.hpp"
+
+namespace annals::io {
+
+std::string Sha256::digest() const {
+  SHA256_CTX copy = state_;
+  std::string bytes(SHA256_DIGEST_LENGTH, '\0');
+  SHA256_Final(reinterpret_cast<unsigned char*>(bytes.data()), &copy);
+  return bytes;
+}
+
+Hmac::Hmac(std::string_view key) {
+  const auto padded = [key](char pad) {
+    std::string block(key);
+    block.resize(SHA256_CBLOCK);
+    for (char& c : block) {
+      c = static_cast<char>(c ^ pad);
+    }
+    return block;
+  };
+  inner_.update(padded(0x36));
+  outer_.update(padded(0x5C));
+}
+
+std::string Hmac::hex(std::string_view message) const {
+  return to_hex(Sha256(outer_).update(Sha256(inner_).update(message).digest()).digest());
+}
+
+} // namespace annals::io

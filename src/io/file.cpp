@@ -1,0 +1,207 @@
+#include "io/file.hpp"
+
+#include "io/handle.hpp"
+
+#include <annals/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <utility>
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace annals::io {
+
+FileStamp FileStamp::of(const struct stat& status) {
+  const auto nanoseconds = [](const timespec& time) { return (time.tv_sec * 1'000'000'000LL) + time.tv_nsec; };
+  return {status.st_dev, status.st_ino, static_cast<std::uint64_t>(status.st_size), nanoseconds(status.st_mtim),
+          nanoseconds(status.st_ctim)};
+}
+
+std::string FileStamp::text() const {
+  return fmt::format("{:x}.{:x}.{:x}.{:x}.{:x}", device, inode, size, modified_ns, changed_ns);
+}
+
+void throw_errno(const char* code, const fs::path& path) {
+  throw Error(code, fmt::format("{}: {}", path.string(), std::generic_category().message(errno)));
+}
+
+File File::open_with(const fs::path& path, int flags, const char* code) {
+  const int descriptor = ::open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, 0600);
+  if (descriptor < 0) {
+    throw_errno(code, path);
+  }
+  return {descriptor, path};
+}
+
+File File::open(const fs::path& path) {
+  File file = open_with(path, O_RDONLY | O_NONBLOCK, "unreadable");
+  struct stat status {};
+  if (::fstat(file.descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) {
+    throw Error("unreadable", fmt::format("{}: not a regular file", path.string()));
+  }
+  return file;
+}
+
+File File::open_directory(const fs::path& path) {
+  return open_with(path, O_RDONLY | O_DIRECTORY, "write-failed");
+}
+
+File File::create_unnamed(const fs::path& directory) {
+  return open_with(directory, O_RDWR | O_TMPFILE, "write-failed");
+}
+
+File File::create(const fs::path& path) {
+  return open_with(path, O_WRONLY | O_CREAT | O_TRUNC, "write-failed");
+}
+
+File::File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)), path_(std::move(other.path_)) {}
+
+File& File::operator=(File&& other) noexcept {
+  std::swap(descriptor_, other.descriptor_);
+  std::swap(path_, other.path_);
+  return *this;
+}
+
+File::~File() {
+  if (descriptor_ >= 0) {
+    ::close(descriptor_);
+  }
+}
+
+FileStamp File::stamp() const {
+  struct stat status {};
+  if (::fstat(descriptor_, &status) != 0) {
+    throw_errno("unreadable", path_);
+  }
+  return FileStamp::of(status);
+}
+
+std::size_t File::read_at(std::uint64_t offset, char* out, std::size_t size) const {
+  std::size_t done = 0;
+  while (done < size) {
+    const ssize_t count = TEMP_FAILURE_RETRY(::pread(descriptor_, out + done, size - done, static_cast<off_t>(offset + done)));
+    if (count < 0) {
+      throw_errno("unreadable", path_);
+    }
+    if (count == 0) {
+      break;
+    }
+    done += static_cast<std::size_t>(count);
+  }
+  return done;
+}
+
+std::string File::read_exactly(std::uint64_t offset, std::size_t size) const {
+  std::string bytes(size, '\0');
+  if (read_at(offset, bytes.data(), size) != size) {
+    throw Error("unreadable", fmt::format("{}: the file shrank while it was read", path_.string()));
+  }
+  return bytes;
+}
+
+void File::write(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(::write(descriptor_, bytes.data(), bytes.size()));
+    if (count < 0) {
+      throw_errno("write-failed", path_);
+    }
+    bytes.remove_prefix(static_cast<std::size_t>(count));
+  }
+}
+
+void File::start_sync() const {
+  ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
+void File::sync() const {
+  if (::fsync(descriptor_) != 0) {
+    throw_errno("write-failed", path_);
+  }
+}
+
+bool File::link_as(const fs::path& name) const {
+  const std::string self = fmt::format("/proc/self/fd/{}", descriptor_);
+  if (::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0) {
+    return true;
+  }
+  if (errno != EEXIST) {
+    throw_errno("write-failed", name);
+  }
+  return false;
+}
+
+bool File::try_lock() const {
+  return ::flock(descriptor_, LOCK_EX | LOCK_NB) == 0;
+}
+
+void File::lock() const {
+  if (TEMP_FAILURE_RETRY(::flock(descriptor_, LOCK_EX)) != 0) {
+    throw_errno("write-failed", path_);
+  }
+}
+
+std::optional<std::string> read_small_file(const fs::path& path, std::size_t limit) {
+  std::error_code ignored;
+  if (fs::symlink_status(path, ignored).type() == fs::file_type::not_found) {
+    return std::nullopt;
+  }
+  const File file = File::open(path);
+  const std::uint64_t size = file.stamp().size;
+  if (size > limit) {
+    throw Error("unreadable", fmt::format("{}: larger than the limit of {} bytes", path.string(), limit));
+  }
+  return file.read_exactly(0, size);
+}
+
+std::vector<std::string> names_in(const fs::path& directory) {
+  const Handle<DIR, ::closedir> stream(::opendir(directory.c_str()));
+  std::vector<std::string> names;
+  if (!stream && errno == ENOENT) {
+    return names;
+  }
+  while (stream) {
+    errno = 0;
+    const dirent* entry = ::readdir(stream.get());
+    if (entry == nullptr) {
+      break;
+    }
+    if (const std::string_view name = entry->d_name; name != "." && name != "..") {
+      names.emplace_back(name);
+    }
+  }
+  if (errno != 0) {
+    throw_errno("unreadable", directory);
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+void make_private_directory(const fs::path& path) {
+  if (::mkdir(path.c_str(), 0700) != 0 && errno != EEXIST) {
+    throw_errno("write-failed", path);
+  }
+}
+
+void make_private_directories(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) {
+    return;
+  }
+  const fs::path parent = fs::absolute(path).parent_path();
+  make_private_directories(parent);
+  make_private_directory(path);
+  File::open_directory(parent).sync();
+}
+
+bool is_within(const fs::path& path, const fs::path& directory) {
+  return std::ranges::mismatch(directory, path).in1 == directory.end();
+}
+
+} // namespace annals::io

@@ -1,0 +1,91 @@
+// Descriptors. Failures throw Error with the code "unreadable" or "write-failed".
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+struct stat;
+
+namespace annals {
+namespace fs = std::filesystem;
+}
+
+namespace annals::io {
+
+/// What changes whenever a file's bytes may have.
+struct FileStamp {
+  std::uint64_t device = 0;
+  std::uint64_t inode = 0;
+  std::uint64_t size = 0;
+  std::int64_t modified_ns = 0;
+  std::int64_t changed_ns = 0;
+
+  static FileStamp of(const struct stat& status);
+  [[nodiscard]] std::string text() const;
+};
+
+class File {
+public:
+  /// Refuses anything but a regular file, without blocking on a FIFO or a device.
+  static File open(const fs::path& path);
+  static File open_directory(const fs::path& path);
+  /// A private file in `directory` that has no name until `link_as`, and vanishes with a crash.
+  static File create_unnamed(const fs::path& directory);
+  /// Creates or truncates a private file.
+  static File create(const fs::path& path);
+
+  File(File&& other) noexcept;
+  File& operator=(File&& other) noexcept;
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File();
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+  [[nodiscard]] FileStamp stamp() const;
+
+  /// Returns less than `size` only at the end of the file.
+  std::size_t read_at(std::uint64_t offset, char* out, std::size_t size) const;
+  [[nodiscard]] std::string read_exactly(std::uint64_t offset, std::size_t size) const;
+
+  void write(std::string_view bytes) const;
+  /// Asks the kernel to begin writing, so that a later `sync` has little to wait for.
+  void start_sync() const;
+  void sync() const;
+  /// Names an unnamed file. Returns false, and replaces nothing, when the name is taken.
+  [[nodiscard]] bool link_as(const fs::path& name) const;
+
+  /// An advisory lock that lasts as long as this object.
+  [[nodiscard]] bool try_lock() const;
+  void lock() const;
+
+private:
+  File(int descriptor, fs::path path) : descriptor_(descriptor), path_(std::move(path)) {}
+  static File open_with(const fs::path& path, int flags, const char* code);
+
+  int descriptor_;
+  fs::path path_;
+};
+
+/// Throws Error(code) with the path and the text of errno.
+[[noreturn]] void throw_errno(const char* code, const fs::path& path);
+
+/// A whole file of at most `limit` bytes, or nothing when there is no such file.
+std::optional<std::string> read_small_file(const fs::path& path, std::size_t limit);
+
+/// The sorted names in `directory`; none if there is no such folder.
+std::vector<std::string> names_in(const fs::path& directory);
+
+/// Creates one folder with mode 0700, unless it exists.
+void make_private_directory(const fs::path& path);
+
+/// Creates the missing folders of `path` with mode 0700, and makes their names durable.
+void make_private_directories(const fs::path& path);
+
+/// Whether `path` is `directory` or lies below it. Both must be canonical.
+bool is_within(const fs::path& path, const fs::path& directory);
+
+} // namespace annals::io

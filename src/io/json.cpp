@@ -1,0 +1,235 @@
+#include "io/json.hpp"
+
+#include "io/text.hpp"
+
+#include <simdjson.h>
+
+#include <bit>
+
+namespace annals::io {
+
+namespace dom = simdjson::dom;
+
+struct JsonElement {
+  static dom::element of(const Json& value) { return std::bit_cast<dom::element>(value.element_); }
+
+  static Json wrap(dom::element element) {
+    Json value;
+    value.element_ = std::bit_cast<decltype(value.element_)>(element);
+    return value;
+  }
+
+  template <typename T>
+  static std::optional<T> as(const Json& value) {
+    T result{};
+    if (value && of(value).get(result) == simdjson::SUCCESS) {
+      return result;
+    }
+    return std::nullopt;
+  }
+};
+
+namespace {
+
+constexpr std::size_t max_depth = 1024;
+
+/// simdjson lays strings out in document order, so one merge of two sorted sequences finds every ordinal.
+struct OrdinalWalk {
+  std::vector<const char*> wanted;
+  std::vector<std::size_t> found;
+  std::size_t next = 0;
+
+  void visit(dom::element element) {
+    if (found.size() == wanted.size()) {
+      return;
+    }
+    if (element.is_string()) {
+      if (element.get_c_str().value_unsafe() == wanted[found.size()]) {
+        found.push_back(next);
+      }
+      ++next;
+    } else if (dom::array array; element.get(array) == simdjson::SUCCESS) {
+      for (const dom::element item : array) {
+        visit(item);
+      }
+    } else if (dom::object object; element.get(object) == simdjson::SUCCESS) {
+      for (const dom::key_value_pair member : object) {
+        ++next;
+        visit(member.value);
+      }
+    }
+  }
+};
+
+/// Replaces the escape at `at` if it is a lone surrogate. Returns how many bytes to step over.
+std::size_t mend_escape(std::string& text, std::size_t at) {
+  const auto unit = [&](std::size_t i) {
+    const std::string_view rest = std::string_view(text).substr(i);
+    return rest.starts_with("\\u") ? hex_value(rest.substr(2), 4) : -1;
+  };
+  const int first = unit(at);
+  if (first < 0xD800 || first > 0xDFFF) {
+    return 2;
+  }
+  if (const int second = unit(at + 6); first < 0xDC00 && second >= 0xDC00 && second <= 0xDFFF) {
+    return 12;
+  }
+  text.replace(at + 2, 4, "fffd");
+  return 6;
+}
+
+/// Replaces the number at `at` by 0 if it is well formed but may be out of range. Returns its length.
+std::size_t mend_number(std::string& text, std::size_t at) {
+  std::size_t end = at;
+  const auto digits = [&] {
+    const std::size_t from = end;
+    while (is_digit(text[end])) {
+      ++end;
+    }
+    return end - from;
+  };
+  const std::size_t whole = digits();
+  bool large = whole > 18 && text[at] != '0';
+  if (text[end] == '.' && is_digit(text[end + 1])) {
+    ++end;
+    digits();
+  }
+  if (to_lower(text[end]) == 'e') {
+    end += is_one_of(text[end + 1], "+-") ? 2U : 1U;
+    const std::size_t exponent = digits();
+    large = exponent > 2 || (large && exponent > 0);
+  }
+  if (large) {
+    text.replace(at, end - at, end - at, ' ')[at] = '0';
+  }
+  return end - at;
+}
+
+std::string mended(std::string_view original) {
+  std::string text(original);
+  mend_utf8(text.data(), text.size(), '?');
+  bool in_string = false;
+  for (std::size_t i = 0; i < text.size();) {
+    if (in_string && text[i] == '\\') {
+      i += mend_escape(text, i);
+    } else if (!in_string && is_digit(text[i])) {
+      i += mend_number(text, i);
+    } else {
+      in_string ^= text[i++] == '"';
+    }
+  }
+  return text;
+}
+
+} // namespace
+
+bool Json::is_object() const { return *this && JsonElement::of(*this).is_object(); }
+bool Json::is_array() const { return *this && JsonElement::of(*this).is_array(); }
+bool Json::is_string() const { return *this && JsonElement::of(*this).is_string(); }
+bool Json::is_null() const { return *this && JsonElement::of(*this).is_null(); }
+
+Json Json::operator[](std::string_view key) const {
+  dom::element member;
+  return *this && JsonElement::of(*this).at_key(key).get(member) == simdjson::SUCCESS ? JsonElement::wrap(member) : Json();
+}
+
+std::string_view Json::string() const {
+  return JsonElement::as<std::string_view>(*this).value_or("");
+}
+
+std::optional<std::int64_t> Json::integer() const {
+  return JsonElement::as<std::int64_t>(*this);
+}
+
+std::uint64_t Json::count() const {
+  return JsonElement::as<std::uint64_t>(*this).value_or(0);
+}
+
+std::optional<bool> Json::boolean() const {
+  return JsonElement::as<bool>(*this);
+}
+
+std::vector<Json> Json::items() const {
+  std::vector<Json> result;
+  if (const auto array = JsonElement::as<dom::array>(*this)) {
+    for (const dom::element item : *array) {
+      result.push_back(JsonElement::wrap(item));
+    }
+  }
+  return result;
+}
+
+std::vector<std::string> Json::strings() const {
+  std::vector<std::string> result;
+  for (const Json item : items()) {
+    if (item.is_string()) {
+      result.emplace_back(item.string());
+    }
+  }
+  return result;
+}
+
+std::vector<std::pair<std::string_view, Json>> Json::members() const {
+  std::vector<std::pair<std::string_view, Json>> result;
+  if (const auto object = JsonElement::as<dom::object>(*this)) {
+    for (const dom::key_value_pair member : *object) {
+      result.emplace_back(member.key, JsonElement::wrap(member.value));
+    }
+  }
+  return result;
+}
+
+std::string Json::minified() const {
+  return *this ? simdjson::minify(JsonElement::of(*this)) : "null";
+}
+
+std::vector<std::size_t> Json::ordinals_of(const std::vector<Json>& strings) const {
+  OrdinalWalk walk;
+  for (const Json value : strings) {
+    walk.wanted.push_back(value.string().data());
+  }
+  std::ranges::sort(walk.wanted);
+  walk.visit(JsonElement::of(*this));
+  return walk.found;
+}
+
+struct JsonParser::State {
+  dom::parser parser;
+  std::string_view error;
+};
+
+JsonParser::JsonParser() : state_(std::make_unique<State>()) {
+  // simdjson counts the document itself as one level.
+  if (state_->parser.allocate(0, max_depth + 1) != simdjson::SUCCESS) {
+    throw std::bad_alloc();
+  }
+}
+
+JsonParser::~JsonParser() = default;
+
+Json JsonParser::parse(std::string_view text) {
+  text = trimmed(without_bom(text));
+  if (!(text.starts_with('{') && text.ends_with('}')) && !(text.starts_with('[') && text.ends_with(']'))) {
+    state_->error = "It is not one whole object or array.";
+    return {};
+  }
+  dom::element root;
+  simdjson::error_code status = state_->parser.parse(text.data(), text.size()).get(root);
+  if (status != simdjson::SUCCESS && status != simdjson::MEMALLOC) {
+    status = state_->parser.parse(mended(text)).get(root);
+  }
+  if (status == simdjson::MEMALLOC) {
+    throw std::bad_alloc();
+  }
+  if (status != simdjson::SUCCESS) {
+    state_->error = simdjson::error_message(status);
+    return {};
+  }
+  return JsonElement::wrap(root);
+}
+
+std::string_view JsonParser::error() const {
+  return state_->error;
+}
+
+} // namespace annals::io

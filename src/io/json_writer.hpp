@@ -1,0 +1,99 @@
+#pragma once
+
+#include <concepts>
+#include <optional>
+#include <ranges>
+#include <string>
+#include <string_view>
+
+namespace annals::io {
+
+/// Builds compact JSON that is valid UTF-8 whatever bytes it is given.
+class JsonWriter {
+public:
+  template <typename Members>
+  JsonWriter& object(const Members& write_members) {
+    return enclose('{', write_members, '}');
+  }
+
+  /// Calls `write_item` for each of `items`; each call writes one value.
+  template <typename Range, typename Item>
+  JsonWriter& array(const Range& items, const Item& write_item) {
+    return enclose(
+        '[',
+        [&] {
+          for (const auto& item : items) {
+            write_item(item);
+          }
+        },
+        ']');
+  }
+
+  /// An array with one object for each of `items`.
+  template <typename Range, typename Members>
+  JsonWriter& objects(const Range& items, const Members& write_members) {
+    return array(items, [&](const auto& item) { object([&] { write_members(item); }); });
+  }
+
+  JsonWriter& key(std::string_view name);
+  /// Writes text that is JSON already.
+  JsonWriter& raw(std::string_view json);
+  JsonWriter& value(std::string_view text);
+
+  template <std::integral T>
+  JsonWriter& value(T number) {
+    if constexpr (std::same_as<T, bool>) {
+      return raw(number ? "true" : "false");
+    } else {
+      return raw(std::to_string(number));
+    }
+  }
+
+  template <typename T>
+  JsonWriter& value(const std::optional<T>& maybe) {
+    return maybe ? value(*maybe) : raw("null");
+  }
+
+  /// A map becomes an object, any other range an array.
+  template <std::ranges::range Range>
+    requires(!std::convertible_to<Range, std::string_view>)
+  JsonWriter& value(const Range& items) {
+    if constexpr (requires { typename Range::mapped_type; }) {
+      return object([&] {
+        for (const auto& [name, item] : items) {
+          field(name, item);
+        }
+      });
+    } else {
+      return array(items, [&](const auto& item) { value(item); });
+    }
+  }
+
+  template <typename T>
+  JsonWriter& field(std::string_view name, const T& content) {
+    return key(name).value(content);
+  }
+
+  /// Writes null for empty text.
+  JsonWriter& nullable(std::string_view name, std::string_view text) {
+    return text.empty() ? key(name).raw("null") : field(name, text);
+  }
+
+  [[nodiscard]] const std::string& text() const { return out_; }
+
+private:
+  template <typename Content>
+  JsonWriter& enclose(char open, const Content& write_content, char close) {
+    separate();
+    out_ += open;
+    write_content();
+    out_ += close;
+    return *this;
+  }
+
+  void separate();
+
+  std::string out_;
+};
+
+} // namespace annals::io

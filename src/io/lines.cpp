@@ -1,0 +1,72 @@
+#include "io/lines.hpp"
+
+#include <annals/error.hpp>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+namespace annals::io {
+
+std::size_t count_newlines(std::string_view text) {
+  std::size_t count = 0;
+  for (std::size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) {
+    ++count;
+  }
+  return count;
+}
+
+LineBlocks::LineBlocks(Read read, std::size_t block_bytes) : read_(std::move(read)), block_bytes_(block_bytes) {
+  grow(2 * block_bytes_);
+}
+
+LineBlocks::LineBlocks(ByteSource& source, std::uint64_t begin, std::uint64_t end, std::size_t block_bytes)
+    : LineBlocks(
+          [&source, offset = begin, end](char* out, std::size_t size) mutable {
+            const std::size_t count = source.read_at(offset, out, std::min<std::uint64_t>(size, end - offset));
+            offset += count;
+            return count;
+          },
+          block_bytes) {}
+
+void LineBlocks::grow(std::size_t capacity) {
+  auto larger = std::make_unique_for_overwrite<char[]>(capacity); // NOLINT(modernize-avoid-c-arrays)
+  std::copy_n(buffer_.get(), filled_, larger.get());
+  buffer_ = std::move(larger);
+  capacity_ = capacity;
+}
+
+std::string_view LineBlocks::next() {
+  const std::size_t line_start = std::exchange(put_back_, 0);
+  const std::size_t finished = std::exchange(handed_out_, 0) - line_start;
+  filled_ -= finished;
+  std::memmove(buffer_.get(), buffer_.get() + finished, filled_);
+
+  while (!exhausted_) {
+    if (filled_ + block_bytes_ > capacity_) {
+      grow(std::min(2 * capacity_, line_start + max_line_bytes + block_bytes_));
+    }
+    char* const fresh = buffer_.get() + filled_;
+    const std::string_view added(fresh, read_(fresh, block_bytes_));
+    exhausted_ = added.empty();
+    if (filled_ - line_start + std::min(added.find('\n'), added.size()) > max_line_bytes) {
+      throw Error("line-too-long", "a line is longer than the limit of 256 MiB");
+    }
+    filled_ += added.size();
+    if (const void* newline = ::memrchr(added.data(), '\n', added.size())) {
+      handed_out_ = static_cast<std::size_t>(static_cast<const char*>(newline) - buffer_.get()) + 1;
+      return {buffer_.get(), handed_out_};
+    }
+  }
+  handed_out_ = filled_;
+  return {buffer_.get(), handed_out_};
+}
+
+std::string_view LineBlocks::next_line() {
+  if (unread_.empty()) {
+    unread_ = next();
+  }
+  return take_line(unread_);
+}
+
+} // namespace annals::io

@@ -1,0 +1,128 @@
+#include "io/text.hpp"
+
+#include <simdjson.h>
+
+#include <array>
+#include <bit>
+#include <utility>
+
+namespace annals::io {
+
+bool is_listed(std::string_view word, std::string_view words) {
+  while (!words.empty()) {
+    const std::string_view listed = words.substr(0, words.find(' '));
+    if (equal_caseless(listed, word)) {
+      return true;
+    }
+    words.remove_prefix(std::min(listed.size() + 1, words.size()));
+  }
+  return false;
+}
+
+std::string lowered(std::string_view text) {
+  std::string result(text);
+  std::ranges::transform(result, result.begin(), to_lower);
+  return result;
+}
+
+std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_space(text.front())) {
+    text.remove_prefix(1);
+  }
+  while (!text.empty() && is_space(text.back())) {
+    text.remove_suffix(1);
+  }
+  return text;
+}
+
+std::string_view without_bom(std::string_view text) {
+  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+}
+
+int hex_value(std::string_view text, std::size_t digits) {
+  if (text.size() < digits) {
+    return -1;
+  }
+  int value = 0;
+  for (const char c : text.substr(0, digits)) {
+    if (!is_hex(c)) {
+      return -1;
+    }
+    value = (value * 16) + (is_digit(c) ? c - '0' : to_lower(c) - 'a' + 10);
+  }
+  return value;
+}
+
+std::string to_hex(std::string_view bytes) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string hex;
+  for (const char c : bytes) {
+    hex += digits[static_cast<unsigned char>(c) >> 4U];
+    hex += digits[static_cast<unsigned char>(c) & 15U];
+  }
+  return hex;
+}
+
+std::size_t utf8_length(std::string_view text) {
+  const auto length = static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(text.front())));
+  if (length == 0) {
+    return 1;
+  }
+  return length <= text.size() && simdjson::validate_utf8(text.data(), length) ? length : 0;
+}
+
+void mend_utf8(char* text, std::size_t size, char substitute) {
+  if (simdjson::validate_utf8(text, size)) {
+    return;
+  }
+  for (std::size_t i = 0; i < size;) {
+    const std::size_t length = utf8_length({text + i, size - i});
+    if (length == 0) {
+      text[i] = substitute;
+    }
+    i += std::max<std::size_t>(length, 1);
+  }
+}
+
+std::string_view utf8_prefix(std::string_view text, std::size_t characters) {
+  std::size_t size = 0;
+  for (; characters > 0 && size < text.size(); --characters) {
+    size += std::max<std::size_t>(utf8_length(text.substr(size)), 1);
+  }
+  return text.substr(0, size);
+}
+
+std::string_view foreign_format(std::string_view first_bytes) {
+  using namespace std::string_view_literals;
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 12> signatures{{
+      {"\xFF\xFE", "UTF-16 text"},
+      {"\xFE\xFF", "UTF-16 text"},
+      {"\x1F\x8B", "gzip data"},
+      {"\x28\xB5\x2F\xFD", "zstd data"},
+      {"\xFD\x37zXZ", "xz data"},
+      {"\x04\x22\x4D\x18", "lz4 data"},
+      {"7z\xBC\xAF", "a 7z archive"},
+      {"PK\x03\x04", "a zip archive"},
+      {"%PDF-", "a PDF document"},
+      {"\x89PNG", "a PNG image"},
+      {"\xFF\xD8\xFF", "a JPEG image"},
+      {"\0\0\xFE\xFF"sv, "UTF-32 text"},
+  }};
+  for (const auto& [signature, name] : signatures) {
+    if (first_bytes.starts_with(signature)) {
+      return name;
+    }
+  }
+  if (first_bytes.starts_with("BZh") && first_bytes.find("1AY&SY") == 4) {
+    return "bzip2 data";
+  }
+  // Without a byte order mark, UTF-16 shows as a NUL in every other byte.
+  const std::string_view head = first_bytes.substr(0, 8);
+  bool alternates = head.size() == 8;
+  for (std::size_t i = 1; i < head.size(); ++i) {
+    alternates = alternates && (head[i] == '\0') != (head[i - 1] == '\0');
+  }
+  return alternates ? "UTF-16 text" : "";
+}
+
+} // namespace annals::io

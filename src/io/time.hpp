@@ -1,0 +1,18 @@
+// Times are milliseconds since the Unix epoch.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace annals::io {
+
+/// Reads RFC 3339 and its everyday spellings: a date alone, `/` or `.` in the date, a space for the T, no seconds,
+/// no zone (UTC), either letter case.
+std::optional<std::int64_t> parse_time(std::string_view text);
+
+/// RFC 3339 in UTC, with milliseconds.
+std::string format_time(std::int64_t milliseconds);
+
+} // namespace annals::io

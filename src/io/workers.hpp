@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace annals::io {
+
+/// `requested`, or for 0 the number of cores this process may use.
+unsigned worker_count(unsigned requested);
+
+/// Runs `job(index, worker)` for each index below `count`, started in order, on up to `workers` threads.
+/// The first exception stops new jobs and is rethrown here.
+void run_in_parallel(std::size_t count, unsigned workers, const std::function<void(std::size_t, unsigned)>& job);
+
+} // namespace annals::io

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "redact/rule.hpp"
+
+namespace annals::redact {
+
+/// The TOML files of src/redact/rules/, embedded by the build.
+std::vector<std::string_view> built_in_rule_files();
+
+std::vector<Rule> built_in_rules();
+
+} // namespace annals::redact

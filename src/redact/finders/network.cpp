@@ -1,0 +1,179 @@
+// Addresses and names of machines. Those that identify none (loopback, documentation, multicast) are spared.
+#include "redact/finders/finders.hpp"
+
+#include "io/text.hpp"
+
+#include <array>
+#include <bit>
+
+#include <arpa/inet.h>
+
+namespace annals::redact {
+namespace {
+
+bool is_shared_ipv4(std::uint32_t address) {
+  struct Block {
+    std::uint32_t base;
+    unsigned bits;
+  };
+  // This network, loopback, link-local, protocol assignments, three for documentation, benchmarking, multicast and up.
+  constexpr std::array<Block, 9> blocks{{{0, 8}, {0x7F000000, 8}, {0xA9FE0000, 16}, {0xC0000000, 24}, {0xC0000200, 24},
+                                         {0xC6336400, 24}, {0xCB007100, 24}, {0xC6120000, 15}, {0xE0000000, 3}}};
+  return std::ranges::any_of(blocks, [address](Block block) { return (address ^ block.base) >> (32 - block.bits) == 0; });
+}
+
+/// The length in "/24" at `at`, or `none`.
+int prefix_length(const Site& site, std::size_t at, int none) {
+  if (site.at(at) != '/' || !io::is_digit(site.at(at + 1))) {
+    return none;
+  }
+  int bits = 0;
+  for (++at; io::is_digit(site.at(at)) && bits < 1000; ++at) {
+    bits = (bits * 10) + (site.at(at) - '0');
+  }
+  return bits;
+}
+
+/// Whether one of `words` is among the last `count` words before `at` on its line.
+bool follows_word(const Site& site, std::size_t at, std::string_view words, int count) {
+  std::string_view lead = site.before(at, 40);
+  lead.remove_prefix(lead.rfind('\n') + 1);
+  for (; count > 0; --count) {
+    while (!lead.empty() && !io::is_alpha(lead.back())) {
+      lead.remove_suffix(1);
+    }
+    std::size_t begin = lead.size();
+    while (begin > 0 && io::is_alpha(lead[begin - 1]) && (begin == lead.size() || !io::is_upper(lead[begin]) || io::is_upper(lead[begin - 1]))) {
+      --begin;
+    }
+    if (begin < lead.size() && io::is_listed(lead.substr(begin), words)) {
+      return true;
+    }
+    lead = lead.substr(0, begin);
+  }
+  return false;
+}
+
+bool is_used_as_host(const Site& site, Span span) {
+  constexpr std::string_view words = "ip addr address host hostname server dns nameserver gateway inet ping ssh curl telnet dig nslookup mosh";
+  return site.before(span.begin, 3) == "://" || (site.at(span.end) == ':' && io::is_digit(site.at(span.end + 1))) ||
+         follows_word(site, span.begin, words, 2);
+}
+
+bool is_version(const Site& site, Span span, std::uint32_t address) {
+  const std::string_view lead = site.before(span.begin, 24);
+  const bool is_private = address >> 24U == 10 || address >> 20U == 0xAC1 || address >> 16U == 0xC0A8;
+  if (follows_word(site, span.begin, "version ver v release build section oid", 1) || lead.ends_with("==") || lead.ends_with(">=") || lead.ends_with("~=")) {
+    return true;
+  }
+  if (site.view.is_json() && span.size() == site.text.size() && io::ends_caseless(site.view.text().substr(0, site.scope.begin), "version\":\"")) {
+    return true;
+  }
+  if (is_used_as_host(site, span) || (is_private && (address & 0xFFFFU) != 0)) {
+    return false;
+  }
+  const bool product = lead.size() > 1 && io::is_one_of(lead.back(), "/-") && io::is_alpha(lead[lead.size() - 2]);
+  const bool tagged = io::is_one_of(site.at(span.end), "-+") && io::is_alpha(site.at(span.end + 1));
+  const bool repeats = address == (address & 0xFFU) * 0x01010101U; // the public resolvers
+  const bool small = address >> 24U < 10 && (address >> 16U & 0xFFU) < 10 && (address >> 8U & 0xFFU) < 10;
+  return ((product || tagged) && address >> 24U < 24) || (address & 0xFFFFU) == 0 || (small && !repeats);
+}
+
+} // namespace
+
+Found find_ipv4(const Site& site) {
+  Span span = site.widened(site.hit, 32, [](char c) { return io::is_digit(c) || c == '.'; });
+  while (site.at(span.begin) == '.') {
+    ++span.begin;
+  }
+  while (site.at(span.end - 1) == '.') {
+    --span.end;
+  }
+  // tcpdump and netstat write the port as a fifth group.
+  if (const std::size_t last = span.in(site.text).rfind('.'); std::ranges::count(span.in(site.text), '.') == 4 && span.size() - last > 2) {
+    span.end = span.begin + last;
+  }
+  in_addr parsed{};
+  if (io::is_alpha(site.at(span.begin - 1)) || io::is_alpha(site.at(span.end)) ||
+      ::inet_pton(AF_INET, std::string(span.in(site.text)).c_str(), &parsed) != 1) {
+    return {};
+  }
+  const std::uint32_t address = ntohl(parsed.s_addr);
+  const int bits = prefix_length(site, span.end, 32);
+  const bool range_base = bits < 31 && std::countr_zero(address) >= 32 - bits;
+  return is_shared_ipv4(address) || range_base || is_version(site, span, address) ? Found{} : Found{span};
+}
+
+Found find_ipv6(const Site& site) {
+  // The hit follows a group of four digits, and only the first group is of interest.
+  if (site.hit.begin < 4 || !io::is_one_of(site.at(site.hit.begin - 4), "23fF")) {
+    return {};
+  }
+  Span span{site.hit.begin - 4, site.hit.end};
+  const Span previous = site.widened({span.begin - 1, span.begin - 1}, 5, io::is_alnum);
+  const bool continues = site.at(span.begin - 1) == ':' && (site.at(span.begin - 2) == ':' || (!previous.empty() && previous.size() <= 4 && std::ranges::all_of(previous.in(site.text), io::is_hex)));
+  if (io::is_alnum(site.at(span.begin - 1)) || continues) {
+    return {};
+  }
+  while (span.size() < 64 && (io::is_hex(site.at(span.end)) || site.at(span.end) == ':')) {
+    ++span.end;
+  }
+  if (io::is_alpha(site.at(span.end))) {
+    return {};
+  }
+  if (const std::string_view run = span.in(site.text); run.ends_with(':') ? !run.ends_with("::") : std::ranges::count(run, ':') == 8) {
+    span.end = span.begin + run.rfind(':'); // punctuation, or a port
+  }
+  const std::string text(span.in(site.text));
+  std::array<unsigned char, 16> bytes{};
+  if (::inet_pton(AF_INET6, text.c_str(), bytes.data()) != 1 || text.ends_with("::")) {
+    return {};
+  }
+  const auto group = [&](std::size_t i) { return (bytes[2 * i] * 256U) + bytes[(2 * i) + 1]; };
+  const bool holds_mac = bytes[11] == 0xFF && bytes[12] == 0xFE;
+  const bool documentation = (group(0) == 0x2001 && (group(1) == 0xDB8 || group(1) == 2)) || group(0) == 0x3FFF;
+  const bool global = group(0) >> 13U == 1 && group(1) != 0 && !documentation; // x[2000::2] is a slice
+  return global || group(0) >> 9U == 0x7E || holds_mac ? Found{span} : Found{};
+}
+
+Found find_mac_address(const Site& site) {
+  // The hit is the fifth separator.
+  const char separator = site.at(site.hit.begin);
+  if (site.hit.begin < 14 || separator == ' ') {
+    return {};
+  }
+  const Span span{site.hit.begin - 14, site.hit.begin + 3};
+  std::string digits;
+  for (std::size_t i = 0; i < span.size(); ++i) {
+    const char c = site.at(span.begin + i);
+    if (i % 3 == 2 ? c != separator : !io::is_hex(c)) {
+      return {};
+    }
+    digits.append(i % 3 == 2 ? 0 : 1, io::to_lower(c));
+  }
+  const auto is_pair = [&](std::size_t at, std::size_t beyond) { return io::is_hex(site.at(at)) && io::is_hex(site.at(at + 1)) && !io::is_alnum(site.at(beyond)); };
+  const bool longer = io::is_alnum(site.at(span.begin - 1)) || io::is_alnum(site.at(span.end)) ||
+                      (site.at(span.begin - 1) == separator && is_pair(span.begin - 3, span.begin - 4)) ||
+                      (site.at(span.end) == separator && is_pair(span.end + 1, span.end + 3));
+  const bool date = separator == '-' && std::ranges::all_of(digits, io::is_digit) && !digits.starts_with("00");
+  const bool shared = digits == "000000000000" || digits == "ffffffffffff" || digits.starts_with("00005e0053");
+  return longer || date || shared ? Found{} : Found{span};
+}
+
+Found find_lan_hostname(const Site& site) {
+  const std::size_t end = site.hit.end;
+  if (io::is_word(site.at(end)) || site.at(end) == '(' || (io::is_one_of(site.at(end), ".-") && io::is_alnum(site.at(end + 1)))) {
+    return {};
+  }
+  const Span span{site.widened(site.hit, 128, [](char c) { return io::is_alnum(c) || c == '-' || c == '.'; }).begin, end};
+  const std::string_view name = Span{span.begin, site.hit.begin}.in(site.text);
+  if (name.empty() || !io::is_alnum(name.front()) || !io::is_alnum(name.back()) || site.at(span.begin - 1) == '_' ||
+      io::is_listed(name.substr(name.rfind('.') + 1), "cluster localhost example env settings config docker-compose self this args")) {
+    return {};
+  }
+  // "threading.local" is code, so a plain word needs to be used as a host.
+  const bool could_be_code = io::is_listed(site.hit.in(site.text), ".local") && name.find_first_of("-0123456789") == std::string_view::npos;
+  return !could_be_code || site.at(span.begin - 1) == '@' || is_used_as_host(site, span) ? Found{span} : Found{};
+}
+
+} // namespace annals::redact

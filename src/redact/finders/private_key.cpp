@@ -1,0 +1,112 @@
+// An armoured key is its BEGIN line and the runs of base64 after it. What lies between the runs varies: newlines,
+// line numbers, diff marks, quotes and commas, <br>. So any short gap is crossed, and no END line is needed.
+#include "redact/finders/finders.hpp"
+
+#include "io/text.hpp"
+
+namespace annals::redact {
+namespace {
+
+constexpr std::size_t npos = std::string_view::npos;
+constexpr std::size_t max_gap = 128;
+constexpr std::size_t min_run = 16;
+/// How far ahead a key's lines are followed across strings or blocks: 4,096 lines of 64.
+constexpr std::size_t max_key_bytes = std::size_t{288} << 10;
+
+bool is_base64(char c) {
+  return io::is_alnum(c) || c == '+' || c == '/' || c == '=';
+}
+
+/// The length of the marker, such as "-----END RSA PRIVATE KEY-----", that opens `text`; 0 if there is none.
+std::size_t marker_length(std::string_view text, std::string_view verb) {
+  const std::size_t dashes = text.substr(0, 8).find_first_not_of("- ");
+  if (dashes == npos || dashes < 4 || !io::starts_caseless(text.substr(dashes), verb)) {
+    return 0;
+  }
+  const std::string_view head = text.substr(0, 72);
+  const std::size_t close = head.find("----", dashes);
+  const std::string label = io::lowered(head.substr(0, close));
+  if (close == npos || io::contains(label, "\n") ||
+      !(io::contains(label, "private key") || io::contains(label, "secret key") || io::contains(label, "static key"))) {
+    return 0;
+  }
+  return close + (text.substr(close).starts_with("-----") ? 5 : 4);
+}
+
+/// Paths and identifiers are made of the same characters as base64, but have few capitals or few small letters.
+bool is_key_material(std::string_view run) {
+  const auto count = [run](auto test) { return static_cast<std::size_t>(std::ranges::count_if(run, test)); };
+  return run.size() >= 60 || (run.size() >= min_run && (count(io::is_upper) + count(io::is_digit)) * 4 >= run.size() &&
+                              count(io::is_lower) + count(io::is_digit) > 0) ||
+         (run.size() >= 2 * min_run && count(io::is_hex) == run.size());
+}
+
+struct Body {
+  std::size_t end = 0; ///< 0 if there is no key material.
+  bool open = false;   ///< The text ended before the key did.
+};
+
+/// Follows a body from `at`, just after the BEGIN marker.
+Body follow_body(std::string_view text, std::size_t at) {
+  Body body;
+  std::size_t gap_begin = at;
+  std::size_t last_piece = 0; // The short last line of a key that was cut off
+  int header_lines = 0;
+  while (at < text.size() && at - gap_begin <= max_gap) {
+    const std::string_view rest = text.substr(at);
+    if (const std::size_t marker = rest.front() == '-' ? marker_length(rest, "end") : 0; marker > 0) {
+      return {body.end > 0 || last_piece > 0 ? at + marker : 0, false};
+    }
+    if (rest.front() == '-' && marker_length(rest, "begin") > 0) {
+      return body;
+    }
+    const std::string_view run(rest.begin(), std::ranges::find_if_not(rest, is_base64));
+    at += std::max<std::size_t>(run.size(), 1);
+    if (is_key_material(run)) {
+      body.end = gap_begin = at;
+      last_piece = 0;
+    } else if (body.end == 0 && header_lines < 8 && text.substr(at).starts_with(':') &&
+               io::is_listed(run, "version comment type info charset hash")) {
+      ++header_lines;
+      gap_begin = at;
+    } else if (run.size() >= 4 && last_piece == 0 && at - run.size() - gap_begin <= 16 &&
+               std::ranges::any_of(run.substr(1), io::is_upper) && (body.end > 0 || run.starts_with("MI"))) {
+      last_piece = at;
+    }
+  }
+  return {std::max(body.end, last_piece), at >= text.size()};
+}
+
+} // namespace
+
+Found find_private_key(const Site& site) {
+  const std::size_t begin = site.hit.begin - (site.at(site.hit.begin - 1) == '-' ? 1 : 0);
+  const std::size_t marker = marker_length(site.text.substr(begin), "begin");
+  if (marker == 0) {
+    return {};
+  }
+  Body body = follow_body(site.text, begin + marker);
+  // A file's lines may be the strings of a JSON array. Each step doubles the reach, so that time stays linear.
+  std::size_t end = site.scope.end;
+  for (std::size_t reach = 2 * max_gap; body.open && reach <= 2 * max_key_bytes; reach *= 2) {
+    if (const std::size_t further = site.view.end_of_siblings(site.scope, reach); further > end) {
+      end = further;
+      body = follow_body(Span{site.scope.begin, end}.in(site.view.text()), begin + marker);
+    }
+  }
+  return {{begin, body.end}};
+}
+
+std::size_t open_key_line(std::string_view text) {
+  const std::size_t from = text.size() - std::min(text.size(), max_key_bytes);
+  std::size_t open = npos;
+  for (std::size_t at = text.find("----", from); at != npos; at = text.find("----", at + 1)) {
+    if (const std::size_t marker = marker_length(text.substr(at), "begin"); marker > 0) {
+      open = follow_body(text, at + marker).open ? at : npos;
+      at += marker - 1;
+    }
+  }
+  return open == npos ? npos : text.rfind('\n', open) + 1;
+}
+
+} // namespace annals::redact

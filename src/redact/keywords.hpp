@@ -1,0 +1,49 @@
+// Many literals in one SIMD pass, through Vectorscan.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+struct hs_database;
+struct hs_scratch;
+
+namespace annals::redact {
+
+struct Keyword {
+  std::string text;
+  bool caseless = false;
+  std::uint32_t rule = 0;
+};
+
+struct Hit {
+  std::uint32_t begin;
+  std::uint32_t end;
+  std::uint32_t rule;
+};
+
+class KeywordSet {
+public:
+  explicit KeywordSet(std::vector<Keyword> keywords);
+
+private:
+  friend class KeywordSearch;
+  std::vector<Keyword> keywords_;
+  std::shared_ptr<hs_database> database_;
+};
+
+/// One thread's use of a KeywordSet, which must outlive it.
+class KeywordSearch {
+public:
+  explicit KeywordSearch(const KeywordSet& set);
+
+  /// Appends every occurrence of every keyword.
+  void find(std::string_view text, std::vector<Hit>& hits) const;
+
+private:
+  const KeywordSet& set_;
+  std::shared_ptr<hs_scratch> scratch_;
+};
+
+} // namespace annals::redact

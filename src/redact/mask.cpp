@@ -1,0 +1,47 @@
+#include "redact/mask.hpp"
+
+#include "io/text.hpp"
+
+namespace annals::redact {
+namespace {
+
+constexpr std::size_t max_kind_bytes = 64;
+
+bool is_kind_part(char c) {
+  return io::is_word(c) || io::is_one_of(c, "-.:");
+}
+
+} // namespace
+
+std::string kind_from(std::string_view name) {
+  std::string kind(name.empty() ? "custom" : name.substr(0, max_kind_bytes));
+  std::ranges::replace_if(kind, [](char c) { return !is_kind_part(c); }, '-');
+  return kind;
+}
+
+std::size_t mask_length(std::string_view text) {
+  if (!text.starts_with(mask_opening)) {
+    return 0;
+  }
+  std::string_view inside = text.substr(mask_opening.size(), max_kind_bytes + 1 + tag_digits + 1);
+  const std::size_t size = inside.find(']');
+  if (size == std::string_view::npos || size < tag_digits + 2) {
+    return 0;
+  }
+  inside = inside.substr(0, size);
+  const bool well_formed = inside[size - tag_digits - 1] == ':' && std::ranges::all_of(inside, is_kind_part) &&
+                           std::ranges::all_of(inside.substr(size - tag_digits), io::is_hex);
+  return well_formed ? mask_opening.size() + size + 1 : 0;
+}
+
+std::string without_tags(std::string_view text) {
+  std::string result;
+  for (std::size_t at = text.find(mask_opening); at != std::string_view::npos; at = text.find(mask_opening)) {
+    const std::size_t length = mask_length(text.substr(at));
+    result += text.substr(0, at + (length > 0 ? length - tag_digits - 1 : 1));
+    text.remove_prefix(at + std::max<std::size_t>(length, 1));
+  }
+  return result += text;
+}
+
+} // namespace annals::redact

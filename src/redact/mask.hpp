@@ -1,0 +1,21 @@
+// A mask is [REDACTED:<kind>:<tag>], where the tag is 8 hex digits of a keyed hash of the value.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace annals::redact {
+
+inline constexpr std::string_view mask_opening = "[REDACTED:";
+inline constexpr std::size_t tag_digits = 8;
+
+/// `name` with whatever could not stand in a mask, in JSON or in a terminal replaced by a hyphen.
+std::string kind_from(std::string_view name);
+
+/// The length of the mask that opens `text`, or 0.
+std::size_t mask_length(std::string_view text);
+
+/// `text` with the tags cut out of its masks, for comparing what was redacted under different keys.
+std::string without_tags(std::string_view text);
+
+} // namespace annals::redact

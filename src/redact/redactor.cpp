@@ -1,0 +1,194 @@
+#include "redact/redactor.hpp"
+
+#include "io/text.hpp"
+#include "redact/finders/finders.hpp"
+#include "redact/mask.hpp"
+#include "transcript/harness.hpp"
+
+#include <annals/error.hpp>
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace annals::redact {
+namespace {
+
+constexpr std::size_t npos = std::string_view::npos;
+constexpr std::size_t max_rounds = 4;
+/// An indented JSON document up to this size is redacted as JSON, and a larger one as text.
+constexpr std::size_t max_document_bytes = std::size_t{4} << 20;
+
+std::string_view last_line(std::string_view block) {
+  return block.substr(block.substr(0, block.size() - (block.ends_with('\n') ? 1 : 0)).rfind('\n') + 1);
+}
+
+bool opens_document(std::string_view block) {
+  return io::is_listed(io::trimmed(io::without_bom(io::take_line(block))), "{ [") ;
+}
+
+/// How many bytes at the end of a document's `block` belong with the lines that follow.
+std::size_t continued_bytes(std::string_view block) {
+  if (opens_document(block) && block.size() < max_document_bytes && !io::is_one_of(last_line(block).front(), "}]")) {
+    return block.size();
+  }
+  return block.size() - std::min(open_key_line(block), block.size());
+}
+
+} // namespace
+
+std::size_t unfinished_bytes(std::string_view block, io::JsonParser& parser) {
+  const std::string_view last = last_line(block);
+  if (last.ends_with("}\n") || last.ends_with("}\r\n") || (!block.ends_with('\n') && parser.parse(last))) {
+    return 0;
+  }
+  // Only a key printed raw goes on in the next line. One inside a broken entry ends with that entry.
+  std::string_view key = block.substr(std::min(open_key_line(block), block.size()));
+  if (const std::size_t size = key.size(); io::trimmed(io::take_line(key)).ends_with("----") && !io::contains(key, "{")) {
+    return size;
+  }
+  return block.ends_with('\n') ? 0 : last.size();
+}
+
+std::size_t Redactor::stream(io::LineBlocks& blocks, Input input, const Listener& listener) {
+  line_ = 1;
+  std::size_t held = 0;
+  for (std::string_view block = blocks.next(); !block.empty(); block = blocks.next()) {
+    if (input == Input::transcript) {
+      held = unfinished_bytes(block, parser_);
+    } else {
+      held = blocks.at_end() ? 0 : continued_bytes(block);
+    }
+    block.remove_suffix(held);
+    blocks.put_back(blocks.at_end() ? 0 : held);
+    block_.text_.clear();
+    listener_ = &listener;
+    redact_block(block, input, block_.text_);
+    listener.on_block(block, block_);
+  }
+  return held;
+}
+
+Redacted Redactor::lines(std::string_view block) {
+  Redacted result;
+  listener_ = &quiet_;
+  redact_block(block, Input::transcript, result.text_);
+  return result;
+}
+
+Redacted Redactor::text(std::string_view text, std::size_t characters) {
+  Redacted result;
+  listener_ = &quiet_;
+  redact_unit(text, {}, result.text_);
+  std::size_t size = io::utf8_prefix(result.text_, characters).size();
+  if (const std::size_t mask = result.text_.rfind(mask_opening, size); mask != npos && mask + mask_length(std::string_view(result.text_).substr(mask)) > size) {
+    size = mask;
+  }
+  result.text_.resize(size);
+  return result;
+}
+
+bool Redactor::finds_secret(std::string_view text) {
+  view_.read_text(text);
+  return std::ranges::any_of(scanner_.scan(view_), [](const Finding& finding) { return !finding.tag.empty(); });
+}
+
+void Redactor::redact_block(std::string_view block, Input input, std::string& out) {
+  const auto as_one_unit = [&](std::string_view unit, io::Json entry) {
+    redact_unit(unit, entry, out);
+    line_ += io::count_newlines(unit);
+  };
+  if (const io::Json document = input == Input::document && opens_document(block) ? parser_.parse(block) : io::Json()) {
+    as_one_unit(block, document);
+    return;
+  }
+  // Lines that do not parse are scanned together, since a key may span them.
+  std::size_t unparsed = 0;
+  while (!block.empty()) {
+    const std::string_view line = io::take_line(block);
+    if (const io::Json entry = parser_.parse(line)) {
+      as_one_unit({line.data() - unparsed, std::exchange(unparsed, 0)}, {});
+      listener_->on_entry(entry);
+      redact_unit(line, entry, out);
+      ++line_;
+      continue;
+    }
+    unparsed += line.size();
+    if (!io::trimmed(io::without_bom(line)).empty()) {
+      listener_->on_damaged_line();
+    }
+  }
+  as_one_unit({block.data() - unparsed, unparsed}, {});
+}
+
+void Redactor::redact_unit(std::string_view unit, io::Json entry, std::string& out) {
+  to_scan_.assign(1, {0, unit.size()});
+  for (std::size_t round = 0; !unit.empty(); ++round) {
+    if (entry) {
+      view_.read_json(unit, to_scan_, round == 0 ? transcript::opaque_strings(entry) : std::vector<std::size_t>());
+    } else {
+      view_.read_text(unit);
+    }
+    const std::vector<Finding>& findings = scanner_.scan(view_);
+    if (findings.empty()) {
+      break;
+    }
+    if (round == max_rounds) {
+      throw Error("residual-secret", fmt::format("a finding of kind {} remains after {} rounds of masking; a pattern "
+                                                 "seems to match what masking leaves behind", findings.front().kind, max_rounds));
+    }
+    std::string& masked = rounds_[round % 2];
+    masked.clear();
+    splice(unit, findings, masked);
+    unit = masked;
+  }
+  out += unit;
+}
+
+/// Also leaves in `to_scan_` the members of `out` that changed. No match leaves its member, so rescanning those is
+/// as good as rescanning all.
+void Redactor::splice(std::string_view unit, const std::vector<Finding>& findings, std::string& out) {
+  std::size_t copied = 0;
+  std::size_t line = line_;
+  std::size_t line_begin = 0;
+  const auto pass_to = [&](std::size_t end, bool keep) {
+    for (std::string_view rest = Span{copied, end}.in(unit); !rest.empty();) {
+      const std::string_view part = io::take_line(rest);
+      copied += part.size();
+      if (part.ends_with('\n')) {
+        ++line;
+        line_begin = copied;
+      }
+      // A masked line break stays, so that line numbers hold.
+      out += keep ? part : part.substr(part.size() - (part.ends_with('\n') ? 1U : 0U) - (part.ends_with("\r\n") ? 1U : 0U));
+    }
+  };
+
+  to_scan_.clear();
+  for (const Finding& finding : findings) {
+    for (Span scope = view_.scope_from(finding.span.begin); scope.begin < finding.span.end; scope = view_.scope_from(scope.end)) {
+      const bool number = view_.is_number(scope);
+      const Span part = number ? scope : Span{std::max(scope.begin, finding.span.begin), std::min(scope.end, finding.span.end)};
+      const Span bytes = part.empty() ? part : view_.origin(part);
+      if (part.empty() || bytes.begin < copied) {
+        continue;
+      }
+      const Span member = view_.is_json() ? view_.origin(view_.member_of(scope)) : Span{0, unit.size()};
+      if (const std::size_t begin = out.size() + member.begin - copied; member.begin >= copied) {
+        to_scan_.push_back({begin, begin});
+      }
+      pass_to(bytes.begin, true);
+      listener_->on_mask({finding.kind, finding.tag, line, bytes.begin - line_begin + 1});
+      const std::string_view quote = number ? "\"" : "";
+      out += finding.tag.empty() ? "~" : fmt::format("{}{}{}:{}]{}", quote, mask_opening, finding.kind, finding.tag, quote);
+      pass_to(bytes.end, false);
+      to_scan_.back().end = out.size() + member.end - copied;
+      if (scope.end >= finding.span.end) {
+        break;
+      }
+    }
+  }
+  out += unit.substr(copied);
+}
+
+} // namespace annals::redact

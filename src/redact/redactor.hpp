@@ -1,0 +1,78 @@
+// Splices masks into the original bytes, and rescans what changed until nothing more is found.
+#pragma once
+
+#include "io/json.hpp"
+#include "io/lines.hpp"
+#include "redact/scanner.hpp"
+
+namespace annals::redact {
+
+/// Text that has passed a Redactor. Nothing else can put bytes in one, and the store takes no other kind.
+class Redacted {
+public:
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+private:
+  friend class Redactor;
+  std::string text_;
+};
+
+struct Mask {
+  std::string_view kind;
+  std::string_view tag; ///< Empty for a home folder.
+  std::size_t line;     ///< From 1.
+  std::size_t column;   ///< In bytes, from 1.
+};
+
+/// What a Redactor reports on its way through a stream.
+struct Listener {
+  std::function<void(io::Json)> on_entry = [](io::Json) {};
+  std::function<void()> on_damaged_line = [] {};
+  std::function<void(const Mask&)> on_mask = [](const Mask&) {};
+  /// Whole lines, as they were and as they are now. Masks never add or remove a line.
+  std::function<void(std::string_view source, const Redacted&)> on_block;
+};
+
+enum class Input : std::uint8_t {
+  document,   ///< Complete as it is: JSONL, JSON or plain text.
+  transcript, ///< JSONL that may still be growing.
+};
+
+/// How many bytes at the end of a transcript's `block` cannot be judged until more is written: a last line that
+/// does not parse, or the lines of a private key. Half a secret matches no rule.
+std::size_t unfinished_bytes(std::string_view block, io::JsonParser& parser);
+
+/// For one thread. Its functions throw Error("residual-secret") when masking keeps bringing new findings.
+class Redactor {
+public:
+  Redactor(const RuleSet& rules, const io::Hmac& tag_key) : scanner_(rules, tag_key) {}
+
+  /// Returns how many bytes at the end were held back, which for a document is 0.
+  std::size_t stream(io::LineBlocks& blocks, Input input, const Listener& listener);
+
+  /// Whole lines, each as JSON if it parses and as text if not.
+  Redacted lines(std::string_view block);
+
+  /// Plain text, cut to `characters` characters, but never inside a mask.
+  Redacted text(std::string_view text, std::size_t characters = std::string_view::npos);
+
+  /// Whether plain `text` holds anything to mask besides a home folder.
+  bool finds_secret(std::string_view text);
+
+private:
+  void redact_block(std::string_view block, Input input, std::string& out);
+  void redact_unit(std::string_view unit, io::Json entry, std::string& out);
+  void splice(std::string_view unit, const std::vector<Finding>& findings, std::string& out);
+
+  Scanner scanner_;
+  io::JsonParser parser_;
+  View view_;
+  std::vector<Span> to_scan_;
+  std::array<std::string, 2> rounds_;
+  Redacted block_;
+  Listener quiet_;
+  const Listener* listener_ = &quiet_;
+  std::size_t line_ = 1;
+};
+
+} // namespace annals::redact

@@ -1,0 +1,37 @@
+#include "redact/rule.hpp"
+
+#include "io/text.hpp"
+#include "redact/values.hpp"
+
+namespace annals::redact {
+namespace {
+
+/// How much of a line an allowlist sees on each side of a match. Transcript lines can be megabytes long.
+constexpr std::size_t line_reach = 1024;
+
+std::string_view line_around(std::string_view text, Span span) {
+  const std::size_t from = span.begin - std::min(span.begin, line_reach);
+  const std::size_t before = Span{from, span.begin}.in(text).rfind('\n');
+  const std::string_view after = text.substr(span.end - 1, line_reach);
+  return Span{before == std::string_view::npos ? from : from + before + 1, span.end - 1 + std::min(after.find('\n'), after.size())}.in(text);
+}
+
+bool spares(const Allowlist& list, std::string_view text, const Match& match) {
+  using Target = repo::AllowlistSpec::Target;
+  const std::string_view target = list.target == Target::line ? line_around(text, match.whole) : (list.target == Target::match ? match.whole : match.secret).in(text);
+  const std::string secret = io::lowered(match.secret.in(text));
+  const bool by_regex = std::ranges::any_of(list.regexes, [&](const auto& regex) { return regex->occurs_in(target); });
+  const bool by_word = std::ranges::any_of(list.stopwords, [&](const auto& word) { return io::contains(secret, word); });
+  return list.needs_all ? (by_regex || list.regexes.empty()) && (by_word || list.stopwords.empty()) : by_regex || by_word;
+}
+
+} // namespace
+
+bool Rule::accepts(std::string_view text, const Match& match) const {
+  const std::string_view value = match.secret.in(text);
+  return !value.empty() && (check == nullptr || check(value)) && (!unless || !unless->occurs_in(value)) &&
+         (min_entropy == 0 || entropy(value) > min_entropy) &&
+         std::ranges::none_of(allowlists, [&](const Allowlist& list) { return spares(list, text, match); });
+}
+
+} // namespace annals::redact

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "redact/pattern.hpp"
+#include "redact/shapes.hpp"
+#include "repo/config.hpp"
+
+namespace annals::redact {
+
+struct Rule;
+
+/// A place where a rule's keyword or shape occurs. Offsets count from the start of the scope.
+struct Site {
+  const View& view;
+  const Rule& rule;
+  Span scope;
+  std::string_view text; ///< The scope's.
+  Span hit;
+
+  /// The byte at `offset`, or NUL outside the scope, as at `npos`.
+  [[nodiscard]] char at(std::size_t offset) const { return offset < text.size() ? text[offset] : '\0'; }
+  /// At most `count` bytes that end at `offset`.
+  [[nodiscard]] std::string_view before(std::size_t offset, std::size_t count) const {
+    return text.substr(offset - std::min(offset, count), std::min(offset, count));
+  }
+  /// `span` grown both ways over bytes that pass `test`, by at most `limit` each way.
+  template <typename Test>
+  [[nodiscard]] Span widened(Span span, std::size_t limit, const Test& test) const {
+    for (std::size_t left = limit; left > 0 && span.begin > 0 && test(text[span.begin - 1]); --left) {
+      --span.begin;
+    }
+    for (std::size_t left = limit; left > 0 && span.end < text.size() && test(text[span.end]); --left) {
+      ++span.end;
+    }
+    return span;
+  }
+};
+
+/// What to mask, in the site's offsets; empty for nothing. It may lie past the scope, in the strings that follow.
+struct Found {
+  Span span;
+  std::string_view kind; ///< Empty for the rule's own.
+};
+
+/// Code for what a regex would do badly. Its time is bounded by a constant plus the length of what it finds.
+using Finder = Found (*)(const Site&);
+
+/// Where findings cover the same bytes, the earlier tier names the mask.
+enum class Tier : std::uint8_t { repository, vendor, gitleaks, context, personal, home };
+
+struct Allowlist {
+  std::vector<std::shared_ptr<const Pattern>> regexes;
+  std::vector<std::string> stopwords;
+  repo::AllowlistSpec::Target target{};
+  bool needs_all = false;
+};
+
+struct Rule {
+  std::string id;
+  std::string kind;
+  std::string origin;
+  Tier tier = Tier::vendor;
+
+  // When to look. With neither keywords nor a shape, the pattern runs over every scope.
+  std::vector<std::string> keywords;
+  bool caseless = false;
+  std::optional<Shape> shape;
+
+  // How to look: a pattern or a finder.
+  std::shared_ptr<const Pattern> pattern;
+  bool starts_at_keyword = false;
+  Finder finder = nullptr;
+  std::string literal; ///< The value or name that the finder looks for.
+
+  // What to spare.
+  bool (*check)(std::string_view value) = nullptr;
+  std::shared_ptr<const Pattern> unless;
+  double min_entropy = 0;
+  std::vector<Allowlist> allowlists;
+
+  [[nodiscard]] bool is_built_in() const { return tier != Tier::repository && tier != Tier::gitleaks; }
+  /// Whether `match` in `text` is a secret after all that may spare it.
+  [[nodiscard]] bool accepts(std::string_view text, const Match& match) const;
+};
+
+} // namespace annals::redact

@@ -1,0 +1,206 @@
+#include "redact/rule_set.hpp"
+
+#include "io/text.hpp"
+#include "redact/built_in_rules.hpp"
+#include "redact/finders/finders.hpp"
+#include "redact/mask.hpp"
+#include "redact/values.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+namespace annals::redact {
+namespace {
+
+/// Raise it when a change to the code makes the same rules mask more.
+constexpr std::string_view engine_version = "1";
+
+constexpr std::string_view personal_kinds = "home-folder email git-name ipv4 ipv6 mac-address lan-hostname card-number";
+
+/// Logins and one-word git names that are also ordinary words, or words of a transcript's structure.
+constexpr std::string_view role_names =
+    "root admin administrator user users home dev developer test tester testing ubuntu debian runner node app guest build "
+    "builder deploy docker vagrant vscode codespace git github gitlab jenkins bot agent assistant system claude codex "
+    "copilot gemini annals name unknown default local main text tool message author demo example sandbox work";
+
+/// Compiles each distinct pattern once: one allowlist can belong to hundreds of rules.
+class PatternChecker {
+public:
+  std::shared_ptr<const Pattern> operator()(const repo::Setting& regex, std::optional<int> group = 0) {
+    auto& pattern = patterns_[{regex.value, group}];
+    if (!pattern) {
+      pattern = std::make_shared<Pattern>(regex.value, group);
+      if (const std::string problem = pattern->problem(); !problem.empty()) {
+        repo::reject(regex.origin, problem);
+      }
+    }
+    return pattern;
+  }
+
+private:
+  std::map<std::pair<std::string, std::optional<int>>, std::shared_ptr<const Pattern>> patterns_;
+};
+
+Rule configured_rule(const repo::PatternSpec& spec, Tier tier, PatternChecker& checked) {
+  Rule rule{.id = spec.name,
+            .kind = kind_from(spec.kind),
+            .origin = spec.regex.origin.substr(0, spec.regex.origin.find(": ")),
+            .tier = tier,
+            .keywords = spec.keywords,
+            .caseless = true,
+            .pattern = checked(spec.regex, spec.group),
+            .min_entropy = spec.min_entropy};
+  if (rule.pattern->matches_empty()) {
+    repo::reject(spec.regex.origin, "it matches the empty string, so it would mask nothing or everything");
+  }
+  // The keyword search folds the case of ASCII letters only.
+  if (!std::ranges::all_of(rule.keywords, [](const std::string& word) { return std::ranges::all_of(word, io::is_ascii); })) {
+    rule.keywords.clear();
+  }
+  for (const repo::AllowlistSpec& list : spec.allowlists) {
+    rule.allowlists.push_back({.stopwords = list.stopwords, .target = list.target, .needs_all = list.needs_all});
+    for (const repo::Setting& regex : list.regexes) {
+      rule.allowlists.back().regexes.push_back(checked(regex));
+    }
+  }
+  return rule;
+}
+
+Rule literal_rule(std::string id, std::string kind, std::string origin, Tier tier, Finder finder, std::string literal) {
+  io::mend_utf8(literal.data(), literal.size(), '?'); // as a View does
+  return {.id = std::move(id), .kind = std::move(kind), .origin = std::move(origin), .tier = tier, .keywords = {literal},
+          .caseless = tier != Tier::repository, .finder = finder, .literal = literal};
+}
+
+/// The part of a dotenv variable that is secret; empty for a port, a host name or a mode.
+std::string secret_in(const repo::Variable& variable) {
+  const std::string& value = variable.setting.value;
+  static const Pattern url_password(R"(^\w[\w+.-]*://[^/:]*:([^/]+)@)", 1);
+  const auto in_url = url_password.find(value, 0, Pattern::Anchor::start);
+  const std::string_view secret = in_url ? in_url->secret.in(value) : value;
+  const bool named = in_url || promise_of(variable.name) != Promise::nothing;
+  const bool random = secret.size() >= 16 && looks_random(secret) && !io::contains(secret, "://");
+  return secret.size() >= 6 && !is_placeholder(secret) && (named || random) ? std::string(secret) : "";
+}
+
+void add_caller_rules(const Caller& caller, std::vector<Rule>& rules) {
+  std::string home = fs::path(caller.home).lexically_normal();
+  home.erase(home.find_last_not_of('/') + 1);
+  const std::string login = fs::path(home).filename();
+  // /root names nobody, and it opens every Codex agent path.
+  if (home.starts_with('/') && home != "/root") {
+    std::string dashed = home;
+    std::ranges::replace_if(dashed, [](char c) { return !io::is_alnum(c); }, '-');
+    for (const std::string& spelling : {home, dashed}) {
+      rules.push_back(literal_rule("own-home-folder", "home-folder", "HOME", Tier::home, find_own_home, spelling));
+    }
+  }
+  if (login.size() >= 3 && !io::is_listed(login, role_names)) {
+    std::ranges::find(rules, &find_any_home, &Rule::finder)->literal = login;
+  }
+  for (const std::string& email : caller.git.emails) {
+    if (email.size() >= 5 && io::contains(email, "@")) {
+      rules.push_back(literal_rule("git-email", "email", "git identity", Tier::personal, find_name, email));
+    }
+  }
+  for (const std::string& name : caller.git.names) {
+    if (name.size() >= 3 && !io::is_listed(name, role_names)) {
+      rules.push_back(literal_rule("git-name", "git-name", "git identity", Tier::personal, find_name, name));
+      rules.back().caseless = io::contains(name, " "); // "Mark" is a name, and "mark" a word.
+    }
+  }
+}
+
+} // namespace
+
+RuleSet::RuleSet(const repo::RuleConfig& config, Caller caller) : caller_(std::move(caller)) {
+  PatternChecker checked;
+  for (const repo::PatternSpec& spec : config.patterns) {
+    configured_.push_back(configured_rule(spec, Tier::repository, checked));
+  }
+  for (const repo::PatternSpec& spec : config.gitleaks_rules) {
+    configured_.push_back(configured_rule(spec, Tier::gitleaks, checked));
+  }
+  for (const repo::Variable& variable : config.variables) {
+    if (const std::string secret = secret_in(variable); !secret.empty()) {
+      configured_.push_back(literal_rule(variable.name, "secret-file", variable.setting.origin, Tier::repository, find_literal, secret));
+    }
+  }
+  for (const repo::Setting& regex : config.allow) {
+    allow_.push_back(checked(regex));
+  }
+  for (const repo::Setting& kind : config.keep) {
+    if (!io::is_listed(kind.value, personal_kinds)) {
+      repo::reject(kind.origin, fmt::format("not a personal kind; those are: {}", personal_kinds));
+    }
+    kept_kinds_.insert(io::lowered(kind.value));
+  }
+}
+
+std::vector<Rule> RuleSet::rules_in_force() const {
+  std::vector<Rule> rules = built_in_rules();
+  add_caller_rules(caller_, rules);
+  std::erase_if(rules, [this](const Rule& rule) { return kept_kinds_.contains(rule.kind); });
+  for (Rule rule : configured_) {
+    if (rule.keywords.empty()) {
+      rule.keywords = rule.pattern->required_literals();
+    }
+    rules.push_back(std::move(rule));
+  }
+  return rules;
+}
+
+const RuleSet::Compiled& RuleSet::compiled() const {
+  std::call_once(once_, [this] {
+    std::vector<Rule> rules = rules_in_force();
+    std::vector<Keyword> keywords{{std::string(mask_opening), false, Compiled::mask_rule}};
+    std::vector<std::uint32_t> without_keyword;
+    ShapeRules shapes;
+    shapes.fill(no_rule);
+    for (std::uint32_t index = 0; index < rules.size(); ++index) {
+      const Rule& rule = rules[index];
+      if (rule.shape) {
+        shapes.at(static_cast<std::size_t>(*rule.shape)) = index;
+      } else if (rule.keywords.empty()) {
+        without_keyword.push_back(index);
+      }
+      for (const std::string& keyword : rule.keywords) {
+        keywords.push_back({keyword, rule.caseless, index});
+      }
+    }
+    compiled_ = std::make_unique<Compiled>(Compiled{std::move(rules), without_keyword, shapes, KeywordSet(keywords)});
+  });
+  return *compiled_;
+}
+
+bool RuleSet::allows(std::string_view value) const {
+  return std::ranges::any_of(allow_, [value](const auto& pattern) { return pattern->matches_whole(value); });
+}
+
+std::string RuleSet::fingerprint(const io::Hmac& key) const {
+  io::Sha256 hash;
+  const auto add_patterns = [&](const std::vector<std::shared_ptr<const Pattern>>& patterns) {
+    hash.part(std::to_string(patterns.size()));
+    for (const auto& pattern : patterns) {
+      hash.part(pattern->source());
+    }
+  };
+  hash.part(engine_version);
+  for (const std::string_view file : built_in_rule_files()) {
+    hash.part(file);
+  }
+  for (const Rule& rule : configured_) {
+    hash.part(rule.kind).part(rule.pattern ? rule.pattern->source() : rule.literal);
+    hash.part(fmt::format("{} {} {}", rule.pattern ? rule.pattern->group().value_or(-1) : 0, rule.min_entropy, fmt::join(rule.keywords, "\n")));
+    for (const Allowlist& list : rule.allowlists) {
+      hash.part(fmt::format("{} {} {}", static_cast<int>(list.target), list.needs_all, fmt::join(list.stopwords, "\n")));
+      add_patterns(list.regexes);
+    }
+  }
+  add_patterns(allow_);
+  hash.part(fmt::format("{}", fmt::join(kept_kinds_, " ")));
+  return key.hex("rules " + hash.digest()).substr(0, 16);
+}
+
+} // namespace annals::redact

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "io/digest.hpp"
+#include "redact/rule.hpp"
+#include "repo/repository.hpp"
+
+namespace annals::redact {
+
+/// Whoever runs the program. Their home folder and git identities are masked.
+struct Caller {
+  std::string home;
+  repo::GitIdentities git;
+};
+
+/// The built-in rules, a repository's own and the caller's. Safe to share between threads.
+class RuleSet {
+public:
+  struct Compiled {
+    /// The index that marks a hit as the opening of a mask.
+    static constexpr std::uint32_t mask_rule = no_rule;
+
+    std::vector<Rule> rules;
+    std::vector<std::uint32_t> without_keyword;
+    ShapeRules shapes;
+    KeywordSet keywords;
+  };
+
+  /// Checks every configured pattern, and throws Error("bad-config") for one that cannot be used.
+  RuleSet(const repo::RuleConfig& config, Caller caller);
+
+  /// Built on first use, which a run with nothing new never reaches.
+  [[nodiscard]] const Compiled& compiled() const;
+
+  /// Whether the repository's `allow` spares `value`.
+  [[nodiscard]] bool allows(std::string_view value) const;
+
+  /// Names the engine, the built-in rules and the repository's, but not the caller.
+  [[nodiscard]] std::string fingerprint(const io::Hmac& key) const;
+
+private:
+  [[nodiscard]] std::vector<Rule> rules_in_force() const;
+
+  Caller caller_;
+  std::vector<Rule> configured_;
+  std::vector<std::shared_ptr<const Pattern>> allow_;
+  std::set<std::string> kept_kinds_;
+  mutable std::once_flag once_;
+  mutable std::unique_ptr<const Compiled> compiled_;
+};
+
+} // namespace annals::redact

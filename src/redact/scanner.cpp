@@ -1,0 +1,206 @@
+#include "redact/scanner.hpp"
+
+#include "io/text.hpp"
+#include "redact/mask.hpp"
+
+#include <tuple>
+
+namespace annals::redact {
+namespace {
+
+/// A rule is tried again this close to the end of its last match, where a second token may be glued on.
+/// Deeper inside it is not, or a line of nothing but keywords would take quadratic time.
+constexpr std::size_t glue_reach = 256;
+
+/// An attempt that fails may have read to the end of the scope. After this many, one search finds the next match.
+constexpr unsigned max_failures = 16;
+
+Span shifted(Span span, std::size_t by) {
+  return {span.begin + by, span.end + by};
+}
+
+std::size_t resume_after(std::size_t end) {
+  return end - std::min(end, glue_reach);
+}
+
+/// Of two findings that overlap, whether `a` should name the mask.
+bool outranks(const Finding& a, const Finding& b) {
+  const auto rank = [](const Finding& f) { return std::tuple(f.tier != Tier::home, f.span.size(), -static_cast<int>(f.tier), f.keyword_size, f.layer); };
+  return rank(a) > rank(b);
+}
+
+} // namespace
+
+Scanner::Scanner(const RuleSet& rules, const io::Hmac& tag_key)
+    : rule_set_(rules), compiled_(rules.compiled()), tag_key_(tag_key), keywords_(compiled_.keywords), progress_(compiled_.rules.size()) {}
+
+const std::vector<Finding>& Scanner::scan(const View& view) {
+  findings_.clear();
+  scan_layers(view, 0);
+  merge_overlaps();
+  return findings_;
+}
+
+void Scanner::scan_layers(const View& view, std::size_t layer) {
+  const auto own = static_cast<std::ptrdiff_t>(findings_.size());
+  layer_ = layer;
+  scan_layer(view);
+  if (layer == max_layers || !nested_[layer].read_nested(view)) {
+    return;
+  }
+  const View& nested = nested_[layer];
+  const auto first_nested = static_cast<std::ptrdiff_t>(findings_.size());
+  scan_layers(nested, layer + 1);
+  const std::span deeper(findings_.begin() + first_nested, findings_.end());
+  for (Finding& finding : deeper) {
+    finding.span = nested.origin(finding.span);
+  }
+  // In `\nkim@host.org` this layer also sees an address, which starts at the n. The decoded reading is the right one.
+  const auto end_of = [](const Finding& finding) { return finding.span.end; };
+  std::ranges::stable_sort(deeper, {}, end_of);
+  const auto misread = [&](const Finding& finding) {
+    const auto other = std::ranges::lower_bound(deeper, finding.span.end, {}, end_of);
+    return other != deeper.end() && other->span.begin < finding.span.begin + 8 && nested.splits_escape(finding.span.begin);
+  };
+  findings_.erase(std::remove_if(findings_.begin() + own, findings_.begin() + first_nested, misread), findings_.begin() + first_nested);
+}
+
+void Scanner::scan_layer(const View& view) {
+  ++pass_;
+  hits_.clear();
+  masks_.clear();
+  keywords_.find(view.text(), hits_);
+  for (const Hit hit : hits_) {
+    if (const std::size_t size = hit.rule == RuleSet::Compiled::mask_rule ? mask_length(view.text().substr(hit.begin)) : 0; size > 0) {
+      masks_.push_back({hit.begin, hit.begin + size});
+    }
+  }
+  find_shapes(view, compiled_.shapes, hits_);
+  for (const Hit hit : hits_) {
+    if (hit.rule != RuleSet::Compiled::mask_rule) {
+      try_hit(view, hit);
+    }
+  }
+  for (const std::uint32_t rule : compiled_.without_keyword) {
+    for (Span scope = view.scope_from(0); scope.begin < view.text().size(); scope = view.scope_from(scope.end)) {
+      search(view, compiled_.rules[rule], scope, 0);
+    }
+  }
+}
+
+void Scanner::try_hit(const View& view, Hit hit) {
+  const Rule& rule = compiled_.rules[hit.rule];
+  Progress& progress = progress_[hit.rule];
+  if (progress.pass != pass_) {
+    progress = {.pass = pass_};
+  }
+  if (hit.begin < progress.resume) {
+    return;
+  }
+  if (rule.pattern && !rule.starts_at_keyword) {
+    search_member(view, rule, hit, progress);
+    return;
+  }
+  const auto mask = std::ranges::upper_bound(masks_, hit.begin, {}, &Span::end);
+  const Span scope = view.scope_at(hit.begin);
+  if (hit.end > scope.end || (mask != masks_.end() && mask->begin <= hit.begin)) {
+    return;
+  }
+  const Site site{view, rule, scope, scope.in(view.text()), {hit.begin - scope.begin, hit.end - scope.begin}};
+  if (rule.pattern) {
+    try_at_keyword(site, progress);
+  } else if (const Found found = rule.finder(site); !found.span.empty()) {
+    add(view, rule, {shifted(found.span, scope.begin), found.kind}, site.hit.size());
+    progress.resume = resume_after(scope.begin + found.span.end);
+  } else if (view.is_number(scope) && scope.size() > glue_reach) {
+    progress.resume = scope.end; // Finding a number's scope takes as long as the number.
+  }
+}
+
+void Scanner::try_at_keyword(const Site& site, Progress& progress) {
+  const Pattern& pattern = *site.rule.pattern;
+  if (pattern.source().starts_with("\\b") && io::is_word(site.at(site.hit.begin - 1))) {
+    return;
+  }
+  if (progress.scope_end != site.scope.end) {
+    progress.scope_end = site.scope.end;
+    progress.failures = 0;
+  }
+  if (const auto match = pattern.find(site.text, site.hit.begin, Pattern::Anchor::start)) {
+    if (site.rule.accepts(site.text, *match)) {
+      add(site.view, site.rule, {shifted(match->secret, site.scope.begin)}, site.hit.size());
+    }
+    progress.resume = resume_after(site.scope.begin + match->whole.end);
+  } else if (++progress.failures > max_failures) {
+    const auto next = pattern.find(site.text, site.hit.begin, Pattern::Anchor::none);
+    progress.resume = next ? site.scope.begin + next->whole.begin : site.scope.end;
+  }
+}
+
+/// The pattern may begin anywhere, so it runs once over the scope that holds the keyword. Where that is a key, it also
+/// runs over the value, and over both together for a pattern that knows a secret by its name.
+void Scanner::search_member(const View& view, const Rule& rule, Hit hit, Progress& progress) {
+  const Span scope = view.scope_from(hit.begin);
+  const std::size_t keyword_size = hit.end - hit.begin;
+  search(view, rule, scope, keyword_size);
+  progress.resume = scope.end;
+  if (const Span value = rule.is_built_in() ? Span{} : view.value_of(scope); !value.empty()) {
+    search(view, rule, value, keyword_size);
+    search(view, rule, view.member_of(scope), keyword_size, value);
+    progress.resume = value.end;
+  }
+}
+
+/// With `only`, takes just the matches that reach into it from before, and just their part inside it.
+void Scanner::search(const View& view, const Rule& rule, Span text, std::size_t keyword_size, Span only) {
+  const std::string_view bytes = text.in(view.text());
+  for (std::size_t from = 0; from < bytes.size();) {
+    const auto match = rule.pattern->find(bytes, from, Pattern::Anchor::none);
+    if (!match || (!only.empty() && text.begin + match->whole.begin >= only.begin)) {
+      return;
+    }
+    if (rule.accepts(bytes, *match)) {
+      const Span secret = shifted(match->secret, text.begin);
+      add(view, rule, {only.empty() ? secret : Span{std::max(secret.begin, only.begin), std::min(secret.end, only.end)}}, keyword_size);
+    }
+    // What follows a secret within its match may be the boundary that the next match starts with.
+    from = std::max(match->secret.empty() ? match->whole.end : match->secret.end, match->whole.begin + 1);
+  }
+}
+
+/// Adds the parts of a finding that are not masks already.
+void Scanner::add(const View& view, const Rule& rule, Found found, std::size_t keyword_size) {
+  Span span = found.span;
+  if (span.empty() || rule_set_.allows(span.in(view.text()))) {
+    return;
+  }
+  for (auto mask = std::ranges::upper_bound(masks_, span.begin, {}, &Span::end); !span.empty(); ++mask) {
+    const bool clear = mask == masks_.end() || mask->begin >= span.end;
+    if (const Span part{span.begin, clear ? span.end : mask->begin}; !part.empty()) {
+      std::string tag = rule.tier == Tier::home ? "" : tag_key_.hex("tag " + std::string(part.in(view.text()))).substr(0, tag_digits);
+      findings_.push_back({part, found.kind.empty() ? rule.kind : found.kind, std::move(tag), rule.tier, keyword_size, layer_});
+    }
+    if (clear) {
+      return;
+    }
+    span.begin = mask->end;
+  }
+}
+
+void Scanner::merge_overlaps() {
+  std::ranges::stable_sort(findings_, {}, [](const Finding& finding) { return finding.span.begin; });
+  auto kept = findings_.begin();
+  for (auto next = findings_.begin(); next != findings_.end(); ++kept) {
+    auto best = next;
+    Span all = next->span;
+    for (++next; next != findings_.end() && next->span.begin < all.end; ++next) {
+      all.end = std::max(all.end, next->span.end);
+      best = outranks(*next, *best) ? next : best;
+    }
+    std::iter_swap(kept, best);
+    kept->span = all;
+  }
+  findings_.erase(kept, findings_.end());
+}
+
+} // namespace annals::redact

@@ -1,0 +1,20 @@
+// Addresses and card numbers have no keyword. One vector pass finds the places that have their punctuation.
+#pragma once
+
+#include "redact/keywords.hpp"
+#include "redact/view.hpp"
+
+#include <array>
+
+namespace annals::redact {
+
+enum class Shape : std::uint8_t { at_sign, dotted_digits, colon_groups, hex_pairs, long_number };
+
+/// For each Shape, the rule to try there; `no_rule` if there is none.
+using ShapeRules = std::array<std::uint32_t, 5>;
+inline constexpr std::uint32_t no_rule = ~std::uint32_t{0};
+
+/// Appends a hit of one byte, somewhere inside each candidate.
+void find_shapes(const View& view, const ShapeRules& rules, std::vector<Hit>& hits);
+
+} // namespace annals::redact

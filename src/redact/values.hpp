@@ -1,0 +1,33 @@
+// Telling a secret from the names, examples and code that stand in the same places.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace annals::redact {
+
+/// Shannon entropy in bits a byte.
+double entropy(std::string_view value);
+
+/// Whether a machine, not a person, seems to have made `value`.
+bool looks_random(std::string_view value);
+
+/// A variable, template, example or word that stands for a secret: `$TOKEN`, `<password>`, `your-key-here`.
+bool is_placeholder(std::string_view value);
+
+/// False for a vendor's prefix followed by one character over and over, as in documentation.
+bool has_a_body(std::string_view token);
+
+/// What a name such as DB_PASSWORD or apiKey says of its value.
+enum class Promise : std::uint8_t {
+  nothing,
+  password, ///< A person may have chosen it, so any literal counts.
+  key,
+  maybe_key, ///< Only a random value counts.
+  authorization,
+  cookie,
+};
+
+Promise promise_of(std::string_view name);
+
+} // namespace annals::redact

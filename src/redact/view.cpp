@@ -1,0 +1,210 @@
+#include "redact/view.hpp"
+
+#include "io/byte_lanes.hpp"
+#include "redact/escapes.hpp"
+
+#include <array>
+#include <bit>
+#include <utility>
+
+namespace annals::redact {
+namespace {
+
+constexpr std::size_t lane_count = sizeof(io::ByteLanes);
+constexpr char substitute = '?';
+
+/// The next backslash, percent sign or ESC at or after `from` in padded text, or the end of the text.
+std::size_t find_introducer(std::string_view text, std::size_t from) {
+  for (; from < text.size(); from += lane_count) {
+    const io::ByteLanes lanes = io::load_lanes(text.data() + from);
+    if (const std::uint32_t bits = io::lane_bits((lanes == '\\') | (lanes == '%') | (lanes == '\x1B')); bits != 0) {
+      return std::min(from + static_cast<std::size_t>(std::countr_zero(bits)), text.size());
+    }
+  }
+  return text.size();
+}
+
+Decoded decode_any(std::string_view text, bool percent, char* out) {
+  switch (text.front()) {
+  case '\\':
+    return decode_backslash(text, out);
+  case '%':
+    return percent ? decode_percent(text, out) : Decoded{};
+  default:
+    return decode_terminal_code(text);
+  }
+}
+
+/// Whether `line` of padded text has an escape other than percent-encoding.
+bool has_other_escape(std::string_view text, Span line) {
+  text = text.substr(0, line.end);
+  std::array<char, 4> ignored{};
+  for (std::size_t at = find_introducer(text, line.begin); at < line.end; at = find_introducer(text, at + 1)) {
+    if (decode_any(text.substr(at), false, ignored.data()).origin_size > 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+} // namespace
+
+void View::reset(std::size_t capacity, bool is_json) {
+  if (buffer_.size() < capacity + padding) {
+    buffer_.resize(capacity + padding);
+  }
+  size_ = 0;
+  anchors_.clear();
+  strings_.clear();
+  is_json_ = is_json;
+}
+
+void View::append(std::string_view bytes) {
+  std::ranges::copy(bytes, buffer_.data() + size_);
+  size_ += bytes.size();
+}
+
+inline void View::anchor(std::size_t origin, std::size_t size, std::size_t origin_size) {
+  anchors_.push_back({static_cast<std::uint32_t>(size_), static_cast<std::uint32_t>(origin),
+                      static_cast<std::uint8_t>(size), static_cast<std::uint8_t>(origin_size)});
+  size_ += size;
+}
+
+inline void View::close_scope(std::size_t begin) {
+  strings_.push_back({static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(size_)});
+}
+
+void View::read_json(std::string_view json, std::span<const Span> ranges, std::span<const std::size_t> opaque) {
+  reset(json.size() + ranges.size(), true);
+  for (const Span range : ranges) {
+    read_json_range(json, range, opaque);
+    append(";"); // No JSON punctuation, so that two ranges never read as neighbours.
+  }
+  io::mend_utf8(buffer_.data(), size_, substitute);
+}
+
+void View::read_json_range(std::string_view json, Span range, std::span<const std::size_t> opaque) {
+  constexpr std::size_t outside = std::string_view::npos;
+  json = json.substr(0, range.end);
+  char* const out = buffer_.data();
+  std::size_t string_begin = outside;
+  std::size_t at = range.begin;
+  anchor(at);
+  while (at < json.size()) {
+    // Copy a whole vector first and look afterwards; most of it is kept.
+    std::array<char, 2 * lane_count> last{};
+    const std::size_t count = std::min(last.size(), json.size() - at);
+    const char* const in = count == last.size() ? json.data() + at : (std::copy_n(json.data() + at, count, last.data()), last.data());
+    std::memcpy(out + size_, in, last.size());
+    const auto specials = [](io::ByteLanes lanes) { return io::lane_bits((lanes == '"') | (lanes == '\\')); };
+    std::uint32_t bits = specials(io::load_lanes(in)) | (specials(io::load_lanes(in + lane_count)) << lane_count);
+    const std::size_t chunk_at = at;
+    const auto advance_to = [&](std::size_t target) {
+      size_ += target - at;
+      at = target;
+    };
+    for (;; bits &= bits - 1) {
+      if (bits == 0) {
+        advance_to(chunk_at + count);
+        break;
+      }
+      advance_to(chunk_at + static_cast<std::size_t>(std::countr_zero(bits)));
+      if (json[at] == '\\') {
+        const Decoded escape = decode_backslash(json.substr(at), out + size_);
+        anchor(at, escape.size, escape.origin_size);
+        at += escape.origin_size;
+        break;
+      }
+      if (string_begin != outside) {
+        close_scope(std::exchange(string_begin, outside));
+        continue;
+      }
+      string_begin = size_ + 1;
+      if (!opaque.empty() && opaque.front() == strings_.size()) {
+        opaque = opaque.subspan(1);
+        ++size_;
+        at = json.find('"', at + 1);
+        anchor(at);
+        break;
+      }
+    }
+  }
+}
+
+void View::read_text(std::string_view text) {
+  reset(text.size(), false);
+  anchor(0);
+  std::size_t at = 0;
+  for (std::size_t crlf = text.find("\r\n"); crlf != std::string_view::npos; crlf = text.find("\r\n", at)) {
+    append(text.substr(at, crlf - at));
+    buffer_[size_] = '\n';
+    anchor(crlf, 1, 2);
+    at = crlf + 2;
+  }
+  append(text.substr(at));
+  close_scope(0);
+  io::mend_utf8(buffer_.data(), size_, substitute);
+}
+
+bool View::read_nested(const View& outer) {
+  const std::string_view text = outer.text();
+  reset(0, false);
+  std::array<char, 4> ignored{};
+  for (std::size_t at = find_introducer(text, 0); at < text.size(); at = find_introducer(text, at + 1)) {
+    const Span scope = outer.scope_at(at);
+    const std::string_view rest = Span{at, std::max(at + 1, scope.end)}.in(text);
+    if (scope.empty() || decode_any(rest, true, ignored.data()).origin_size == 0) {
+      continue;
+    }
+    const std::size_t before = Span{scope.begin, at}.in(text).rfind('\n');
+    const Span line{before == std::string_view::npos ? scope.begin : scope.begin + before + 1, at + std::min(rest.find('\n'), rest.size())};
+    if (buffer_.size() < size_ + line.size() + 1 + padding) {
+      buffer_.resize(size_ + line.size() + 1 + padding);
+    }
+    // One kind of encoding at a time: a secret inside nested JSON may hold a percent sign of its own.
+    read_nested_line(text, line, !has_other_escape(text, {at, line.end}));
+    at = line.end;
+  }
+  io::mend_utf8(buffer_.data(), size_, substitute);
+  return size_ > 0;
+}
+
+void View::read_nested_line(std::string_view outer, Span line, bool percent) {
+  outer = outer.substr(0, line.end);
+  const std::size_t begin = size_;
+  anchor(line.begin);
+  for (std::size_t at = line.begin; at < line.end;) {
+    const std::size_t next = find_introducer(outer, at);
+    append(outer.substr(at, next - at));
+    const Decoded escape = next < line.end ? decode_any(outer.substr(next), percent, buffer_.data() + size_) : Decoded{};
+    if (escape.origin_size > 0) {
+      anchor(next, escape.size, escape.origin_size);
+    } else {
+      append(outer.substr(next, 1));
+    }
+    at = next + std::max<std::size_t>(escape.origin_size, 1);
+  }
+  close_scope(begin);
+  append("\n");
+}
+
+Span View::origin_of_byte(std::size_t offset) const {
+  const Anchor& anchor = *std::prev(std::ranges::upper_bound(anchors_, offset, {}, &Anchor::at));
+  const std::size_t escape_end = anchor.origin + anchor.origin_size;
+  if (offset < anchor.at + anchor.size) {
+    return {anchor.origin, escape_end};
+  }
+  const std::size_t origin = escape_end + (offset - anchor.at - anchor.size);
+  return {origin, origin + 1};
+}
+
+Span View::origin(Span span) const {
+  return {origin_of_byte(span.begin).begin, origin_of_byte(span.end - 1).end};
+}
+
+bool View::splits_escape(std::size_t offset) const {
+  const auto after = std::ranges::lower_bound(anchors_, offset, {}, &Anchor::origin);
+  return after != anchors_.begin() && offset < std::prev(after)->origin + std::prev(after)->origin_size;
+}
+
+} // namespace annals::redact

@@ -1,0 +1,88 @@
+// What a scanner reads: text with one layer of escapes decoded, and the way back to the bytes it came from.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace annals::redact {
+
+struct Span {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+
+  [[nodiscard]] bool empty() const { return begin >= end; }
+  [[nodiscard]] std::size_t size() const { return end - begin; }
+  [[nodiscard]] std::string_view in(std::string_view text) const { return text.substr(begin, size()); }
+  bool operator==(const Span&) const = default;
+};
+
+/// The text is valid UTF-8, with CRLF read as LF. No match may leave its scope: a JSON key, string or number, or a
+/// piece of plain text.
+class View {
+public:
+  /// How many bytes may be read past the end of `text`.
+  static constexpr std::size_t padding = 64;
+
+  /// Decodes `ranges` of valid JSON, none of which starts or ends inside a string. Punctuation stays as it is.
+  /// The strings whose ordinals are in `opaque` are left empty.
+  void read_json(std::string_view json, std::span<const Span> ranges, std::span<const std::size_t> opaque);
+  void read_text(std::string_view text);
+  /// Decodes those lines of `outer` that still hold backslash escapes, percent-encoding or terminal colour codes.
+  /// Returns false if there are none.
+  bool read_nested(const View& outer);
+
+  [[nodiscard]] std::string_view text() const { return {buffer_.data(), size_}; }
+  /// Where `span`, which is not empty, came from. An escape is covered whole.
+  [[nodiscard]] Span origin(Span span) const;
+  /// Whether `offset` in the origin lies inside an escape, after its first byte.
+  [[nodiscard]] bool splits_escape(std::size_t offset) const;
+
+  /// Empty at punctuation.
+  [[nodiscard]] Span scope_at(std::size_t offset) const;
+  /// The first scope that ends after `offset`; it begins at the end of the text if there is none.
+  [[nodiscard]] Span scope_from(std::size_t offset) const;
+
+  [[nodiscard]] bool is_json() const { return is_json_; }
+  [[nodiscard]] bool is_number(Span scope) const;
+  [[nodiscard]] bool is_key(Span scope) const;
+  /// The string or number that `scope` is the key of, or an empty span.
+  [[nodiscard]] Span value_of(Span scope) const;
+  /// The end of the last string of the array that follows on from `scope`, looking at most `reach` bytes ahead.
+  [[nodiscard]] std::size_t end_of_siblings(Span scope, std::size_t reach) const;
+  /// `scope` with its quotes and its key, or its value if it is the key.
+  [[nodiscard]] Span member_of(Span scope) const;
+
+private:
+  /// From here on, the text and its origin run in step, after an escape of the given sizes.
+  struct Anchor {
+    std::uint32_t at;
+    std::uint32_t origin;
+    std::uint8_t size;
+    std::uint8_t origin_size;
+  };
+  struct Scope {
+    std::uint32_t begin;
+    std::uint32_t end;
+  };
+
+  void reset(std::size_t capacity, bool is_json);
+  void append(std::string_view bytes);
+  void anchor(std::size_t origin, std::size_t size = 0, std::size_t origin_size = 0);
+  void close_scope(std::size_t begin);
+  void read_json_range(std::string_view json, Span range, std::span<const std::size_t> opaque);
+  void read_nested_line(std::string_view outer, Span line, bool percent);
+  [[nodiscard]] Span origin_of_byte(std::size_t offset) const;
+  [[nodiscard]] std::vector<Scope>::const_iterator string_from(std::size_t offset) const;
+  [[nodiscard]] std::size_t after_spaces(std::size_t offset) const;
+
+  std::string buffer_;
+  std::size_t size_ = 0;
+  std::vector<Anchor> anchors_;
+  std::vector<Scope> strings_;
+  bool is_json_ = false;
+};
+
+} // namespace annals::redact

@@ -1,0 +1,99 @@
+// The JSON structure of a View. Only strings are noted while decoding; the rest is read off the punctuation on demand.
+#include "redact/view.hpp"
+
+#include "io/text.hpp"
+
+namespace annals::redact {
+namespace {
+
+bool is_number_part(char c) {
+  return io::is_digit(c) || io::is_one_of(c, "+-.eE");
+}
+
+} // namespace
+
+std::vector<View::Scope>::const_iterator View::string_from(std::size_t offset) const {
+  return std::ranges::upper_bound(strings_, offset, {}, &Scope::end);
+}
+
+std::size_t View::after_spaces(std::size_t offset) const {
+  while (offset < size_ && io::is_space(buffer_[offset])) {
+    ++offset;
+  }
+  return offset;
+}
+
+Span View::scope_at(std::size_t offset) const {
+  if (const auto string = string_from(offset); string != strings_.end() && string->begin <= offset) {
+    return {string->begin, string->end};
+  }
+  if (!is_json_ || offset >= size_ || (!io::is_digit(buffer_[offset]) && buffer_[offset] != '-')) {
+    return {};
+  }
+  Span number{offset, offset};
+  while (number.begin > 0 && is_number_part(buffer_[number.begin - 1])) {
+    --number.begin;
+  }
+  while (number.end < size_ && is_number_part(buffer_[number.end])) {
+    ++number.end;
+  }
+  return number;
+}
+
+Span View::scope_from(std::size_t offset) const {
+  const auto string = string_from(offset);
+  const Span next = string == strings_.end() ? Span{size_, size_} : Span{string->begin, string->end};
+  for (; is_json_ && offset < next.begin; ++offset) {
+    if (io::is_digit(buffer_[offset])) {
+      return scope_at(offset);
+    }
+  }
+  return next;
+}
+
+bool View::is_number(Span scope) const {
+  return is_json_ && (scope.begin == 0 || buffer_[scope.begin - 1] != '"');
+}
+
+bool View::is_key(Span scope) const {
+  const std::size_t next = after_spaces(scope.end + 1);
+  return is_json_ && !is_number(scope) && next < size_ && buffer_[next] == ':';
+}
+
+Span View::value_of(Span scope) const {
+  if (!is_key(scope)) {
+    return {};
+  }
+  const std::size_t value = after_spaces(after_spaces(scope.end + 1) + 1);
+  return scope_at(buffer_[value] == '"' ? value + 1 : value);
+}
+
+std::size_t View::end_of_siblings(Span scope, std::size_t reach) const {
+  std::size_t end = scope.end;
+  if (!is_json_ || is_number(scope)) {
+    return end;
+  }
+  for (auto next = string_from(end); next != strings_.end() && end < scope.end + reach; ++next) {
+    const std::size_t comma = after_spaces(end + 1);
+    if (buffer_[comma] != ',' || after_spaces(comma + 1) + 1 != next->begin || is_key({next->begin, next->end})) {
+      break;
+    }
+    end = next->end;
+  }
+  return end;
+}
+
+Span View::member_of(Span scope) const {
+  const auto quoted = [this](Span span) { return is_number(span) ? span : Span{span.begin - 1, span.end + 1}; };
+  if (const Span value = value_of(scope); !value.empty()) {
+    return {quoted(scope).begin, quoted(value).end};
+  }
+  if (const auto self = string_from(scope.begin); self != strings_.begin()) {
+    if (const Span key{std::prev(self)->begin, std::prev(self)->end}; value_of(key) == scope) {
+      return {quoted(key).begin, quoted(scope).end};
+    }
+  }
+  return quoted(scope);
+}
+
+} // namespace annals::redact

@@ -1,0 +1,66 @@
+// A repository's configuration, as plain values. A file that is present but wrong throws Error("bad-config").
+#pragma once
+
+#include "io/file.hpp"
+
+#include <vector>
+
+namespace annals::repo {
+
+struct HistoryConfig {
+  std::vector<fs::path> ingest_roots; ///< Absolute.
+  std::vector<std::string> adopt_projects;
+  bool prompt_on_orphan = false;
+  std::string root_commit;
+};
+
+HistoryConfig load_history_config(const fs::path& root);
+
+/// A piece of configuration, and the file and key to name when it is wrong.
+struct Setting {
+  std::string value;
+  std::string origin;
+};
+
+/// Spares findings of the gitleaks rules it belongs to.
+struct AllowlistSpec {
+  enum class Target : std::uint8_t { secret, match, line };
+
+  std::vector<Setting> regexes;
+  std::vector<std::string> stopwords; ///< In lower case.
+  Target target = Target::secret;
+  bool needs_all = false;
+};
+
+struct PatternSpec {
+  std::string name;
+  std::string kind;
+  Setting regex;
+  std::vector<std::string> keywords;
+  /// The group to mask: 0 for the whole match, nothing for the first group that took part.
+  std::optional<int> group;
+  double min_entropy = 0;
+  std::vector<AllowlistSpec> allowlists;
+};
+
+/// One variable of a dotenv file.
+struct Variable {
+  std::string name;
+  Setting setting;
+};
+
+struct RuleConfig {
+  std::vector<PatternSpec> patterns;
+  std::vector<PatternSpec> gitleaks_rules;
+  std::vector<Setting> allow;
+  std::vector<Setting> keep;
+  std::vector<Variable> variables;
+  /// What was configured but cannot apply, and what weakens redaction.
+  std::vector<std::string> notices;
+};
+
+RuleConfig load_rule_config(const fs::path& root);
+
+[[noreturn]] void reject(const std::string& origin, const std::string& problem);
+
+} // namespace annals::repo

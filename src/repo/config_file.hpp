@@ -1,0 +1,42 @@
+// Reading configuration files strictly, from inside the checkout only.
+#pragma once
+
+#include "io/json.hpp"
+#include "repo/config.hpp"
+
+#include <functional>
+
+namespace annals::repo {
+
+/// The text of `relative` without its BOM, or nothing if there is no such file. It must lie inside `root`.
+std::optional<std::string> read_config_text(const fs::path& root, const fs::path& relative, std::size_t limit);
+
+/// An object in a JSON configuration file. A null member counts as absent.
+class ConfigObject {
+public:
+  /// `origin` is the file's name and the keys that lead here. `strict` makes an unknown key an error.
+  ConfigObject(io::Json json, std::string origin, bool strict);
+
+  /// `known` is separated by spaces.
+  void check_keys(std::string_view known) const;
+
+  [[nodiscard]] std::string origin_of(std::string_view key) const;
+  [[nodiscard]] std::optional<std::string> string(std::string_view key) const;
+  [[nodiscard]] std::optional<bool> boolean(std::string_view key) const;
+  [[nodiscard]] std::vector<Setting> strings(std::string_view key) const;
+  /// The members of the object at `key`, each of them an object.
+  [[nodiscard]] std::vector<std::pair<std::string, ConfigObject>> objects(std::string_view key) const;
+
+private:
+  [[nodiscard]] io::Json member(std::string_view key) const;
+
+  io::Json json_;
+  std::string origin_;
+  bool strict_;
+};
+
+/// Calls `read` for the file called `name` in .abcd/config/ and then in .annals/, where they exist.
+void for_each_config(const fs::path& root, std::string_view name, std::size_t limit,
+                     const std::function<void(const ConfigObject&)>& read);
+
+} // namespace annals::repo

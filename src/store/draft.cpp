@@ -1,0 +1,63 @@
+#include "store/draft.hpp"
+
+#include "io/zstd_frame.hpp"
+
+namespace annals::store {
+namespace {
+
+/// Blocks have about 256 KiB, so frames come to about 1 MiB.
+constexpr std::size_t frame_threshold = std::size_t{896} << 10;
+
+} // namespace
+
+Draft::Draft(const fs::path& folder) : file_(std::make_shared<io::File>(io::File::create_unnamed(folder))) {}
+
+void Draft::continue_from(const Record& base) {
+  if (base.frames().empty()) {
+    return;
+  }
+  frames_.assign(base.frames().begin(), base.frames().end() - 1);
+  for (std::size_t index = 0; index < frames_.size(); ++index) {
+    file_->write(base.stored_frame(index));
+  }
+  // The last frame is filled up, or a record that grows line by line would hardly be compressed.
+  base.read_frame(frames_.size(), pending_);
+}
+
+void Draft::append(const redact::Redacted& lines) {
+  if (pending_.size() >= frame_threshold && pending_.ends_with('\n')) {
+    flush();
+  }
+  pending_.reserve(frame_threshold + (2 * io::LineBlocks::default_block_bytes));
+  pending_ += lines.text();
+}
+
+void Draft::flush() {
+  if (pending_.empty()) {
+    return;
+  }
+  const std::string_view stored = io::compress_frame(pending_);
+  file_->write(stored);
+  frames_.push_back(Frame::of(stored, pending_));
+  last_line_open_ = !pending_.ends_with('\n');
+  pending_.clear();
+}
+
+std::unique_ptr<io::ByteSource> Draft::body() {
+  flush();
+  return io::zstd_source(file_);
+}
+
+std::shared_ptr<const io::File> Draft::finish(RecordInfo& info) {
+  flush();
+  info.bytes = 0;
+  info.lines = last_line_open_ ? 1 : 0;
+  for (const Frame& frame : frames_) {
+    info.bytes += frame.bytes;
+    info.lines += frame.newlines;
+  }
+  file_->write(trailer_of(info, frames_));
+  return file_;
+}
+
+} // namespace annals::store

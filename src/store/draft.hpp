@@ -1,0 +1,32 @@
+#pragma once
+
+#include "store/record.hpp"
+
+namespace annals::store {
+
+/// A record being written, in a file without a name. Dropping it, or a crash, leaves nothing behind.
+class Draft {
+public:
+  /// `folder` must be on the file system where the record will lie.
+  explicit Draft(const fs::path& folder);
+
+  /// Starts an empty draft with the body of `base`, copying its full frames without decompressing them.
+  void continue_from(const Record& base);
+  void append(const redact::Redacted& lines);
+
+  /// Ends the body, so that it can be read back. Nothing may be appended afterwards.
+  [[nodiscard]] std::unique_ptr<io::ByteSource> body();
+
+  /// Sets the size and line count in `info`, and writes it. Nothing may be done with the draft afterwards.
+  std::shared_ptr<const io::File> finish(RecordInfo& info);
+
+private:
+  void flush();
+
+  std::shared_ptr<const io::File> file_;
+  std::vector<Frame> frames_;
+  std::string pending_;
+  bool last_line_open_ = false;
+};
+
+} // namespace annals::store

@@ -1,0 +1,65 @@
+#include "store/home.hpp"
+
+#include "repo/checkout.hpp"
+
+#include <annals/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include <unistd.h>
+
+namespace annals::store {
+namespace {
+
+constexpr std::size_t key_bytes = 32;
+
+fs::path default_folder() {
+  for (const auto& [variable, below] :
+       {std::pair{"ANNALS_HOME", ""}, {"XDG_DATA_HOME", "annals"}, {"HOME", ".local/share/annals"}}) {
+    if (const char* value = std::getenv(variable); value != nullptr && *value != '\0') {
+      return fs::path(value) / below;
+    }
+  }
+  throw Error("no-home", "cannot tell where stores live; set ANNALS_HOME or HOME");
+}
+
+} // namespace
+
+Home::Home(const fs::path& folder)
+    : folder_((fs::absolute(folder.empty() ? default_folder() : folder) / "").lexically_normal().parent_path()) {}
+
+std::vector<std::string> Home::store_keys() const {
+  std::vector<std::string> keys = io::names_in(folder_);
+  std::erase_if(keys, [](const std::string& name) { return !repo::is_commit_hash(name); });
+  return keys;
+}
+
+io::Hmac Home::tag_key(bool keep) const {
+  const fs::path path = folder_ / "tag.key";
+  if (const auto stored = io::read_small_file(path, 2 * key_bytes)) {
+    if (stored->size() != key_bytes) {
+      throw Error("unreadable", fmt::format("{} does not hold a key of {} bytes; restore it, or delete it and accept "
+                                            "new tags from now on", path.string(), key_bytes));
+    }
+    return io::Hmac(*stored);
+  }
+  std::string key(key_bytes, '\0');
+  if (::getentropy(key.data(), key.size()) != 0) {
+    io::throw_errno("write-failed", path);
+  }
+  if (keep) {
+    io::make_private_directories(folder_);
+    const io::File file = io::File::create_unnamed(folder_);
+    file.write(key);
+    file.sync();
+    if (!file.link_as(path)) {
+      return tag_key(keep); // Another process was quicker.
+    }
+    io::File::open_directory(folder_).sync();
+  }
+  return io::Hmac(key);
+}
+
+} // namespace annals::store

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "io/digest.hpp"
+#include "io/file.hpp"
+
+#include <vector>
+
+namespace annals::store {
+
+/// The folder that holds every store on this machine, their shared cache and the key for tags and digests.
+class Home {
+public:
+  /// An empty `folder` means $ANNALS_HOME, else $XDG_DATA_HOME/annals, else ~/.local/share/annals.
+  explicit Home(const fs::path& folder);
+
+  [[nodiscard]] const fs::path& folder() const { return folder_; }
+  [[nodiscard]] fs::path cache() const { return folder_ / "cache"; }
+
+  /// The root commits that have a store, sorted.
+  [[nodiscard]] std::vector<std::string> store_keys() const;
+
+  /// The key in tag.key. Where there is none yet, makes one, and with `keep` also creates the file.
+  [[nodiscard]] io::Hmac tag_key(bool keep) const;
+
+private:
+  fs::path folder_;
+};
+
+} // namespace annals::store

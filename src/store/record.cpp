@@ -1,0 +1,157 @@
+#include "store/record.hpp"
+
+#include "io/zstd_frame.hpp"
+
+#include <annals/error.hpp>
+
+#include <fmt/core.h>
+
+namespace annals::store {
+namespace {
+
+constexpr std::uint32_t skippable_magic = 0x184D2A5A;
+constexpr std::string_view footer_magic = "ANLS";
+constexpr std::size_t word_bytes = 4;
+constexpr std::size_t skippable_header_bytes = 2 * word_bytes;
+constexpr std::size_t row_bytes = 4 * word_bytes;
+constexpr std::size_t footer_bytes = skippable_header_bytes + (4 * word_bytes);
+constexpr std::size_t max_trailer_part_bytes = std::size_t{1} << 30;
+
+std::string words(std::initializer_list<std::size_t> values) {
+  std::string bytes;
+  for (const std::size_t value : values) {
+    for (unsigned shift = 0; shift < 32; shift += 8) {
+      bytes += static_cast<char>(value >> shift);
+    }
+  }
+  return bytes;
+}
+
+/// The little-endian word number `index` of `bytes`.
+std::uint32_t word(std::string_view bytes, std::size_t index) {
+  std::uint32_t value = 0;
+  for (std::size_t i = word_bytes; i-- > 0;) {
+    value = (value << 8U) | static_cast<unsigned char>(bytes[(index * word_bytes) + i]);
+  }
+  return value;
+}
+
+std::uint32_t checksum_of(std::string_view stored) {
+  return word(stored.substr(stored.size() - word_bytes), 0);
+}
+
+std::string skippable(std::string_view content) {
+  return words({skippable_magic, content.size()}).append(content);
+}
+
+bool unpack(std::string_view frame, std::string& content) {
+  return frame.size() > skippable_header_bytes && frame.starts_with(words({skippable_magic, frame.size() - skippable_header_bytes})) &&
+         io::decompress_frame(frame.substr(skippable_header_bytes), max_trailer_part_bytes, content);
+}
+
+} // namespace
+
+Frame Frame::of(std::string_view stored, std::string_view text) {
+  return {static_cast<std::uint32_t>(stored.size()), static_cast<std::uint32_t>(text.size()),
+          static_cast<std::uint32_t>(io::count_newlines(text)), checksum_of(stored)};
+}
+
+std::string trailer_of(const RecordInfo& info, const std::vector<Frame>& frames) {
+  std::string rows;
+  for (const Frame& frame : frames) {
+    rows += words({frame.stored_bytes, frame.bytes, frame.newlines, frame.checksum});
+  }
+  const std::string metadata = skippable(io::compress_frame(info.to_json()));
+  const std::string table = skippable(io::compress_frame(rows));
+  return metadata + table + skippable(words({metadata.size(), table.size(), format_version}).append(footer_magic));
+}
+
+Record::Record(std::shared_ptr<const io::File> file) : file_(std::move(file)) {
+  const std::uint64_t size = file_->stamp().size;
+  const std::string footer = size < footer_bytes ? "" : file_->read_exactly(size - footer_bytes, footer_bytes);
+  if (!footer.ends_with(footer_magic)) {
+    fail("it does not end as a record does");
+  }
+  if (word(footer, 4) > format_version) {
+    throw Error("newer-format", fmt::format("{} has format {}, and this annals reads up to {}; upgrade annals",
+                                            file_->path().string(), word(footer, 4), format_version));
+  }
+  const std::size_t metadata_bytes = word(footer, 2);
+  const std::size_t both = metadata_bytes + word(footer, 3);
+  if (word(footer, 4) == 0 || both > size - footer_bytes ||
+      !footer.starts_with(words({skippable_magic, footer_bytes - skippable_header_bytes}))) {
+    fail("its footer is wrong");
+  }
+  const std::uint64_t frames_end = size - footer_bytes - both;
+  const std::string trailer = file_->read_exactly(frames_end, both);
+  std::string metadata;
+  std::string rows;
+  const bool whole = unpack(std::string_view(trailer).substr(0, metadata_bytes), metadata) &&
+                     unpack(std::string_view(trailer).substr(metadata_bytes), rows);
+  auto info = whole ? RecordInfo::from_json(metadata) : std::nullopt;
+  if (!info) {
+    fail("its metadata cannot be read");
+  }
+  info_ = std::move(*info);
+  for (std::string_view row = rows; row.size() >= row_bytes; row.remove_prefix(row_bytes)) {
+    const Frame& frame = frames_.emplace_back(Frame{word(row, 0), word(row, 1), word(row, 2), word(row, 3)});
+    offsets_.push_back({offsets_.back().stored + frame.stored_bytes, offsets_.back().text + frame.bytes});
+  }
+  if (offsets_.back().stored != frames_end || offsets_.back().text != info_.bytes) {
+    fail("its frames do not have the size that its table gives");
+  }
+}
+
+Record Record::open(const fs::path& path) {
+  return Record(std::make_shared<io::File>(io::File::open(path)));
+}
+
+void Record::fail(std::string_view problem) const {
+  throw Error("damaged-record", fmt::format("{} is damaged: {}", file_->path().string(), problem));
+}
+
+std::string Record::stored_frame(std::size_t index) const {
+  std::string stored = file_->read_exactly(offsets_[index].stored, frames_[index].stored_bytes);
+  if (stored.size() < word_bytes || checksum_of(stored) != frames_[index].checksum) {
+    fail(fmt::format("frame {} is not the one its table names", index));
+  }
+  return stored;
+}
+
+void Record::read_frame(std::size_t index, std::string& text) const {
+  if (!io::decompress_frame(stored_frame(index), frames_[index].bytes, text) || text.size() != frames_[index].bytes) {
+    fail(fmt::format("frame {} fails its checksum", index));
+  }
+}
+
+class RecordBody final : public io::ByteSource {
+public:
+  explicit RecordBody(Record record) : record_(std::move(record)) {}
+
+  std::size_t read_at(std::uint64_t offset, char* out, std::size_t size) override {
+    const auto& offsets = record_.offsets_;
+    std::size_t done = 0;
+    while (done < size && offset + done < offsets.back().text) {
+      const auto after = std::ranges::upper_bound(offsets, offset + done, {}, &Record::Offsets::text);
+      const auto index = static_cast<std::size_t>(after - offsets.begin()) - 1;
+      if (loaded_ != index) {
+        loaded_.reset();
+        record_.read_frame(index, text_);
+        loaded_ = index;
+      }
+      done += text_.copy(out + done, size - done, offset + done - offsets[index].text);
+    }
+    return done;
+  }
+
+private:
+  Record record_;
+  std::optional<std::size_t> loaded_;
+  std::string text_;
+};
+
+std::unique_ptr<io::ByteSource> Record::body() const {
+  return std::make_unique<RecordBody>(*this);
+}
+
+} // namespace annals::store

@@ -1,0 +1,75 @@
+#include "store/record_info.hpp"
+
+#include "io/json_writer.hpp"
+
+namespace annals::store {
+namespace {
+
+/// The one list of members, for writing and for reading.
+template <typename Info, typename LabelValues, typename Visit>
+void visit_members(Info& info, LabelValues& labels, const Visit& visit) {
+  visit("id", info.id);
+  visit("kind", info.kind);
+  visit("harness", info.harness);
+  visit("session_id", info.session_id);
+  visit("agent_id", info.agent_id);
+  visit("sequence", info.sequence);
+  visit("via", info.via);
+  visit("owner_votes", info.owner_votes);
+  visit("source_digest", info.source_digest);
+  visit("source_bytes", info.source_bytes);
+  visit("rules", info.rules);
+  visit("bytes", info.bytes);
+  visit("lines", info.lines);
+  visit("damaged_lines", info.damaged_lines);
+  visit("started_at", info.started_at);
+  visit("ended_at", info.ended_at);
+  visit("title_rank", info.title_rank);
+  visit("labels", labels);
+  visit("masks", info.masks);
+}
+
+} // namespace
+
+void Labels::set(std::string_view name, const redact::Redacted& text) {
+  if (!text.text().empty()) {
+    values_.insert_or_assign(std::string(name), text.text());
+  }
+}
+
+std::string Labels::operator[](std::string_view name) const {
+  const auto found = values_.find(name);
+  return found == values_.end() ? "" : found->second;
+}
+
+std::string RecordInfo::to_json() const {
+  io::JsonWriter json;
+  json.object([&] {
+    json.field("format", format_version);
+    visit_members(*this, labels.values_, [&](std::string_view name, const auto& value) { json.field(name, value); });
+    for (const auto& [name, value] : unknown) {
+      json.key(name).raw(value);
+    }
+  });
+  return json.text();
+}
+
+std::optional<RecordInfo> RecordInfo::from_json(std::string_view json) {
+  thread_local io::JsonParser parser;
+  RecordInfo info;
+  for (const auto& member : parser.parse(json).members()) {
+    bool known = member.first == "format";
+    visit_members(info, info.labels.values_, [&](std::string_view name, auto& value) {
+      if (name == member.first) {
+        member.second.read(value);
+        known = true;
+      }
+    });
+    if (!known) {
+      info.unknown.emplace(member.first, member.second.minified());
+    }
+  }
+  return info.id.empty() || info.session_id.empty() ? std::nullopt : std::optional(std::move(info));
+}
+
+} // namespace annals::store

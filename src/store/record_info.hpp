@@ -1,0 +1,63 @@
+// A record's metadata. docs/store-format.md describes each field.
+#pragma once
+
+#include "redact/redactor.hpp"
+
+#include <map>
+#include <set>
+
+namespace annals::store {
+
+inline constexpr std::uint32_t format_version = 1;
+
+/// Counts by kind, then by tag.
+using MaskCounts = std::map<std::string, std::map<std::string, std::uint64_t, std::less<>>, std::less<>>;
+
+/// The free text in a record's metadata: its title, source path, lineage and so on. Like the body, it takes only
+/// what has been redacted.
+class Labels {
+public:
+  /// Does nothing for empty text.
+  void set(std::string_view name, const redact::Redacted& text);
+  /// Empty if there is no such label.
+  [[nodiscard]] std::string operator[](std::string_view name) const;
+  bool operator==(const Labels&) const = default;
+
+private:
+  friend struct RecordInfo;
+  std::map<std::string, std::string, std::less<>> values_;
+};
+
+struct RecordInfo {
+  std::string id;
+  std::string kind; ///< "transcript", "sidecar" or "spill".
+  std::string harness;
+  std::string session_id;
+  std::string agent_id;
+  std::uint64_t sequence = 0;
+
+  std::string via;
+  std::set<std::string> owner_votes;
+  std::string source_digest;
+  std::uint64_t source_bytes = 0;
+  std::set<std::string> rules; ///< The fingerprint of each rule set that wrote some of the body.
+
+  std::uint64_t bytes = 0;
+  std::uint64_t lines = 0;
+  std::uint64_t damaged_lines = 0;
+  std::optional<std::int64_t> started_at;
+  std::optional<std::int64_t> ended_at;
+  std::uint64_t title_rank = 0;
+  Labels labels;
+  MaskCounts masks;
+  /// Members that this version does not know, as JSON.
+  std::map<std::string, std::string> unknown;
+
+  [[nodiscard]] bool is_transcript() const { return kind == "transcript"; }
+
+  [[nodiscard]] std::string to_json() const;
+  /// Nothing if `json` is not a record's metadata.
+  static std::optional<RecordInfo> from_json(std::string_view json);
+};
+
+} // namespace annals::store

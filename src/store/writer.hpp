@@ -1,0 +1,49 @@
+#pragma once
+
+#include "store/draft.hpp"
+#include "store/store.hpp"
+
+#include <future>
+#include <mutex>
+
+namespace annals::store {
+
+/// The one writer of a store. It publishes records in groups, beside the workers that write the next ones: sync the
+/// files, name them, sync their folders. So a crash leaves each record at its last complete state.
+class Writer {
+public:
+  enum class Mode : std::uint8_t { publish, discard };
+
+  /// To publish, creates the store and takes its lock, calling `on_wait` first if another writer has it.
+  Writer(Store store, Mode mode, const std::function<void()>& on_wait);
+
+  [[nodiscard]] const Store& store() const { return store_; }
+  [[nodiscard]] Draft draft() const;
+
+  /// Queues a finished draft. Only with `replaces` may its name be taken already. Safe to call from any thread.
+  void publish(const StoredRecord& record, bool replaces);
+
+  /// Waits until all that was queued is durable. Returns the cause for each record id that is not.
+  std::map<std::string, std::string> finish();
+
+private:
+  struct Queued {
+    std::string id;
+    fs::path path;
+    std::shared_ptr<const io::File> file;
+    bool replaces = false;
+  };
+
+  void start_group();
+  void publish_group(const std::vector<Queued>& group);
+
+  Store store_;
+  std::optional<io::File> lock_;
+  std::vector<fs::path> published_;
+  std::map<std::string, std::string> failures_;
+  std::mutex mutex_;
+  std::vector<Queued> queue_;
+  std::future<void> group_; ///< Last, so that it ends before what it uses.
+};
+
+} // namespace annals::store

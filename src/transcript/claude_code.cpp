@@ -1,0 +1,200 @@
+// Claude Code keeps, in one folder a project:
+//
+//   <session>.jsonl
+//   agent-<id>.jsonl                                          sub-agents of 2.0
+//   <session>/subagents/[workflows/wf_<id>/]agent-<id>.jsonl  sub-agents since 2.1, each with a .meta.json
+//   <session>/tool-results/                                   output too large for the transcript
+#include "transcript/harness.hpp"
+
+#include "io/text.hpp"
+
+namespace annals::transcript {
+namespace {
+
+using io::Json;
+using TitleSource = Outline::TitleSource;
+
+/// The nearest folder called `name` among the few above `path`, or an empty path.
+fs::path folder_above(const fs::path& path, std::string_view name) {
+  fs::path folder = path.parent_path();
+  for (int level = 0; level < 3; ++level, folder = folder.parent_path()) {
+    if (folder.filename() == name) {
+      return folder;
+    }
+  }
+  return {};
+}
+
+std::string stem_of(const fs::path& transcript) {
+  return plain_name(transcript).stem();
+}
+
+fs::path sidecar_of(const fs::path& transcript) {
+  return transcript.parent_path() / (stem_of(transcript) + ".meta.json");
+}
+
+fs::path below_projects(const fs::path& path, const fs::path& project_folder) {
+  return path.lexically_relative(project_folder.parent_path());
+}
+
+void find_opaque_blocks(Json content, std::vector<Json>& values) {
+  for (const Json block : content.items()) {
+    const std::string_view type = block["type"].string();
+    if (type == "thinking") {
+      values.push_back(block["signature"]);
+    } else if (type == "redacted_thinking") {
+      values.push_back(block["data"]);
+    } else if ((type == "image" || type == "document") && block["source"]["type"].string() != "text") {
+      values.push_back(block["source"]["data"]);
+    } else if (type == "tool_result") {
+      find_opaque_blocks(block["content"], values);
+    }
+  }
+}
+
+class ClaudeCode final : public Harness {
+public:
+  [[nodiscard]] std::string_view name() const override { return "claude-code"; }
+
+  [[nodiscard]] bool recognises(Json entry) const override {
+    // Gemini CLI's header has a sessionId too.
+    return entry["sessionId"].is_string() && !entry["projectHash"];
+  }
+
+  void gather(Json entry, Evidence& evidence) const override {
+    std::string_view session = entry["sessionId"].string();
+    session = session.substr(0, session.find("#agent-"));
+    const std::string_view agent = entry["agentId"].string();
+    if (evidence.session_ids.empty()) {
+      evidence.opens_as_agent = !agent.empty();
+    }
+    if (!session.empty() && !evidence.session_ids.contains(session)) {
+      evidence.session_ids.emplace(session);
+    }
+    if (!agent.empty() && !evidence.agent_ids.contains(agent)) {
+      evidence.agent_ids.emplace(agent);
+    }
+    evidence.add_directory(entry["cwd"].string());
+    evidence.add_directory(entry["worktreeSession"]["originalCwd"].string());
+  }
+
+  void outline(Json entry, const Identity& /*identity*/, Outline& outline) const override {
+    outline.add_time(entry["timestamp"].string());
+    const std::string_view type = entry["type"].string();
+    if (type == "custom-title") {
+      outline.offer_title(TitleSource::chosen, entry["customTitle"].string());
+    } else if (type == "ai-title") {
+      outline.offer_title(TitleSource::generated, entry["aiTitle"].string());
+    } else if (type == "user" && outline.title_source == TitleSource::none && entry["isMeta"].boolean() != true) {
+      const Json content = entry["message"]["content"];
+      outline.offer_title(TitleSource::prompt, content.string());
+      for (const Json block : content.items()) {
+        outline.offer_title(TitleSource::prompt, block["text"].string());
+      }
+    }
+  }
+
+  [[nodiscard]] Identity identify(const Evidence& evidence, const fs::path& path) const override {
+    const std::string stem = stem_of(path);
+    if (evidence.session_ids.contains(stem)) {
+      return {.session_id = stem};
+    }
+    Identity identity{.session_id = *evidence.session_ids.begin()};
+    if (evidence.session_ids.size() > 1) {
+      identity.session_id = folder_above(path, "subagents").parent_path().filename();
+      if (!evidence.session_ids.contains(identity.session_id)) {
+        return {.refusal = "ambiguous-session-id", .detail = "it names several sessions, and its file name gives none of them"};
+      }
+    }
+    if (evidence.agent_ids.size() > 1) {
+      return {.session_id = identity.session_id, .refusal = "ambiguous-agent-id", .detail = "it names several sub-agents"};
+    }
+    const bool named_as_agent = stem.starts_with("agent-");
+    if (!evidence.agent_ids.empty() && (evidence.opens_as_agent || named_as_agent)) {
+      identity.agent_id = *evidence.agent_ids.begin();
+    } else if (named_as_agent) {
+      identity.agent_id = stem.substr(std::string_view("agent-").size());
+    }
+    return identity;
+  }
+
+  [[nodiscard]] Location locate(const fs::path& path, const Identity& identity) const override {
+    const bool is_agent = !identity.agent_id.empty();
+    const fs::path subagents = is_agent ? folder_above(path, "subagents") : fs::path();
+    Location location;
+    location.session_folder = subagents.empty() ? path.parent_path() / (is_agent ? identity.session_id : stem_of(path))
+                                                : subagents.parent_path();
+    const fs::path project_folder = location.session_folder.parent_path();
+    location.project = project_folder.filename();
+    location.relative_path = below_projects(plain_name(path), project_folder);
+    if (is_agent) {
+      location.sidecar = sidecar_of(path);
+    }
+    if (!subagents.empty() && path.parent_path().parent_path() == subagents / "workflows") {
+      location.lineage.emplace("workflow_id", path.parent_path().filename());
+    }
+    return location;
+  }
+
+  void find_opaque(Json entry, std::vector<Json>& values) const override {
+    find_opaque_blocks(entry["message"]["content"], values);
+    // Progress entries embed a sub-agent's entry, and a tool's result is kept a second time.
+    find_opaque_blocks(entry["data"]["message"]["message"]["content"], values);
+    if (const Json result = entry["toolUseResult"]) {
+      find_opaque_blocks(result, values);
+      if (io::is_listed(result["type"].string(), "image pdf")) {
+        values.push_back(result["file"]["base64"]);
+      }
+    }
+  }
+
+  [[nodiscard]] std::optional<AttachmentPlace> attachment_at(const fs::path& path) const override {
+    const auto place = [&](std::string_view kind, const fs::path& session_folder) {
+      return AttachmentPlace{kind, session_folder, below_projects(path, session_folder.parent_path())};
+    };
+    const bool is_jsonl = plain_name(path).extension() == ".jsonl";
+    // A session's own files are never spills, even if someone keeps them in a folder of that name.
+    if (const fs::path spills = folder_above(path, "tool-results"); !spills.empty() && (!is_jsonl || spills == path.parent_path())) {
+      return place("spill", spills.parent_path());
+    }
+    if (is_jsonl) {
+      return std::nullopt;
+    }
+    const std::string name = path.filename();
+    if (const fs::path subagents = folder_above(path, "subagents");
+        !subagents.empty() && (name.ends_with(".json") || name.ends_with(".record"))) {
+      return place("sidecar", subagents.parent_path());
+    }
+    if (name.starts_with("wf_") && name.ends_with(".json") && path.parent_path().filename() == "workflows") {
+      return place("sidecar", path.parent_path().parent_path());
+    }
+    if (name.starts_with("agent-") && name.ends_with(".meta.json")) {
+      return AttachmentPlace{"sidecar", {}, below_projects(path, path.parent_path())};
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::vector<fs::path> attachment_roots(const fs::path& transcript) const override {
+    const fs::path folder = transcript.parent_path() / stem_of(transcript);
+    return {sidecar_of(transcript), folder / "tool-results", folder / "workflows", folder / "subagents" / "model-calls"};
+  }
+
+  void read_sidecar(Json sidecar, Outline& outline) const override {
+    outline.add_lineage("agent_type", sidecar["agentType"].string());
+    outline.add_lineage("parent_agent_id", sidecar["parentAgentId"].string());
+    outline.add_lineage("tool_use_id", sidecar["toolUseId"].string());
+    if (const auto depth = sidecar["spawnDepth"].integer()) {
+      outline.add_lineage("spawn_depth", std::to_string(*depth));
+    }
+    outline.offer_title(TitleSource::generated, sidecar["description"].string());
+  }
+};
+
+} // namespace
+
+const Harness& claude_code() {
+  static const ClaudeCode harness;
+  return harness;
+}
+
+} // namespace annals::transcript

@@ -1,0 +1,153 @@
+// Codex keeps each thread, a sub-agent's too, in sessions/YYYY/MM/DD/rollout-<time>-<id>.jsonl. A fork replays its
+// parent's header after its own, so only the first header counts. The oldest files have an untyped header.
+#include "transcript/harness.hpp"
+
+#include "io/text.hpp"
+
+namespace annals::transcript {
+namespace {
+
+using io::Json;
+
+/// The header's fields, or an absent value for any other entry.
+Json header_of(Json entry) {
+  if (const Json type = entry["type"]) {
+    return type.string() == "session_meta" ? entry["payload"] : Json();
+  }
+  return entry["timestamp"] && (entry["instructions"] || entry["git"]) ? entry : Json();
+}
+
+/// The oldest files have bare items, later ones wrap them.
+Json item_of(Json entry) {
+  return entry["type"].string() == "response_item" ? entry["payload"] : entry;
+}
+
+std::vector<std::string_view> user_texts(Json item) {
+  std::vector<std::string_view> texts;
+  if (item["type"].string() == "message" && item["role"].string() == "user") {
+    for (const Json part : item["content"].items()) {
+      texts.push_back(part["text"].string());
+    }
+  }
+  return texts;
+}
+
+/// The oldest files state their directory only in a message that Codex itself injects.
+std::string_view injected_directory(std::string_view text) {
+  for (const auto& [open, close] : {std::pair<std::string_view, std::string_view>{"<cwd>", "</cwd>"}, {"Current working directory: ", "\n"}}) {
+    if (const std::size_t at = text.find(open); text.starts_with("<environment_context>") && at != std::string_view::npos) {
+      text.remove_prefix(at + open.size());
+      return text.substr(0, text.find(close));
+    }
+  }
+  return {};
+}
+
+Json spawn_of(Json header) {
+  return header["source"]["subagent"]["thread_spawn"];
+}
+
+std::string_view parent_of(Json header) {
+  const Json parent = spawn_of(header)["parent_thread_id"];
+  return parent.is_string() ? parent.string() : header["parent_thread_id"].string();
+}
+
+void find_opaque_item(Json item, std::vector<Json>& values) {
+  const std::string_view type = item["type"].string();
+  if (io::is_listed(type, "reasoning compaction compaction_summary agent_message")) {
+    values.push_back(item["encrypted_content"]);
+  }
+  if (io::is_listed(type, "message agent_message function_call_output custom_tool_call_output")) {
+    for (const Json part : item[type.ends_with("output") ? "output" : "content"].items()) {
+      if (const std::string_view part_type = part["type"].string(); part_type == "input_image") {
+        values.push_back(part["image_url"]);
+      } else if (part_type == "encrypted_content") {
+        values.push_back(part["encrypted_content"]);
+      }
+    }
+  }
+}
+
+class Codex final : public Harness {
+public:
+  [[nodiscard]] std::string_view name() const override { return "codex"; }
+
+  [[nodiscard]] bool recognises(Json entry) const override { return !header_of(entry)["id"].string().empty(); }
+
+  void gather(Json entry, Evidence& evidence) const override {
+    if (evidence.session_ids.empty()) {
+      const Json header = header_of(entry);
+      const std::string_view thread = header["id"].string();
+      const std::string_view session = header["session_id"].string();
+      evidence.session_ids.emplace(thread);
+      evidence.parent_thread = parent_of(header);
+      const bool names_ancestor = header["source"]["subagent"] || !evidence.parent_thread.empty();
+      evidence.ancestor_thread = names_ancestor && !session.empty() && session != thread ? session : evidence.parent_thread;
+      evidence.commit = header["git"]["commit_hash"].string();
+      evidence.add_directory(header["cwd"].string());
+    } else if (entry["type"].string() == "turn_context") {
+      evidence.add_directory(entry["payload"]["cwd"].string());
+    } else {
+      for (const std::string_view text : user_texts(entry)) {
+        evidence.add_directory(injected_directory(text));
+      }
+    }
+  }
+
+  void outline(Json entry, const Identity& identity, Outline& outline) const override {
+    outline.add_time(entry["timestamp"].string());
+    const std::string_view thread = identity.agent_id.empty() ? identity.session_id : identity.agent_id;
+    if (const Json header = header_of(entry); header["id"].string() == thread) {
+      const Json spawn = spawn_of(header);
+      outline.add_lineage("forked_from", header["forked_from_id"].string());
+      outline.add_lineage("parent_agent_id", parent_of(header) == identity.session_id ? "" : parent_of(header));
+      outline.add_lineage("agent_type", spawn["agent_role"].string());
+      outline.add_lineage("agent_type", header["source"]["subagent"].string());
+      outline.add_lineage("agent_nickname", spawn["agent_nickname"].string());
+      outline.add_lineage("agent_path", spawn["agent_path"].string());
+      if (const auto depth = spawn["depth"].integer()) {
+        outline.add_lineage("spawn_depth", std::to_string(*depth));
+      }
+      outline.offer_title(Outline::TitleSource::generated, spawn["agent_path"].string());
+    } else if (outline.title_source == Outline::TitleSource::none) {
+      for (const std::string_view text : user_texts(item_of(entry))) {
+        outline.offer_title(Outline::TitleSource::prompt, text.starts_with("# AGENTS.md") ? "" : text);
+      }
+    }
+  }
+
+  [[nodiscard]] Identity identify(const Evidence& evidence, const fs::path& /*path*/) const override {
+    const std::string& thread = *evidence.session_ids.begin();
+    if (evidence.ancestor_thread.empty()) {
+      return {.session_id = thread};
+    }
+    return {.session_id = evidence.ancestor_thread, .agent_id = thread};
+  }
+
+  [[nodiscard]] Location locate(const fs::path& path, const Identity& /*identity*/) const override {
+    const auto is_number = [](const fs::path& name) { return !name.empty() && std::ranges::all_of(name.native(), io::is_digit); };
+    fs::path top = path.parent_path();
+    for (int level = 0; level < 3 && is_number(top.filename()); ++level) {
+      top = top.parent_path();
+    }
+    return {.relative_path = plain_name(path).lexically_relative(top)};
+  }
+
+  void find_opaque(Json entry, std::vector<Json>& values) const override {
+    find_opaque_item(item_of(entry), values);
+    if (entry["type"].string() == "compacted") {
+      for (const Json item : entry["payload"]["replacement_history"].items()) {
+        find_opaque_item(item, values);
+      }
+    }
+  }
+};
+
+} // namespace
+
+const Harness& codex() {
+  static const Codex harness;
+  return harness;
+}
+
+} // namespace annals::transcript

@@ -1,0 +1,114 @@
+#include "transcript/harness.hpp"
+
+#include "io/text.hpp"
+#include "io/time.hpp"
+
+#include <array>
+
+namespace annals::transcript {
+namespace {
+
+constexpr std::size_t max_id_bytes = 128;
+
+bool is_fit_id(std::string_view id) {
+  return !id.empty() && id.size() <= max_id_bytes && io::is_word(id.front()) && !io::contains(id, "..") &&
+         std::ranges::all_of(id, [](char c) { return io::is_word(c) || io::is_one_of(c, "-.@:"); });
+}
+
+/// Base64, bare or in a data URL. Anything else in an opaque position is text after all.
+bool is_encoded(std::string_view value) {
+  if (const std::size_t mark = value.substr(0, 64).find(";base64,"); value.starts_with("data:") && mark != std::string_view::npos) {
+    value.remove_prefix(mark + 8);
+  }
+  unsigned char foreign = 0; // No early exit, so that the loop is vectorised.
+  for (const char c : value) {
+    const auto in = [c](char low, char high) { return static_cast<unsigned char>(c - low) <= high - low; };
+    foreign |= static_cast<unsigned char>(!in('A', 'Z') && !in('a', 'z') && !in('/', '9') && c != '+' && c != '-' && c != '_' && c != '=');
+  }
+  return !value.empty() && foreign == 0;
+}
+
+} // namespace
+
+void Evidence::add_directory(std::string_view directory) {
+  if (directory.empty() || directories.contains(directory)) {
+    return;
+  }
+  if (directories.empty()) {
+    first_directory = directory;
+  }
+  directories.emplace(directory);
+}
+
+void Outline::add_time(std::string_view timestamp) {
+  if (const auto time = io::parse_time(timestamp)) {
+    started_at = std::min(*time, started_at.value_or(*time));
+    ended_at = std::max(*time, ended_at.value_or(*time));
+  }
+}
+
+void Outline::add_lineage(std::string_view field, std::string_view value) {
+  if (!value.empty()) {
+    lineage.emplace(field, value);
+  }
+}
+
+void Outline::offer_title(TitleSource source, std::string_view text) {
+  text = io::trimmed(text);
+  // Harnesses wrap what they inject as a user message in a tag.
+  const bool passed_over = source == TitleSource::prompt && (title_source == source || text.starts_with('<'));
+  if (!text.empty() && source >= title_source && !passed_over) {
+    title = text;
+    title_source = source;
+  }
+}
+
+std::span<const Harness* const> harnesses() {
+  static const std::array all{&claude_code(), &codex()};
+  return all;
+}
+
+const Harness* harness_named(std::string_view name) {
+  const auto all = harnesses();
+  const auto found = std::ranges::find(all, name, &Harness::name);
+  return found == all.end() ? nullptr : *found;
+}
+
+void gather(io::Json entry, Evidence& evidence) {
+  for (const Harness* harness : harnesses()) {
+    if (evidence.harness.empty() && harness->recognises(entry)) {
+      evidence.harness = harness->name();
+    }
+    if (evidence.harness == harness->name()) {
+      harness->gather(entry, evidence);
+    }
+  }
+}
+
+Identity identify(const Evidence& evidence, const fs::path& path) {
+  const Harness* harness = harness_named(evidence.harness);
+  if (harness == nullptr || evidence.session_ids.empty()) {
+    return {.refusal = "no-session-id", .detail = "no line names a session of a known harness"};
+  }
+  Identity identity = harness->identify(evidence, path);
+  if (identity.refusal.empty() &&
+      (!is_fit_id(identity.session_id) || (!identity.agent_id.empty() && !is_fit_id(identity.agent_id)))) {
+    return {.refusal = "no-session-id", .detail = "its session or agent id is not a plain name of at most 128 letters, digits and _-.@:"};
+  }
+  return identity;
+}
+
+std::vector<std::size_t> opaque_strings(io::Json entry) {
+  std::vector<io::Json> values;
+  for (const Harness* harness : harnesses()) {
+    harness->find_opaque(entry, values);
+  }
+  std::erase_if(values, [](io::Json value) { return !is_encoded(value.string()); });
+  return values.empty() ? std::vector<std::size_t>() : entry.ordinals_of(values);
+}
+
+fs::path plain_name(const fs::path& path) {
+  return path.extension() == ".zst" ? fs::path(path).replace_extension() : path;
+}
+
+} // namespace annals::transcript

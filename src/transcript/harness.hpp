@@ -1,0 +1,116 @@
+// What the rest of annals may know about a transcript. Only this folder knows a harness's field names and layout.
+#pragma once
+
+#include "io/file.hpp"
+#include "io/json.hpp"
+
+#include <map>
+#include <set>
+#include <span>
+
+namespace annals::transcript {
+
+using Names = std::set<std::string, std::less<>>;
+
+/// What a transcript's entries say about whose it is. Ids and directories only, never conversation.
+struct Evidence {
+  std::string harness; ///< Empty until an entry is recognised.
+  Names session_ids;
+  Names agent_ids;
+  bool opens_as_agent = false;
+  std::string parent_thread;   ///< Where a sub-agent is a thread of its own: the thread that spawned it,
+  std::string ancestor_thread; ///< and the highest one its header names.
+  std::string commit;
+  std::string first_directory;
+  Names directories;
+
+  void add_directory(std::string_view directory);
+};
+
+/// Which thread a transcript is.
+struct Identity {
+  std::string session_id;
+  std::string agent_id;
+  std::string refusal; ///< A skip reason, when there is no single answer.
+  std::string detail;
+};
+
+/// A sub-agent's or a fork's descent, by field name: "agent_type", "parent_agent_id" and so on.
+using Lineage = std::map<std::string, std::string, std::less<>>;
+
+/// What a listing shows of a transcript. Its text is not redacted.
+struct Outline {
+  /// A higher source replaces a title from a lower one.
+  enum class TitleSource : std::uint8_t { none, prompt, generated, chosen };
+
+  std::optional<std::int64_t> started_at;
+  std::optional<std::int64_t> ended_at;
+  std::string title;
+  TitleSource title_source = TitleSource::none;
+  Lineage lineage;
+
+  void add_time(std::string_view timestamp);
+  void add_lineage(std::string_view field, std::string_view value);
+  /// Keeps the first prompt that a person typed, and the last title of any other source.
+  void offer_title(TitleSource source, std::string_view text);
+};
+
+/// Where a transcript lies in its harness's layout.
+struct Location {
+  std::string project;     ///< Empty if the harness has no project folders.
+  fs::path relative_path;  ///< From the folder that holds all projects or days.
+  fs::path session_folder; ///< Where the session's attachments would be. May be empty.
+  fs::path sidecar;        ///< The file that describes this sub-agent. May be empty.
+  Lineage lineage;
+};
+
+/// A file that belongs to a session without being a transcript.
+struct AttachmentPlace {
+  std::string_view kind; ///< "sidecar" or "spill".
+  fs::path session_folder;
+  fs::path relative_path;
+};
+
+class Harness {
+public:
+  Harness() = default;
+  Harness(const Harness&) = delete;
+  Harness& operator=(const Harness&) = delete;
+  virtual ~Harness() = default;
+
+  [[nodiscard]] virtual std::string_view name() const = 0;
+  /// Whether `entry` shows that its file is this harness's.
+  [[nodiscard]] virtual bool recognises(io::Json entry) const = 0;
+  virtual void gather(io::Json entry, Evidence& evidence) const = 0;
+  virtual void outline(io::Json entry, const Identity& identity, Outline& outline) const = 0;
+  [[nodiscard]] virtual Identity identify(const Evidence& evidence, const fs::path& path) const = 0;
+  [[nodiscard]] virtual Location locate(const fs::path& path, const Identity& identity) const = 0;
+  /// Adds the values that stand where this harness keeps signatures, encrypted reasoning and images.
+  virtual void find_opaque(io::Json entry, std::vector<io::Json>& values) const = 0;
+
+  [[nodiscard]] virtual std::optional<AttachmentPlace> attachment_at(const fs::path& /*path*/) const { return {}; }
+  /// The files and folders beside a transcript that may hold its attachments.
+  [[nodiscard]] virtual std::vector<fs::path> attachment_roots(const fs::path& /*transcript*/) const { return {}; }
+  virtual void read_sidecar(io::Json /*sidecar*/, Outline& /*outline*/) const {}
+};
+
+const Harness& claude_code();
+const Harness& codex();
+
+std::span<const Harness* const> harnesses();
+/// Null for an unknown name.
+const Harness* harness_named(std::string_view name);
+
+/// Adds one entry to `evidence`. The first entry that a harness recognises decides whose file it is.
+void gather(io::Json entry, Evidence& evidence);
+
+/// As Harness::identify, but also refuses a file of no harness and ids that are unfit to show or to type.
+Identity identify(const Evidence& evidence, const fs::path& path);
+
+/// The ordinals (see Json::ordinals_of) of the encoded blobs in `entry` that a scanner must leave alone.
+std::vector<std::size_t> opaque_strings(io::Json entry);
+
+/// `path` without a final ".zst".
+fs::path plain_name(const fs::path& path);
+
+} // namespace annals::transcript
