@@ -1,1 +1,67 @@
-int main(){}
+#include "cli/command.hpp"
+#include "io/text.hpp"
+
+#include <csignal>
+
+namespace annals::cli {
+namespace {
+
+void add_verbs(Command& root) {
+  add_ingest(root);
+  Command history = root.group("history", "Fill and read a repository's store");
+  add_ingest(history);
+  add_list(history);
+  add_export(history);
+  add_secrets(history);
+  add_redact(root);
+}
+
+void fail(const Error& error, Console& console) {
+  console.exit = Exit::could_not_run;
+  if (io::is_listed(error.code(), "usage ambiguous-target")) {
+    console.exit = Exit::wrong_usage;
+  } else if (error.code() == "no-such-target") {
+    console.exit = Exit::not_found;
+  } else if (error.code() == "residual-secret") {
+    console.exit = Exit::something_refused;
+  }
+  notice(error.what());
+  if (console.json) {
+    print_json([&](io::JsonWriter& json) {
+      json.key("error").object(
+          [&] { json.field("code", error.code()).field("message", std::string_view(error.what())); });
+    });
+  }
+}
+
+void run(int argc, const char* const* argv, Console& console) {
+  try {
+    Command::dispatch(argc, argv, console, add_verbs);
+  } catch (const Error& error) {
+    fail(error, console);
+  } catch (const std::bad_alloc&) {
+    fail(Error("out-of-memory", "out of memory; memory follows the longest line times the workers, so try -j 1"),
+         console);
+  } catch (const std::system_error& error) {
+    fail(Error("system-error", error.what()), console);
+  }
+}
+
+} // namespace
+} // namespace annals::cli
+
+int main(int argc, char** argv) {
+  // Both are then reported by the write that caused them.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  annals::cli::Console console;
+  try {
+    annals::cli::run(argc, argv, console);
+  } catch (const annals::cli::ClosedPipe&) {
+    return static_cast<int>(console.exit);
+  } catch (const std::exception& error) {
+    annals::cli::notice(error.what());
+    return static_cast<int>(annals::cli::Exit::could_not_run);
+  }
+  return static_cast<int>(console.exit);
+}

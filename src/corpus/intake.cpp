@@ -1,21 +1,17 @@
 #include "corpus/intake.hpp"
 
 #include "corpus/comparison.hpp"
-#include "redact/mask.hpp"
+#include "corpus/subject.hpp"
 
 #include <annals/error.hpp>
+
+#include <algorithm>
 
 namespace annals::corpus {
 namespace {
 
 constexpr std::size_t title_characters = 120;
 constexpr std::size_t label_characters = 512;
-
-/// An attachment is known by its last two names, which stay when its project's folder is moved or renamed.
-std::string attachment_name(const fs::path& redacted_path) {
-  const fs::path folder = redacted_path.parent_path();
-  return redact::without_tags((folder.has_parent_path() ? folder.filename() / redacted_path.filename() : redacted_path.filename()).native());
-}
 
 Outcome unchanged(const store::RecordInfo& info) {
   return {.record_id = info.id, .status = "unchanged", .source_digest = info.source_digest};
@@ -29,24 +25,16 @@ typename Map::mapped_type& entry_for(Map& map, std::string_view key) {
 
 } // namespace
 
-Intake::Intake(const Destination& destination, store::Writer& writer, redact::Redactor& redactor, Subject subject,
-               std::vector<store::StoredRecord>& records, io::ByteSource& source)
+Intake::Intake(const Destination& destination, store::Writer& writer, redact::Redactor& redactor,
+               store::RecordInfo subject, std::vector<store::StoredRecord>& records, io::ByteSource& source)
     : destination_(destination), writer_(writer), redactor_(redactor), subject_(std::move(subject)), records_(records),
       source_(source) {
-  if (input() == redact::Input::document) {
-    name_ = attachment_name(redactor_.text(subject_.relative_path.native()).text());
-  }
-  for (store::StoredRecord& record : records_) {
-    if (record.info.kind == subject_.kind && (name_.empty() || attachment_name(record.info.labels["source_path"]) == name_)) {
-      states_.push_back(&record);
-    }
-  }
-  std::ranges::stable_sort(states_, {}, [](const store::StoredRecord* state) { return state->info.source_bytes; });
+  std::ranges::stable_sort(records_, {}, [](const store::StoredRecord& record) { return record.info.source_bytes; });
   find_base();
 }
 
 redact::Input Intake::input() const {
-  return subject_.kind == "transcript" ? redact::Input::transcript : redact::Input::document;
+  return subject_.is_transcript() ? redact::Input::transcript : redact::Input::document;
 }
 
 std::string Intake::digest_of(const io::Sha256& hash) const {
@@ -54,12 +42,13 @@ std::string Intake::digest_of(const io::Sha256& hash) const {
 }
 
 void Intake::find_base() {
-  std::string buffer(states_.empty() ? 0 : io::LineBlocks::default_block_bytes, '\0');
+  std::string buffer(records_.empty() ? 0 : io::LineBlocks::default_block_bytes, '\0');
   io::Sha256 hash;
   std::uint64_t offset = 0;
-  for (store::StoredRecord* state : states_) {
-    while (offset < state->info.source_bytes) {
-      const std::size_t count = source_.read_at(offset, buffer.data(), std::min<std::uint64_t>(buffer.size(), state->info.source_bytes - offset));
+  for (store::StoredRecord& state : records_) {
+    while (offset < state.info.source_bytes) {
+      const std::size_t count = source_.read_at(
+          offset, buffer.data(), std::min<std::uint64_t>(buffer.size(), state.info.source_bytes - offset));
       if (count == 0) {
         return;
       }
@@ -67,9 +56,10 @@ void Intake::find_base() {
       offset += count;
     }
     // A document that has grown is redacted anew, since it may have been cut in the middle of a secret.
-    if (digest_of(hash) == state->info.source_digest && (input() == redact::Input::transcript || source_.read_at(offset, buffer.data(), 1) == 0)) {
-      base_entry_ = state;
-      base_ = state->open();
+    if (digest_of(hash) == state.info.source_digest &&
+        (input() == redact::Input::transcript || source_.read_at(offset, buffer.data(), 1) == 0)) {
+      base_entry_ = &state;
+      base_ = state.open();
       hash_ = hash;
       source_bytes_ = offset;
     }
@@ -86,7 +76,9 @@ store::Draft& Intake::draft() {
   return *draft_;
 }
 
-std::size_t Intake::read(const std::function<void(io::Json)>& on_entry, const std::function<void(std::size_t)>& on_bytes) {
+std::size_t Intake::read(const std::function<void(io::Json)>& on_entry,
+                         const std::function<void(std::size_t)>& on_bytes) {
+  const transcript::Identity identity{subject_.session_id, subject_.agent_id};
   redact::Listener listener;
   listener.on_mask = [this](const redact::Mask& mask) {
     if (!mask.tag.empty()) {
@@ -104,30 +96,31 @@ std::size_t Intake::read(const std::function<void(io::Json)>& on_entry, const st
   if (input() == redact::Input::transcript) {
     listener.on_damaged_line = [this] { ++damaged_lines_; };
     listener.on_entry = [&, harness = transcript::harness_named(subject_.harness)](io::Json entry) {
-      harness->outline(entry, subject_.identity, outline_);
+      harness->outline(entry, identity, outline_);
       on_entry(entry);
     };
   }
   if (base_) {
     const store::RecordInfo& info = base_->info();
-    outline_ = {.started_at = info.started_at, .ended_at = info.ended_at, .title_source = static_cast<transcript::Outline::TitleSource>(info.title_rank)};
+    outline_ = {.started_at = info.started_at,
+                .ended_at = info.ended_at,
+                .title_source = static_cast<transcript::Outline::TitleSource>(info.title_rank)};
   }
   io::LineBlocks blocks(source_, source_bytes_);
   return redactor_.stream(blocks, input(), listener);
 }
 
 store::RecordInfo Intake::new_record(const Provenance& provenance) const {
-  store::RecordInfo info{.kind = subject_.kind, .harness = subject_.harness, .session_id = subject_.identity.session_id,
-                         .agent_id = subject_.identity.agent_id, .via = provenance.via};
-  info.labels.set("source_path", redactor_.text(subject_.relative_path.native()));
+  store::RecordInfo info = subject_;
+  info.via = provenance.via;
   info.labels.set("adopted_project", redactor_.text(provenance.adopted_project));
   // A file that is too damaged to be among `records_` keeps its name too.
   const auto is_taken = [&] {
     return std::ranges::any_of(records_, [&](const auto& record) { return record.info.id == info.id; }) ||
            fs::exists(writer_.store().path_of(info));
   };
-  for (info.id = store::record_id(info, name_); is_taken(); info.id = store::record_id(info, name_)) {
-    ++info.sequence;
+  while (is_taken()) {
+    info.id = record_id(info, ++info.sequence);
   }
   return info;
 }
@@ -145,7 +138,7 @@ void Intake::describe(store::RecordInfo& info) {
 }
 
 Outcome Intake::commit(const Provenance& provenance) {
-  if (redactor_.finds_secret(subject_.identity.session_id) || redactor_.finds_secret(subject_.identity.agent_id)) {
+  if (redactor_.finds_secret(subject_.session_id) || redactor_.finds_secret(subject_.agent_id)) {
     throw Error("residual-secret", "a rule matches its session or agent id, which a record must keep; narrow the rule, "
                                    "or spare ids with `allow` in pii.json");
   }
@@ -153,22 +146,23 @@ Outcome Intake::commit(const Provenance& provenance) {
     store::RecordInfo info = base_->info();
     describe(info);
     // With no new line, a sidecar that came late may still add to the labels.
-    return !draft_ && info.labels == base_->info().labels ? unchanged(info) : publish(std::move(info), provenance, base_entry_);
+    return !draft_ && info.labels == base_->info().labels ? unchanged(info)
+                                                          : publish(std::move(info), provenance, base_entry_);
   }
   store::StoredRecord* continued = nullptr;
-  for (store::StoredRecord* state : states_) {
+  for (store::StoredRecord& state : records_) {
     Relation relation = Relation::different;
     try {
-      relation = compare(*draft().body(), *state->open().body(), input(), redactor_);
+      relation = compare(*draft().body(), *state.open().body(), input(), redactor_);
     } catch (const Error& error) {
       if (error.code() != "damaged-record") { // Beside a damaged record, a whole one is welcome.
         throw;
       }
     }
     if (relation == Relation::contained) {
-      return unchanged(state->info);
+      return unchanged(state.info);
     }
-    continued = relation == Relation::continuation ? state : continued;
+    continued = relation == Relation::continuation ? &state : continued;
   }
   // The draft of a continuation has the whole body under today's rules, so nothing is counted on from the old one.
   store::RecordInfo info = continued != nullptr ? continued->open().info() : new_record(provenance);
@@ -189,7 +183,10 @@ Outcome Intake::publish(store::RecordInfo info, const Provenance& provenance, st
   info.source_digest = digest_of(hash_);
   info.source_bytes = source_bytes_;
   info.damaged_lines += damaged_lines_;
-  Outcome outcome{.record_id = info.id, .status = replaced != nullptr ? "extended" : "stored", .source_digest = info.source_digest, .damaged_lines = damaged_lines_};
+  Outcome outcome{.record_id = info.id,
+                  .status = replaced != nullptr ? "extended" : "stored",
+                  .source_digest = info.source_digest,
+                  .damaged_lines = damaged_lines_};
   for (const auto& [kind, tags] : masks_) {
     for (const auto& [tag, count] : tags) {
       info.masks[kind][tag] += count;

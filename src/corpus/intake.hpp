@@ -7,14 +7,6 @@
 
 namespace annals::corpus {
 
-/// What a source is a state of: one thread's transcript, or one attachment of a session.
-struct Subject {
-  std::string kind;
-  std::string harness;
-  transcript::Identity identity;
-  fs::path relative_path;
-};
-
 /// Why the destination may have it.
 struct Provenance {
   std::string via;
@@ -33,9 +25,9 @@ struct Outcome {
 /// Use it in order: construct, `read`, and `commit` once the owner is settled. Without that, nothing is stored.
 class Intake {
 public:
-  /// `records` are those of the subject's thread, attachments included; `commit` keeps them up to date.
+  /// `subject` comes from `first_record`, and `records` are the subject's; `commit` keeps them up to date.
   /// Hashes as much of `source` as a record may hold already.
-  Intake(const Destination& destination, store::Writer& writer, redact::Redactor& redactor, Subject subject,
+  Intake(const Destination& destination, store::Writer& writer, redact::Redactor& redactor, store::RecordInfo subject,
          std::vector<store::StoredRecord>& records, io::ByteSource& source);
 
   /// The record that holds the beginning of the source, if there is one. `read` goes on from there.
@@ -63,12 +55,10 @@ private:
   const Destination& destination_;
   store::Writer& writer_;
   redact::Redactor& redactor_;
-  Subject subject_;
+  store::RecordInfo subject_;
   std::vector<store::StoredRecord>& records_;
   io::ByteSource& source_;
 
-  std::string name_;
-  std::vector<store::StoredRecord*> states_; ///< The records of this very subject, shortest source first.
   store::StoredRecord* base_entry_ = nullptr;
   std::optional<store::Record> base_;
   std::optional<store::Draft> draft_;

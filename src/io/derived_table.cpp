@@ -62,7 +62,8 @@ int DerivedTable::try_put(const Rows& rows) const {
   const Database database = open(file_, SQLITE_OPEN_READWRITE);
   sqlite3_busy_timeout(database.get(), writer_patience_ms);
   const int status = execute(database, "PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; BEGIN IMMEDIATE;"
-                                       "CREATE TABLE IF NOT EXISTS " + name_ + " (key BLOB PRIMARY KEY, value BLOB NOT NULL)");
+                                       "CREATE TABLE IF NOT EXISTS " +
+                                           name_ + " (key BLOB PRIMARY KEY, value BLOB NOT NULL)");
   if (status != SQLITE_OK) {
     return status;
   }

@@ -42,11 +42,19 @@ File File::open_with(const fs::path& path, int flags, const char* code) {
 
 File File::open(const fs::path& path) {
   File file = open_with(path, O_RDONLY | O_NONBLOCK, "unreadable");
-  struct stat status {};
+  struct stat status{};
   if (::fstat(file.descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) {
     throw Error("unreadable", fmt::format("{}: not a regular file", path.string()));
   }
   return file;
+}
+
+File File::open_stream(const fs::path& path) {
+  return open_with(path, O_RDONLY, "unreadable");
+}
+
+File File::standard_input() {
+  return {::dup(STDIN_FILENO), "standard input"};
 }
 
 File File::open_directory(const fs::path& path) {
@@ -76,7 +84,7 @@ File::~File() {
 }
 
 FileStamp File::stamp() const {
-  struct stat status {};
+  struct stat status{};
   if (::fstat(descriptor_, &status) != 0) {
     throw_errno("unreadable", path_);
   }
@@ -86,7 +94,8 @@ FileStamp File::stamp() const {
 std::size_t File::read_at(std::uint64_t offset, char* out, std::size_t size) const {
   std::size_t done = 0;
   while (done < size) {
-    const ssize_t count = TEMP_FAILURE_RETRY(::pread(descriptor_, out + done, size - done, static_cast<off_t>(offset + done)));
+    const ssize_t count =
+        TEMP_FAILURE_RETRY(::pread(descriptor_, out + done, size - done, static_cast<off_t>(offset + done)));
     if (count < 0) {
       throw_errno("unreadable", path_);
     }
@@ -106,13 +115,28 @@ std::string File::read_exactly(std::uint64_t offset, std::size_t size) const {
   return bytes;
 }
 
-void File::write(std::string_view bytes) const {
+std::size_t File::read_some(char* out, std::size_t size) const {
+  const ssize_t count = TEMP_FAILURE_RETRY(::read(descriptor_, out, size));
+  if (count < 0) {
+    throw_errno("unreadable", path_);
+  }
+  return static_cast<std::size_t>(count);
+}
+
+bool write_all(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
-    const ssize_t count = TEMP_FAILURE_RETRY(::write(descriptor_, bytes.data(), bytes.size()));
+    const ssize_t count = TEMP_FAILURE_RETRY(::write(descriptor, bytes.data(), bytes.size()));
     if (count < 0) {
-      throw_errno("write-failed", path_);
+      return false;
     }
     bytes.remove_prefix(static_cast<std::size_t>(count));
+  }
+  return true;
+}
+
+void File::write(std::string_view bytes) const {
+  if (!write_all(descriptor_, bytes)) {
+    throw_errno("write-failed", path_);
   }
 }
 
@@ -194,7 +218,8 @@ void make_private_directories(const fs::path& path) {
   if (fs::is_directory(path, ignored)) {
     return;
   }
-  const fs::path parent = fs::absolute(path).parent_path();
+  const fs::path whole = fs::absolute(path);
+  const fs::path parent = (whole.has_filename() ? whole : whole.parent_path()).parent_path();
   make_private_directories(parent);
   make_private_directory(path);
   File::open_directory(parent).sync();

@@ -32,6 +32,9 @@ class File {
 public:
   /// Refuses anything but a regular file, without blocking on a FIFO or a device.
   static File open(const fs::path& path);
+  /// For `read_some`. It may be a pipe, and then waits for a writer.
+  static File open_stream(const fs::path& path);
+  static File standard_input();
   static File open_directory(const fs::path& path);
   /// A private file in `directory` that has no name until `link_as`, and vanishes with a crash.
   static File create_unnamed(const fs::path& directory);
@@ -50,6 +53,8 @@ public:
   /// Returns less than `size` only at the end of the file.
   std::size_t read_at(std::uint64_t offset, char* out, std::size_t size) const;
   [[nodiscard]] std::string read_exactly(std::uint64_t offset, std::size_t size) const;
+  /// The next bytes, as soon as there are any. Returns 0 at the end.
+  std::size_t read_some(char* out, std::size_t size) const;
 
   void write(std::string_view bytes) const;
   /// Asks the kernel to begin writing, so that a later `sync` has little to wait for.
@@ -69,6 +74,9 @@ private:
   int descriptor_;
   fs::path path_;
 };
+
+/// Returns false, and leaves the cause in errno, if it could not.
+bool write_all(int descriptor, std::string_view bytes);
 
 /// Throws Error(code) with the path and the text of errno.
 [[noreturn]] void throw_errno(const char* code, const fs::path& path);

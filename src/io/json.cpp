@@ -4,6 +4,7 @@
 
 #include <simdjson.h>
 
+#include <algorithm>
 #include <bit>
 
 namespace annals::io {
@@ -123,14 +124,23 @@ std::string mended(std::string_view original) {
 
 } // namespace
 
-bool Json::is_object() const { return *this && JsonElement::of(*this).is_object(); }
-bool Json::is_array() const { return *this && JsonElement::of(*this).is_array(); }
-bool Json::is_string() const { return *this && JsonElement::of(*this).is_string(); }
-bool Json::is_null() const { return *this && JsonElement::of(*this).is_null(); }
+bool Json::is_object() const {
+  return *this && JsonElement::of(*this).is_object();
+}
+bool Json::is_array() const {
+  return *this && JsonElement::of(*this).is_array();
+}
+bool Json::is_string() const {
+  return *this && JsonElement::of(*this).is_string();
+}
+bool Json::is_null() const {
+  return *this && JsonElement::of(*this).is_null();
+}
 
 Json Json::operator[](std::string_view key) const {
   dom::element member;
-  return *this && JsonElement::of(*this).at_key(key).get(member) == simdjson::SUCCESS ? JsonElement::wrap(member) : Json();
+  return *this && JsonElement::of(*this).at_key(key).get(member) == simdjson::SUCCESS ? JsonElement::wrap(member)
+                                                                                      : Json();
 }
 
 std::string_view Json::string() const {

@@ -12,19 +12,34 @@ namespace {
 
 using Check = bool (*)(std::string_view);
 
-bool is_random_value(std::string_view value) { return looks_random(value) && !is_placeholder(value); }
-bool is_password_value(std::string_view value) { return !is_placeholder(value); }
+bool is_random_value(std::string_view value) {
+  return looks_random(value) && !is_placeholder(value);
+}
+bool is_password_value(std::string_view value) {
+  return !is_placeholder(value);
+}
 
 Rule read_rule(const toml::table& entry) {
-  static const std::map<std::string, Finder> finders{
-      {"", nullptr}, {"private-key", find_private_key}, {"assignment", find_assignment}, {"home", find_any_home},
-      {"email", find_email}, {"ipv4", find_ipv4}, {"ipv6", find_ipv6}, {"mac-address", find_mac_address},
-      {"lan-hostname", find_lan_hostname}, {"card-number", find_card_number}};
-  static const std::map<std::string, std::optional<Shape>> shapes{
-      {"", std::nullopt}, {"at-sign", Shape::at_sign}, {"dotted-digits", Shape::dotted_digits},
-      {"colon-groups", Shape::colon_groups}, {"hex-pairs", Shape::hex_pairs}, {"long-number", Shape::long_number}};
-  static const std::map<std::string, Tier> tiers{{"", Tier::vendor}, {"context", Tier::context}, {"personal", Tier::personal}, {"home", Tier::home}};
-  static const std::map<std::string, Check> checks{{"", has_a_body}, {"random", is_random_value}, {"password", is_password_value}};
+  static const std::map<std::string, Finder> finders{{"", nullptr},
+                                                     {"private-key", find_private_key},
+                                                     {"assignment", find_assignment},
+                                                     {"home", find_any_home},
+                                                     {"email", find_email},
+                                                     {"ipv4", find_ipv4},
+                                                     {"ipv6", find_ipv6},
+                                                     {"mac-address", find_mac_address},
+                                                     {"lan-hostname", find_lan_hostname},
+                                                     {"card-number", find_card_number}};
+  static const std::map<std::string, std::optional<Shape>> shapes{{"", std::nullopt},
+                                                                  {"at-sign", Shape::at_sign},
+                                                                  {"dotted-digits", Shape::dotted_digits},
+                                                                  {"colon-groups", Shape::colon_groups},
+                                                                  {"hex-pairs", Shape::hex_pairs},
+                                                                  {"long-number", Shape::long_number}};
+  static const std::map<std::string, Tier> tiers{
+      {"", Tier::vendor}, {"context", Tier::context}, {"personal", Tier::personal}, {"home", Tier::home}};
+  static const std::map<std::string, Check> checks{
+      {"", has_a_body}, {"random", is_random_value}, {"password", is_password_value}};
   const auto text = [&](const char* key) { return entry[key].value_or(std::string()); };
 
   Rule rule{.id = text("id"),

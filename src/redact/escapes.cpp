@@ -56,7 +56,8 @@ Decoded decode_rare_backslash(std::string_view text, char* out) {
     *out = '\x1B';
     return {4, 1};
   }
-  if (const std::size_t index = text.size() > 1 ? letters.find(text[1]) : std::string_view::npos; index != std::string_view::npos) {
+  if (const std::size_t index = text.size() > 1 ? letters.find(text[1]) : std::string_view::npos;
+      index != std::string_view::npos) {
     *out = meanings[index];
     return {2, 1};
   }
@@ -71,7 +72,8 @@ Decoded decode_terminal_code(std::string_view text) {
   constexpr std::size_t longest = 48;
   text = text.substr(0, longest);
   const std::size_t last = text.find_first_not_of("0123456789;:?", 2);
-  return text.starts_with("\x1B[") && last != std::string_view::npos && io::is_alpha(text[last]) ? Decoded{last + 1, 0} : Decoded{};
+  return text.starts_with("\x1B[") && last != std::string_view::npos && io::is_alpha(text[last]) ? Decoded{last + 1, 0}
+                                                                                                 : Decoded{};
 }
 
 } // namespace annals::redact

@@ -34,8 +34,9 @@ KeywordSet::KeywordSet(std::vector<Keyword> keywords) : keywords_(std::move(keyw
   std::iota(ids.begin(), ids.end(), 0U);
   hs_database_t* database = nullptr;
   hs_compile_error_t* error = nullptr;
-  const hs_error_t status = hs_compile_lit_multi(texts.data(), flags.data(), ids.data(), sizes.data(),
-                                                 static_cast<unsigned>(ids.size()), HS_MODE_BLOCK, nullptr, &database, &error);
+  const hs_error_t status =
+      hs_compile_lit_multi(texts.data(), flags.data(), ids.data(), sizes.data(), static_cast<unsigned>(ids.size()),
+                           HS_MODE_BLOCK, nullptr, &database, &error);
   hs_free_compile_error(error);
   check(status);
   database_.reset(database, hs_free_database);
@@ -54,10 +55,12 @@ void KeywordSearch::find(std::string_view text, std::vector<Hit>& hits) const {
   } context{set_.keywords_, hits};
   const auto on_match = [](unsigned id, unsigned long long, unsigned long long end, unsigned, void* payload) {
     auto& [keywords, found] = *static_cast<Context*>(payload);
-    found.push_back({static_cast<std::uint32_t>(end - keywords[id].text.size()), static_cast<std::uint32_t>(end), keywords[id].rule});
+    found.push_back({static_cast<std::uint32_t>(end - keywords[id].text.size()), static_cast<std::uint32_t>(end),
+                     keywords[id].rule});
     return 0;
   };
-  check(hs_scan(set_.database_.get(), text.data(), static_cast<unsigned>(text.size()), 0, scratch_.get(), on_match, &context));
+  check(hs_scan(set_.database_.get(), text.data(), static_cast<unsigned>(text.size()), 0, scratch_.get(), on_match,
+                &context));
 }
 
 } // namespace annals::redact

@@ -2,6 +2,8 @@
 
 #include "io/text.hpp"
 
+#include <algorithm>
+
 namespace annals::redact {
 namespace {
 

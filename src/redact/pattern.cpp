@@ -5,6 +5,8 @@
 #include <re2/filtered_re2.h>
 #include <re2/re2.h>
 
+#include <algorithm>
+
 namespace annals::redact {
 namespace {
 
@@ -63,7 +65,9 @@ std::optional<Match> Pattern::find(std::string_view text, std::size_t from, Anch
   if (const int last = group_.value_or(regex.NumberOfCapturingGroups()); last > 0) {
     std::vector<re2::StringPiece> groups(static_cast<std::size_t>(last) + 1);
     regex.Match(piece(text), match.whole.begin, match.whole.end, RE2::ANCHOR_BOTH, groups.data(), last + 1);
-    const auto secret = group_ ? groups.end() - 1 : std::find_if(groups.begin() + 1, groups.end(), [](auto group) { return !group.empty(); });
+    const auto secret = group_
+                            ? groups.end() - 1
+                            : std::find_if(groups.begin() + 1, groups.end(), [](auto group) { return !group.empty(); });
     match.secret = secret == groups.end() ? match.whole : span_of(*secret);
   }
   return match;
@@ -87,7 +91,8 @@ std::vector<std::string> Pattern::required_literals() const {
   std::vector<int> unfiltered;
   filter.AllPotentials({}, &unfiltered);
   // RE2 lowers letters beyond ASCII too, which the keyword search could not match in another case.
-  const bool ascii = std::ranges::all_of(literals, [](const std::string& text) { return std::ranges::all_of(text, io::is_ascii); });
+  const bool ascii =
+      std::ranges::all_of(literals, [](const std::string& text) { return std::ranges::all_of(text, io::is_ascii); });
   return unfiltered.empty() && ascii ? literals : std::vector<std::string>();
 }
 

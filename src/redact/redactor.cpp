@@ -9,6 +9,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace annals::redact {
@@ -24,7 +25,7 @@ std::string_view last_line(std::string_view block) {
 }
 
 bool opens_document(std::string_view block) {
-  return io::is_listed(io::trimmed(io::without_bom(io::take_line(block))), "{ [") ;
+  return io::is_listed(io::trimmed(io::without_bom(io::take_line(block))), "{ [");
 }
 
 /// How many bytes at the end of a document's `block` belong with the lines that follow.
@@ -44,7 +45,8 @@ std::size_t unfinished_bytes(std::string_view block, io::JsonParser& parser) {
   }
   // Only a key printed raw goes on in the next line. One inside a broken entry ends with that entry.
   std::string_view key = block.substr(std::min(open_key_line(block), block.size()));
-  if (const std::size_t size = key.size(); io::trimmed(io::take_line(key)).ends_with("----") && !io::contains(key, "{")) {
+  if (const std::size_t size = key.size();
+      io::trimmed(io::take_line(key)).ends_with("----") && !io::contains(key, "{")) {
     return size;
   }
   return block.ends_with('\n') ? 0 : last.size();
@@ -81,7 +83,8 @@ Redacted Redactor::text(std::string_view text, std::size_t characters) {
   listener_ = &quiet_;
   redact_unit(text, {}, result.text_);
   std::size_t size = io::utf8_prefix(result.text_, characters).size();
-  if (const std::size_t mask = result.text_.rfind(mask_opening, size); mask != npos && mask + mask_length(std::string_view(result.text_).substr(mask)) > size) {
+  if (const std::size_t mask = result.text_.rfind(mask_opening, size);
+      mask != npos && mask + mask_length(std::string_view(result.text_).substr(mask)) > size) {
     size = mask;
   }
   result.text_.resize(size);
@@ -135,7 +138,8 @@ void Redactor::redact_unit(std::string_view unit, io::Json entry, std::string& o
     }
     if (round == max_rounds) {
       throw Error("residual-secret", fmt::format("a finding of kind {} remains after {} rounds of masking; a pattern "
-                                                 "seems to match what masking leaves behind", findings.front().kind, max_rounds));
+                                                 "seems to match what masking leaves behind",
+                                                 findings.front().kind, max_rounds));
     }
     std::string& masked = rounds_[round % 2];
     masked.clear();
@@ -160,15 +164,18 @@ void Redactor::splice(std::string_view unit, const std::vector<Finding>& finding
         line_begin = copied;
       }
       // A masked line break stays, so that line numbers hold.
-      out += keep ? part : part.substr(part.size() - (part.ends_with('\n') ? 1U : 0U) - (part.ends_with("\r\n") ? 1U : 0U));
+      out += keep ? part
+                  : part.substr(part.size() - (part.ends_with('\n') ? 1U : 0U) - (part.ends_with("\r\n") ? 1U : 0U));
     }
   };
 
   to_scan_.clear();
   for (const Finding& finding : findings) {
-    for (Span scope = view_.scope_from(finding.span.begin); scope.begin < finding.span.end; scope = view_.scope_from(scope.end)) {
+    for (Span scope = view_.scope_from(finding.span.begin); scope.begin < finding.span.end;
+         scope = view_.scope_from(scope.end)) {
       const bool number = view_.is_number(scope);
-      const Span part = number ? scope : Span{std::max(scope.begin, finding.span.begin), std::min(scope.end, finding.span.end)};
+      const Span part =
+          number ? scope : Span{std::max(scope.begin, finding.span.begin), std::min(scope.end, finding.span.end)};
       const Span bytes = part.empty() ? part : view_.origin(part);
       if (part.empty() || bytes.begin < copied) {
         continue;
@@ -180,7 +187,8 @@ void Redactor::splice(std::string_view unit, const std::vector<Finding>& finding
       pass_to(bytes.begin, true);
       listener_->on_mask({finding.kind, finding.tag, line, bytes.begin - line_begin + 1});
       const std::string_view quote = number ? "\"" : "";
-      out += finding.tag.empty() ? "~" : fmt::format("{}{}{}:{}]{}", quote, mask_opening, finding.kind, finding.tag, quote);
+      out += finding.tag.empty() ? "~"
+                                 : fmt::format("{}{}{}:{}]{}", quote, mask_opening, finding.kind, finding.tag, quote);
       pass_to(bytes.end, false);
       to_scan_.back().end = out.size() + member.end - copied;
       if (scope.end >= finding.span.end) {

@@ -3,6 +3,8 @@
 #include "io/text.hpp"
 #include "redact/values.hpp"
 
+#include <algorithm>
+
 namespace annals::redact {
 namespace {
 
@@ -13,16 +15,22 @@ std::string_view line_around(std::string_view text, Span span) {
   const std::size_t from = span.begin - std::min(span.begin, line_reach);
   const std::size_t before = Span{from, span.begin}.in(text).rfind('\n');
   const std::string_view after = text.substr(span.end - 1, line_reach);
-  return Span{before == std::string_view::npos ? from : from + before + 1, span.end - 1 + std::min(after.find('\n'), after.size())}.in(text);
+  return Span{before == std::string_view::npos ? from : from + before + 1,
+              span.end - 1 + std::min(after.find('\n'), after.size())}
+      .in(text);
 }
 
 bool spares(const Allowlist& list, std::string_view text, const Match& match) {
   using Target = repo::AllowlistSpec::Target;
-  const std::string_view target = list.target == Target::line ? line_around(text, match.whole) : (list.target == Target::match ? match.whole : match.secret).in(text);
+  const std::string_view target = list.target == Target::line
+                                      ? line_around(text, match.whole)
+                                      : (list.target == Target::match ? match.whole : match.secret).in(text);
   const std::string secret = io::lowered(match.secret.in(text));
   const bool by_regex = std::ranges::any_of(list.regexes, [&](const auto& regex) { return regex->occurs_in(target); });
-  const bool by_word = std::ranges::any_of(list.stopwords, [&](const auto& word) { return io::contains(secret, word); });
-  return list.needs_all ? (by_regex || list.regexes.empty()) && (by_word || list.stopwords.empty()) : by_regex || by_word;
+  const bool by_word =
+      std::ranges::any_of(list.stopwords, [&](const auto& word) { return io::contains(secret, word); });
+  return list.needs_all ? (by_regex || list.regexes.empty()) && (by_word || list.stopwords.empty())
+                        : by_regex || by_word;
 }
 
 } // namespace

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 namespace annals::redact {
@@ -20,7 +21,8 @@ constexpr std::string_view personal_kinds = "home-folder email git-name ipv4 ipv
 
 /// Logins and one-word git names that are also ordinary words, or words of a transcript's structure.
 constexpr std::string_view role_names =
-    "root admin administrator user users home dev developer test tester testing ubuntu debian runner node app guest build "
+    "root admin administrator user users home dev developer test tester testing ubuntu debian runner node app guest "
+    "build "
     "builder deploy docker vagrant vscode codespace git github gitlab jenkins bot agent assistant system claude codex "
     "copilot gemini annals name unknown default local main text tool message author demo example sandbox work";
 
@@ -55,7 +57,8 @@ Rule configured_rule(const repo::PatternSpec& spec, Tier tier, PatternChecker& c
     repo::reject(spec.regex.origin, "it matches the empty string, so it would mask nothing or everything");
   }
   // The keyword search folds the case of ASCII letters only.
-  if (!std::ranges::all_of(rule.keywords, [](const std::string& word) { return std::ranges::all_of(word, io::is_ascii); })) {
+  if (!std::ranges::all_of(rule.keywords,
+                           [](const std::string& word) { return std::ranges::all_of(word, io::is_ascii); })) {
     rule.keywords.clear();
   }
   for (const repo::AllowlistSpec& list : spec.allowlists) {
@@ -69,8 +72,14 @@ Rule configured_rule(const repo::PatternSpec& spec, Tier tier, PatternChecker& c
 
 Rule literal_rule(std::string id, std::string kind, std::string origin, Tier tier, Finder finder, std::string literal) {
   io::mend_utf8(literal.data(), literal.size(), '?'); // as a View does
-  return {.id = std::move(id), .kind = std::move(kind), .origin = std::move(origin), .tier = tier, .keywords = {literal},
-          .caseless = tier != Tier::repository, .finder = finder, .literal = literal};
+  return {.id = std::move(id),
+          .kind = std::move(kind),
+          .origin = std::move(origin),
+          .tier = tier,
+          .keywords = {literal},
+          .caseless = tier != Tier::repository,
+          .finder = finder,
+          .literal = literal};
 }
 
 /// The part of a dotenv variable that is secret; empty for a port, a host name or a mode.
@@ -124,7 +133,8 @@ RuleSet::RuleSet(const repo::RuleConfig& config, Caller caller) : caller_(std::m
   }
   for (const repo::Variable& variable : config.variables) {
     if (const std::string secret = secret_in(variable); !secret.empty()) {
-      configured_.push_back(literal_rule(variable.name, "secret-file", variable.setting.origin, Tier::repository, find_literal, secret));
+      configured_.push_back(
+          literal_rule(variable.name, "secret-file", variable.setting.origin, Tier::repository, find_literal, secret));
     }
   }
   for (const repo::Setting& regex : config.allow) {
@@ -192,9 +202,11 @@ std::string RuleSet::fingerprint(const io::Hmac& key) const {
   }
   for (const Rule& rule : configured_) {
     hash.part(rule.kind).part(rule.pattern ? rule.pattern->source() : rule.literal);
-    hash.part(fmt::format("{} {} {}", rule.pattern ? rule.pattern->group().value_or(-1) : 0, rule.min_entropy, fmt::join(rule.keywords, "\n")));
+    hash.part(fmt::format("{} {} {}", rule.pattern ? rule.pattern->group().value_or(-1) : 0, rule.min_entropy,
+                          fmt::join(rule.keywords, "\n")));
     for (const Allowlist& list : rule.allowlists) {
-      hash.part(fmt::format("{} {} {}", static_cast<int>(list.target), list.needs_all, fmt::join(list.stopwords, "\n")));
+      hash.part(
+          fmt::format("{} {} {}", static_cast<int>(list.target), list.needs_all, fmt::join(list.stopwords, "\n")));
       add_patterns(list.regexes);
     }
   }

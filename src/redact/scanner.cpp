@@ -3,6 +3,7 @@
 #include "io/text.hpp"
 #include "redact/mask.hpp"
 
+#include <algorithm>
 #include <tuple>
 
 namespace annals::redact {
@@ -25,14 +26,17 @@ std::size_t resume_after(std::size_t end) {
 
 /// Of two findings that overlap, whether `a` should name the mask.
 bool outranks(const Finding& a, const Finding& b) {
-  const auto rank = [](const Finding& f) { return std::tuple(f.tier != Tier::home, f.span.size(), -static_cast<int>(f.tier), f.keyword_size, f.layer); };
+  const auto rank = [](const Finding& f) {
+    return std::tuple(f.tier != Tier::home, f.span.size(), -static_cast<int>(f.tier), f.keyword_size, f.layer);
+  };
   return rank(a) > rank(b);
 }
 
 } // namespace
 
 Scanner::Scanner(const RuleSet& rules, const io::Hmac& tag_key)
-    : rule_set_(rules), compiled_(rules.compiled()), tag_key_(tag_key), keywords_(compiled_.keywords), progress_(compiled_.rules.size()) {}
+    : rule_set_(rules), compiled_(rules.compiled()), tag_key_(tag_key), keywords_(compiled_.keywords),
+      progress_(compiled_.rules.size()) {}
 
 const std::vector<Finding>& Scanner::scan(const View& view) {
   findings_.clear();
@@ -60,9 +64,11 @@ void Scanner::scan_layers(const View& view, std::size_t layer) {
   std::ranges::stable_sort(deeper, {}, end_of);
   const auto misread = [&](const Finding& finding) {
     const auto other = std::ranges::lower_bound(deeper, finding.span.end, {}, end_of);
-    return other != deeper.end() && other->span.begin < finding.span.begin + 8 && nested.splits_escape(finding.span.begin);
+    return other != deeper.end() && other->span.begin < finding.span.begin + 8 &&
+           nested.splits_escape(finding.span.begin);
   };
-  findings_.erase(std::remove_if(findings_.begin() + own, findings_.begin() + first_nested, misread), findings_.begin() + first_nested);
+  findings_.erase(std::remove_if(findings_.begin() + own, findings_.begin() + first_nested, misread),
+                  findings_.begin() + first_nested);
 }
 
 void Scanner::scan_layer(const View& view) {
@@ -71,7 +77,9 @@ void Scanner::scan_layer(const View& view) {
   masks_.clear();
   keywords_.find(view.text(), hits_);
   for (const Hit hit : hits_) {
-    if (const std::size_t size = hit.rule == RuleSet::Compiled::mask_rule ? mask_length(view.text().substr(hit.begin)) : 0; size > 0) {
+    if (const std::size_t size =
+            hit.rule == RuleSet::Compiled::mask_rule ? mask_length(view.text().substr(hit.begin)) : 0;
+        size > 0) {
       masks_.push_back({hit.begin, hit.begin + size});
     }
   }
@@ -161,7 +169,9 @@ void Scanner::search(const View& view, const Rule& rule, Span text, std::size_t 
     }
     if (rule.accepts(bytes, *match)) {
       const Span secret = shifted(match->secret, text.begin);
-      add(view, rule, {only.empty() ? secret : Span{std::max(secret.begin, only.begin), std::min(secret.end, only.end)}}, keyword_size);
+      add(view, rule,
+          {only.empty() ? secret : Span{std::max(secret.begin, only.begin), std::min(secret.end, only.end)}},
+          keyword_size);
     }
     // What follows a secret within its match may be the boundary that the next match starts with.
     from = std::max(match->secret.empty() ? match->whole.end : match->secret.end, match->whole.begin + 1);
@@ -177,8 +187,10 @@ void Scanner::add(const View& view, const Rule& rule, Found found, std::size_t k
   for (auto mask = std::ranges::upper_bound(masks_, span.begin, {}, &Span::end); !span.empty(); ++mask) {
     const bool clear = mask == masks_.end() || mask->begin >= span.end;
     if (const Span part{span.begin, clear ? span.end : mask->begin}; !part.empty()) {
-      std::string tag = rule.tier == Tier::home ? "" : tag_key_.hex("tag " + std::string(part.in(view.text()))).substr(0, tag_digits);
-      findings_.push_back({part, found.kind.empty() ? rule.kind : found.kind, std::move(tag), rule.tier, keyword_size, layer_});
+      std::string tag =
+          rule.tier == Tier::home ? "" : tag_key_.hex("tag " + std::string(part.in(view.text()))).substr(0, tag_digits);
+      findings_.push_back(
+          {part, found.kind.empty() ? rule.kind : found.kind, std::move(tag), rule.tier, keyword_size, layer_});
     }
     if (clear) {
       return;

@@ -20,7 +20,9 @@ struct Trail {
   }
 
   /// Bit i tells whether byte i - distance is in the class.
-  [[nodiscard]] std::uint64_t back(unsigned distance) const { return (now << distance) | (before >> (chunk_bytes - distance)); }
+  [[nodiscard]] std::uint64_t back(unsigned distance) const {
+    return (now << distance) | (before >> (chunk_bytes - distance));
+  }
   [[nodiscard]] std::uint64_t back_2_to_4() const { return back(2) | back(3) | back(4); }
 };
 
@@ -63,7 +65,8 @@ void find_shapes(const View& view, const ShapeRules& rules, std::vector<Hit>& hi
     four_digits.advance(digit.now & digit.back(1) & digit.back(2) & digit.back(3));
 
     // Fourteen digits in a row, or two groups of four, that do not continue a hex string.
-    const std::uint64_t unbroken = four_digits.now & four_digits.back(4) & four_digits.back(8) & four_digits.back(10) & ~hex.back(14);
+    const std::uint64_t unbroken =
+        four_digits.now & four_digits.back(4) & four_digits.back(8) & four_digits.back(10) & ~hex.back(14);
     const std::uint64_t grouped = four_digits.now & dash.back(4) & four_digits.back(5) & ~hex.back(9);
     const std::array<std::uint64_t, 5> found{
         classify(chunk, [](io::ByteLanes c) { return c == '@'; }),
@@ -77,7 +80,8 @@ void find_shapes(const View& view, const ShapeRules& rules, std::vector<Hit>& hi
     }
     for (std::size_t shape = 0; shape < found.size(); ++shape) {
       for (std::uint64_t bits = found[shape]; bits != 0 && rules[shape] != no_rule; bits &= bits - 1) {
-        if (const auto offset = static_cast<std::uint32_t>(at) + static_cast<std::uint32_t>(std::countr_zero(bits)); offset < text.size()) {
+        if (const auto offset = static_cast<std::uint32_t>(at) + static_cast<std::uint32_t>(std::countr_zero(bits));
+            offset < text.size()) {
           hits.push_back({offset, offset + 1, rules[shape]});
         }
       }

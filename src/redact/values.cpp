@@ -2,6 +2,7 @@
 
 #include "io/text.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <vector>
@@ -26,13 +27,16 @@ std::vector<std::string_view> words_of(std::string_view text, bool at_humps) {
 }
 
 bool is_template(std::string_view value) {
-  const auto encloses = [value](char open, char close) { return value.front() == open && io::contains(value.substr(1), {&close, 1}); };
+  const auto encloses = [value](char open, char close) {
+    return value.front() == open && io::contains(value.substr(1), {&close, 1});
+  };
   const bool variable = value.front() == '$' && value.size() > 1 && !io::is_digit(value[1]) &&
                         std::ranges::all_of(value.substr(1), io::is_word) &&
                         (std::ranges::none_of(value, io::is_lower) || std::ranges::none_of(value, io::is_digit));
   const bool format = value.front() == '%' && (value.size() <= 3 || value.back() == '%' || value[1] == '(');
   return variable || format || value.front() == '<' || encloses('{', '}') || encloses('[', ']') || encloses('(', ')') ||
-         std::ranges::any_of(std::array{"${", "$(", "{{", "#{", "\\(", "$env:", "[REDACTED:"}, [value](const char* mark) { return io::contains(value, mark); });
+         std::ranges::any_of(std::array{"${", "$(", "{{", "#{", "\\(", "$env:", "[REDACTED:"},
+                             [value](const char* mark) { return io::contains(value, mark); });
 }
 
 } // namespace
@@ -78,18 +82,23 @@ bool is_placeholder(std::string_view value) {
   constexpr std::string_view stand_ins =
       "password passwd pass pwd passphrase secret token key apikey credentials string str text none null nil undefined "
       "true false required optional empty value hidden masked test include omit inherit write read bearer basic";
-  constexpr std::string_view giveaways = "your example placeholder changeme redacted dummy fake mock sample todo here xxx xxxx";
+  constexpr std::string_view giveaways =
+      "your example placeholder changeme redacted dummy fake mock sample todo here xxx xxxx";
   if (value.empty() || is_template(value) || io::is_listed(value, stand_ins) || io::starts_caseless(value, "your") ||
       value.find_first_not_of(value.front()) == std::string_view::npos ||
-      std::ranges::any_of(std::array{"...", "…", "***", "•••", "xxxxx", "XXXXX", "EXAMPLE"}, [value](const char* mark) { return io::contains(value, mark); })) {
+      std::ranges::any_of(std::array{"...", "…", "***", "•••", "xxxxx", "XXXXX", "EXAMPLE"},
+                          [value](const char* mark) { return io::contains(value, mark); })) {
     return true;
   }
   const std::vector<std::string_view> words = words_of(value, false);
-  const bool only_words = std::ranges::all_of(value, [](char c) { return io::is_alpha(c) || io::is_one_of(c, "_-. "); });
-  const bool names_a_secret = only_words && words.size() >= 2 && io::is_listed(words.back(), "password pass secret token key me") &&
+  const bool only_words =
+      std::ranges::all_of(value, [](char c) { return io::is_alpha(c) || io::is_one_of(c, "_-. "); });
+  const bool names_a_secret = only_words && words.size() >= 2 &&
+                              io::is_listed(words.back(), "password pass secret token key me") &&
                               (words.size() == 2 || std::ranges::none_of(value, io::is_lower));
   return words.empty() || names_a_secret ||
-         (!looks_random(value) && std::ranges::any_of(words, [&](std::string_view word) { return io::is_listed(word, giveaways); }));
+         (!looks_random(value) &&
+          std::ranges::any_of(words, [&](std::string_view word) { return io::is_listed(word, giveaways); }));
 }
 
 bool has_a_body(std::string_view token) {
@@ -101,7 +110,8 @@ bool has_a_body(std::string_view token) {
 Promise promise_of(std::string_view name) {
   std::vector<std::string_view> words = words_of(name, true);
   constexpr std::string_view suffixes = "prod production dev staging live old new base value b64 base64 hex";
-  while (words.size() > 1 && (io::is_listed(words.back(), suffixes) || std::ranges::all_of(words.back(), io::is_digit))) {
+  while (words.size() > 1 &&
+         (io::is_listed(words.back(), suffixes) || std::ranges::all_of(words.back(), io::is_digit))) {
     words.pop_back();
   }
   if (words.empty()) {
@@ -117,23 +127,28 @@ Promise promise_of(std::string_view name) {
     return Promise::nothing;
   }
   if (ends("password") || ends("passwd") || ends("passphrase") || ends("secret") || io::is_listed(last, "pwd") ||
-      (io::is_listed(last, "pass") && (shouted ? !qualifier.empty() : io::is_listed(qualifier, "db smtp mail user admin auth")))) {
+      (io::is_listed(last, "pass") &&
+       (shouted ? !qualifier.empty() : io::is_listed(qualifier, "db smtp mail user admin auth")))) {
     return Promise::password;
   }
   if (ends("token")) {
-    const bool positional = io::is_listed(qualifier, "page next continuation cursor cancel cancellation progress sync idempotency");
+    const bool positional =
+        io::is_listed(qualifier, "page next continuation cursor cancel cancellation progress sync idempotency");
     return positional ? Promise::nothing : Promise::key;
   }
-  constexpr std::string_view key_qualifiers = "api secret private access auth signing encryption master license account client "
-                                              "app application service session subscription deploy admin role consumer shared hmac jwt";
+  constexpr std::string_view key_qualifiers =
+      "api secret private access auth signing encryption master license account client "
+      "app application service session subscription deploy admin role consumer shared hmac jwt";
   if (ends("key")) {
-    if (io::is_listed(last.size() > 3 ? last.substr(0, last.size() - 3) : qualifier, key_qualifiers) || ends("apikey")) {
+    if (io::is_listed(last.size() > 3 ? last.substr(0, last.size() - 3) : qualifier, key_qualifiers) ||
+        ends("apikey")) {
       return Promise::key;
     }
     const bool unsecret = io::is_listed(qualifier, "cache primary foreign sort partition idempotency storage gpg pub");
     return shouted && last.size() == 3 && !qualifier.empty() && !unsecret ? Promise::maybe_key : Promise::nothing;
   }
-  if (io::is_listed(last, "auth pass credential credentials") || (io::is_listed(last, "data") && io::is_listed(qualifier, "key"))) {
+  if (io::is_listed(last, "auth pass credential credentials") ||
+      (io::is_listed(last, "data") && io::is_listed(qualifier, "key"))) {
     return Promise::maybe_key;
   }
   if (io::is_listed(last, "authorization")) {

@@ -3,6 +3,7 @@
 #include "io/byte_lanes.hpp"
 #include "redact/escapes.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <utility>
@@ -94,7 +95,8 @@ void View::read_json_range(std::string_view json, Span range, std::span<const st
     // Copy a whole vector first and look afterwards; most of it is kept.
     std::array<char, 2 * lane_count> last{};
     const std::size_t count = std::min(last.size(), json.size() - at);
-    const char* const in = count == last.size() ? json.data() + at : (std::copy_n(json.data() + at, count, last.data()), last.data());
+    const char* const in =
+        count == last.size() ? json.data() + at : (std::copy_n(json.data() + at, count, last.data()), last.data());
     std::memcpy(out + size_, in, last.size());
     const auto specials = [](io::ByteLanes lanes) { return io::lane_bits((lanes == '"') | (lanes == '\\')); };
     std::uint32_t bits = specials(io::load_lanes(in)) | (specials(io::load_lanes(in + lane_count)) << lane_count);
@@ -157,7 +159,8 @@ bool View::read_nested(const View& outer) {
       continue;
     }
     const std::size_t before = Span{scope.begin, at}.in(text).rfind('\n');
-    const Span line{before == std::string_view::npos ? scope.begin : scope.begin + before + 1, at + std::min(rest.find('\n'), rest.size())};
+    const Span line{before == std::string_view::npos ? scope.begin : scope.begin + before + 1,
+                    at + std::min(rest.find('\n'), rest.size())};
     if (buffer_.size() < size_ + line.size() + 1 + padding) {
       buffer_.resize(size_ + line.size() + 1 + padding);
     }
@@ -176,7 +179,8 @@ void View::read_nested_line(std::string_view outer, Span line, bool percent) {
   for (std::size_t at = line.begin; at < line.end;) {
     const std::size_t next = find_introducer(outer, at);
     append(outer.substr(at, next - at));
-    const Decoded escape = next < line.end ? decode_any(outer.substr(next), percent, buffer_.data() + size_) : Decoded{};
+    const Decoded escape =
+        next < line.end ? decode_any(outer.substr(next), percent, buffer_.data() + size_) : Decoded{};
     if (escape.origin_size > 0) {
       anchor(next, escape.size, escape.origin_size);
     } else {

@@ -3,6 +3,8 @@
 
 #include "io/text.hpp"
 
+#include <algorithm>
+
 namespace annals::redact {
 namespace {
 

@@ -7,6 +7,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace annals::repo {
 namespace {
 
@@ -105,7 +107,8 @@ void KnownRoot::save(const fs::path& cache, const Checkout& checkout) const {
 }
 
 bool is_commit_hash(std::string_view text) {
-  return text.size() == hash_digits && std::ranges::all_of(text, [](char c) { return io::is_hex(c) && !io::is_upper(c); });
+  return text.size() == hash_digits &&
+         std::ranges::all_of(text, [](char c) { return io::is_hex(c) && !io::is_upper(c); });
 }
 
 } // namespace annals::repo

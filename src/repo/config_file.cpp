@@ -117,7 +117,9 @@ void for_each_config(const fs::path& root, std::string_view name, std::size_t li
       io::JsonParser parser;
       const io::Json json = parser.parse(*text);
       if (!json) {
-        reject(relative, fmt::format("not valid JSON (no comments or trailing commas; a backslash is written twice). {}", parser.error()));
+        reject(relative,
+               fmt::format("not valid JSON (no comments or trailing commas; a backslash is written twice). {}",
+                           parser.error()));
       }
       read(ConfigObject(json, relative, strict));
     }

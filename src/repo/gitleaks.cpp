@@ -6,6 +6,8 @@
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
+#include <algorithm>
+
 namespace annals::repo {
 namespace {
 
@@ -102,7 +104,8 @@ public:
     try {
       parsed = toml::parse(*text);
     } catch (const toml::parse_error& error) {
-      reject(file.value, fmt::format("not valid TOML at line {}, column {}", error.source().begin.line, error.source().begin.column));
+      reject(file.value, fmt::format("not valid TOML at line {}, column {}", error.source().begin.line,
+                                     error.source().begin.column));
     }
     const Table top{parsed, file.value};
     top.check_keys("title description minVersion extend rules allowlist allowlists");
@@ -136,7 +139,9 @@ public:
     notice(path_limited_, "a transcript has no path, so these rules apply everywhere");
     notice(default_tweaks_, "these entries adjust gitleaks' default rules, so they have no effect");
     if (ignored_allowlists_ > 0) {
-      notices_.push_back(fmt::format("{}: the paths and commits of {} allowlist(s) cannot apply to a transcript, and spare nothing", file, ignored_allowlists_));
+      notices_.push_back(
+          fmt::format("{}: the paths and commits of {} allowlist(s) cannot apply to a transcript, and spare nothing",
+                      file, ignored_allowlists_));
     }
     return std::move(rules_);
   }
@@ -215,7 +220,8 @@ private:
       spec.regexes.push_back({regex, list.origin_of("regexes")});
     }
     std::ranges::transform(list.strings("stopwords"), std::back_inserter(spec.stopwords), io::lowered);
-    const bool names_files = !list.nodes("paths").empty() || !list.nodes("files").empty() || !list.nodes("commits").empty();
+    const bool names_files =
+        !list.nodes("paths").empty() || !list.nodes("files").empty() || !list.nodes("commits").empty();
     ignored_allowlists_ += names_files ? 1 : 0;
     if ((names_files && spec.needs_all) || (spec.regexes.empty() && spec.stopwords.empty())) {
       return std::nullopt;

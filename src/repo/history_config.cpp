@@ -39,7 +39,8 @@ HistoryConfig load_history_config(const fs::path& root) {
     if (const auto commit = file.string("root_commit")) {
       config.root_commit = io::lowered(io::trimmed(*commit));
       if (!is_commit_hash(config.root_commit)) {
-        reject(file.origin_of("root_commit"), "expected the 40 hex digits of `git rev-list --first-parent --max-parents=0 HEAD`");
+        reject(file.origin_of("root_commit"),
+               "expected the 40 hex digits of `git rev-list --first-parent --max-parents=0 HEAD`");
       }
     }
   });

@@ -39,7 +39,8 @@ void check(int status, const Checkout& checkout) {
   } else if (io::contains(io::lowered(cause), "objectformat") || io::contains(cause, "sha256")) {
     cause = "it uses SHA-256 object names, and only SHA-1 repositories are supported";
   }
-  throw Error("repository-unreadable", fmt::format("cannot read the repository at {}: {}", checkout.root.string(), cause));
+  throw Error("repository-unreadable",
+              fmt::format("cannot read the repository at {}: {}", checkout.root.string(), cause));
 }
 
 std::string hex_of(const git_oid& id) {
@@ -77,8 +78,9 @@ std::string Repository::key(const fs::path& cache) const {
     main.reset(opened, git_repository_free);
   }
   if (git_repository_head_unborn(main.get()) == 1) {
-    throw Error("empty-repository", fmt::format("{} has no commit yet, and a store is named by the first; commit something",
-                                                checkout_.root.string()));
+    throw Error("empty-repository",
+                fmt::format("{} has no commit yet, and a store is named by the first; commit something",
+                            checkout_.root.string()));
   }
   git_oid id;
   check(git_reference_name_to_id(&id, main.get(), "HEAD"), checkout_);
@@ -125,8 +127,10 @@ GitIdentities Repository::identities() const {
     }
     return 0;
   };
-  check(git_config_foreach_match(config.get(), "^(user|author|committer)\\.(name|email)$", add, &identities), checkout_);
-  for (const char* variable : {"GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL", "EMAIL"}) {
+  check(git_config_foreach_match(config.get(), "^(user|author|committer)\\.(name|email)$", add, &identities),
+        checkout_);
+  for (const char* variable :
+       {"GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL", "EMAIL"}) {
     if (const char* value = std::getenv(variable)) {
       (std::string_view(variable).ends_with("NAME") ? identities.names : identities.emails).emplace(value);
     }

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace annals::repo {
 namespace {
 
@@ -25,7 +27,10 @@ void read_pattern(const std::string& name, const ConfigObject& entry, RuleConfig
   const std::string kind = entry.string("kind").value_or("");
   const std::string flags = entry.boolean("case_insensitive").value_or(false) ? "(?mi)" : "(?m)";
   if (!io::trimmed(regex).empty()) {
-    config.patterns.push_back({.name = name, .kind = kind.empty() ? name : kind, .regex = {flags + regex, entry.origin_of("regex")}, .group = 0});
+    config.patterns.push_back({.name = name,
+                               .kind = kind.empty() ? name : kind,
+                               .regex = {flags + regex, entry.origin_of("regex")},
+                               .group = 0});
   } else if (!io::is_listed(name, abcd_detectors)) {
     reject(entry.origin_of("regex"), "a pattern needs a regex that is not empty");
   }
@@ -40,7 +45,8 @@ void read_pii(const fs::path& root, const ConfigObject& file, RuleConfig& config
   const std::vector<Setting> allow = file.strings("allow");
   config.allow.insert(config.allow.end(), allow.begin(), allow.end());
   if (!allow.empty()) {
-    config.notices.push_back(fmt::format("{} is in force: values that match it are not masked", file.origin_of("allow")));
+    config.notices.push_back(
+        fmt::format("{} is in force: values that match it are not masked", file.origin_of("allow")));
   }
   for (const Setting& kind : file.strings("keep")) {
     config.keep.push_back(kind);

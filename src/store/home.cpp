@@ -41,7 +41,8 @@ io::Hmac Home::tag_key(bool keep) const {
   if (const auto stored = io::read_small_file(path, 2 * key_bytes)) {
     if (stored->size() != key_bytes) {
       throw Error("unreadable", fmt::format("{} does not hold a key of {} bytes; restore it, or delete it and accept "
-                                            "new tags from now on", path.string(), key_bytes));
+                                            "new tags from now on",
+                                            path.string(), key_bytes));
     }
     return io::Hmac(*stored);
   }

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace annals::store {
 namespace {
 
@@ -45,7 +47,8 @@ std::string skippable(std::string_view content) {
 }
 
 bool unpack(std::string_view frame, std::string& content) {
-  return frame.size() > skippable_header_bytes && frame.starts_with(words({skippable_magic, frame.size() - skippable_header_bytes})) &&
+  return frame.size() > skippable_header_bytes &&
+         frame.starts_with(words({skippable_magic, frame.size() - skippable_header_bytes})) &&
          io::decompress_frame(frame.substr(skippable_header_bytes), max_trailer_part_bytes, content);
 }
 

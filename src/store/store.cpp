@@ -5,6 +5,8 @@
 
 #include <annals/error.hpp>
 
+#include <algorithm>
+
 #include <sys/stat.h>
 
 namespace annals::store {
@@ -14,12 +16,8 @@ constexpr std::string_view transcript_suffix = ".jsonl.zst";
 constexpr std::string_view attachment_suffix = ".file.zst";
 constexpr std::string_view catalog_name = "catalog.sqlite";
 
-std::string short_hex(const io::Sha256& hash, std::size_t digits) {
-  return io::to_hex(hash.digest()).substr(0, digits);
-}
-
 std::string session_key(std::string_view session_id) {
-  return short_hex(io::Sha256().update(session_id), 32);
+  return io::to_hex(io::Sha256().update(session_id).digest()).substr(0, 32);
 }
 
 void add_record_paths(const fs::path& folder, std::vector<fs::path>& paths) {
@@ -43,7 +41,7 @@ void read_into(Contents& contents, const fs::path& path) {
 
 /// A catalog row is this and the metadata. It counts only while the file still has the stamp.
 std::string row_opening(const fs::path& path) {
-  struct stat status {};
+  struct stat status{};
   ::stat(path.c_str(), &status);
   return io::FileStamp::of(status).text() + " ";
 }
@@ -117,10 +115,6 @@ void Store::update_catalog(std::vector<fs::path> paths) const {
     }
   }
   catalog_in(folder_).put(rows);
-}
-
-std::string record_id(const RecordInfo& info, std::string_view name) {
-  return short_hex(io::Sha256().part(info.harness).part(info.session_id).part(info.agent_id).part(name).part(std::to_string(info.sequence)), 20);
 }
 
 } // namespace annals::store

@@ -42,7 +42,4 @@ private:
   fs::path folder_;
 };
 
-/// `name` tells a session's attachments apart, and is empty for a transcript.
-std::string record_id(const RecordInfo& info, std::string_view name);
-
 } // namespace annals::store

@@ -103,11 +103,13 @@ public:
     if (evidence.session_ids.size() > 1) {
       identity.session_id = folder_above(path, "subagents").parent_path().filename();
       if (!evidence.session_ids.contains(identity.session_id)) {
-        return {.refusal = "ambiguous-session-id", .detail = "it names several sessions, and its file name gives none of them"};
+        return {.refusal = "ambiguous-session-id",
+                .detail = "it names several sessions, and its file name gives none of them"};
       }
     }
     if (evidence.agent_ids.size() > 1) {
-      return {.session_id = identity.session_id, .refusal = "ambiguous-agent-id", .detail = "it names several sub-agents"};
+      return {
+          .session_id = identity.session_id, .refusal = "ambiguous-agent-id", .detail = "it names several sub-agents"};
     }
     const bool named_as_agent = stem.starts_with("agent-");
     if (!evidence.agent_ids.empty() && (evidence.opens_as_agent || named_as_agent)) {
@@ -154,7 +156,8 @@ public:
     };
     const bool is_jsonl = plain_name(path).extension() == ".jsonl";
     // A session's own files are never spills, even if someone keeps them in a folder of that name.
-    if (const fs::path spills = folder_above(path, "tool-results"); !spills.empty() && (!is_jsonl || spills == path.parent_path())) {
+    if (const fs::path spills = folder_above(path, "tool-results");
+        !spills.empty() && (!is_jsonl || spills == path.parent_path())) {
       return place("spill", spills.parent_path());
     }
     if (is_jsonl) {
@@ -176,7 +179,8 @@ public:
 
   [[nodiscard]] std::vector<fs::path> attachment_roots(const fs::path& transcript) const override {
     const fs::path folder = transcript.parent_path() / stem_of(transcript);
-    return {sidecar_of(transcript), folder / "tool-results", folder / "workflows", folder / "subagents" / "model-calls"};
+    return {sidecar_of(transcript), folder / "tool-results", folder / "workflows",
+            folder / "subagents" / "model-calls"};
   }
 
   void read_sidecar(Json sidecar, Outline& outline) const override {

@@ -4,6 +4,8 @@
 
 #include "io/text.hpp"
 
+#include <algorithm>
+
 namespace annals::transcript {
 namespace {
 
@@ -34,8 +36,10 @@ std::vector<std::string_view> user_texts(Json item) {
 
 /// The oldest files state their directory only in a message that Codex itself injects.
 std::string_view injected_directory(std::string_view text) {
-  for (const auto& [open, close] : {std::pair<std::string_view, std::string_view>{"<cwd>", "</cwd>"}, {"Current working directory: ", "\n"}}) {
-    if (const std::size_t at = text.find(open); text.starts_with("<environment_context>") && at != std::string_view::npos) {
+  for (const auto& [open, close] :
+       {std::pair<std::string_view, std::string_view>{"<cwd>", "</cwd>"}, {"Current working directory: ", "\n"}}) {
+    if (const std::size_t at = text.find(open);
+        text.starts_with("<environment_context>") && at != std::string_view::npos) {
       text.remove_prefix(at + open.size());
       return text.substr(0, text.find(close));
     }
@@ -82,7 +86,8 @@ public:
       evidence.session_ids.emplace(thread);
       evidence.parent_thread = parent_of(header);
       const bool names_ancestor = header["source"]["subagent"] || !evidence.parent_thread.empty();
-      evidence.ancestor_thread = names_ancestor && !session.empty() && session != thread ? session : evidence.parent_thread;
+      evidence.ancestor_thread =
+          names_ancestor && !session.empty() && session != thread ? session : evidence.parent_thread;
       evidence.commit = header["git"]["commit_hash"].string();
       evidence.add_directory(header["cwd"].string());
     } else if (entry["type"].string() == "turn_context") {
@@ -125,7 +130,9 @@ public:
   }
 
   [[nodiscard]] Location locate(const fs::path& path, const Identity& /*identity*/) const override {
-    const auto is_number = [](const fs::path& name) { return !name.empty() && std::ranges::all_of(name.native(), io::is_digit); };
+    const auto is_number = [](const fs::path& name) {
+      return !name.empty() && std::ranges::all_of(name.native(), io::is_digit);
+    };
     fs::path top = path.parent_path();
     for (int level = 0; level < 3 && is_number(top.filename()); ++level) {
       top = top.parent_path();

@@ -3,6 +3,7 @@
 #include "io/text.hpp"
 #include "io/time.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace annals::transcript {
@@ -17,13 +18,15 @@ bool is_fit_id(std::string_view id) {
 
 /// Base64, bare or in a data URL. Anything else in an opaque position is text after all.
 bool is_encoded(std::string_view value) {
-  if (const std::size_t mark = value.substr(0, 64).find(";base64,"); value.starts_with("data:") && mark != std::string_view::npos) {
+  if (const std::size_t mark = value.substr(0, 64).find(";base64,");
+      value.starts_with("data:") && mark != std::string_view::npos) {
     value.remove_prefix(mark + 8);
   }
   unsigned char foreign = 0; // No early exit, so that the loop is vectorised.
   for (const char c : value) {
     const auto in = [c](char low, char high) { return static_cast<unsigned char>(c - low) <= high - low; };
-    foreign |= static_cast<unsigned char>(!in('A', 'Z') && !in('a', 'z') && !in('/', '9') && c != '+' && c != '-' && c != '_' && c != '=');
+    foreign |= static_cast<unsigned char>(!in('A', 'Z') && !in('a', 'z') && !in('/', '9') && c != '+' && c != '-' &&
+                                          c != '_' && c != '=');
   }
   return !value.empty() && foreign == 0;
 }
@@ -93,7 +96,8 @@ Identity identify(const Evidence& evidence, const fs::path& path) {
   Identity identity = harness->identify(evidence, path);
   if (identity.refusal.empty() &&
       (!is_fit_id(identity.session_id) || (!identity.agent_id.empty() && !is_fit_id(identity.agent_id)))) {
-    return {.refusal = "no-session-id", .detail = "its session or agent id is not a plain name of at most 128 letters, digits and _-.@:"};
+    return {.refusal = "no-session-id",
+            .detail = "its session or agent id is not a plain name of at most 128 letters, digits and _-.@:"};
   }
   return identity;
 }

@@ -4,6 +4,7 @@
 #include "io/text.hpp"
 #include "redact/values.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace annals::redact {
@@ -26,8 +27,12 @@ struct Value {
   Form form = Form::code;
 };
 
-bool is_name_part(char c) { return io::is_word(c) || c == '-'; }
-bool is_quote(char c) { return c == '"' || c == '\'' || c == '`'; }
+bool is_name_part(char c) {
+  return io::is_word(c) || c == '-';
+}
+bool is_quote(char c) {
+  return c == '"' || c == '\'' || c == '`';
+}
 
 std::size_t after_blanks(const Site& site, std::size_t at) {
   for (const std::size_t limit = at + 48; at < limit && io::is_blank(site.at(at));) {
@@ -58,13 +63,15 @@ Value quoted_value(const Site& site, std::size_t at) {
   }
   end = std::min(end, site.text.size());
   // Output may be cut off before the closing quote, but so may the quote be one that closes something else.
-  return site.at(end) == quote || !spaced ? Value{{at, end}, site.at(end) == quote ? Form::literal : Form::code} : Value{};
+  return site.at(end) == quote || !spaced ? Value{{at, end}, site.at(end) == quote ? Form::literal : Form::code}
+                                          : Value{};
 }
 
 /// `stops` end the value, besides spaces, quotes and escapes.
 Span bare_value(const Site& site, std::size_t at, std::string_view stops) {
   std::size_t end = at;
-  while (static_cast<unsigned char>(site.at(end)) > ' ' && !is_quote(site.at(end)) && !io::is_one_of(site.at(end), stops) && !starts_escape(site, end)) {
+  while (static_cast<unsigned char>(site.at(end)) > ' ' && !is_quote(site.at(end)) &&
+         !io::is_one_of(site.at(end), stops) && !starts_escape(site, end)) {
     ++end;
   }
   while (end > at && io::is_one_of(site.at(end - 1), ".,;:\\")) {
@@ -79,7 +86,10 @@ bool ends_line(const Site& site, std::size_t at) {
 }
 
 Value value_at(const Site& site, std::size_t at, Form form, std::string_view stops) {
-  at += io::is_one_of(site.at(at), "br@") && is_quote(site.at(at + 1)) && form != Form::literal && !ends_line(site, at + 2) ? 1U : 0U;
+  at += io::is_one_of(site.at(at), "br@") && is_quote(site.at(at + 1)) && form != Form::literal &&
+                !ends_line(site, at + 2)
+            ? 1U
+            : 0U;
   if (is_quote(site.at(at))) {
     return quoted_value(site, at);
   }
@@ -100,7 +110,8 @@ Value value_after_tight_equals(const Site& site, Span name, std::size_t at) {
     return value_at(site, at, Form::literal, "");
   }
   const Value whole_line = value_at(site, at, Form::line_rest, "");
-  const bool is_property = whole_line.form == Form::line_rest && whole_line.span.in(site.text).find_first_of("()[]{},&") == npos;
+  const bool is_property =
+      whole_line.form == Form::line_rest && whole_line.span.in(site.text).find_first_of("()[]{},&") == npos;
   return is_property ? whole_line : value_at(site, at, Form::code, ",;&)]}<>");
 }
 
@@ -118,17 +129,21 @@ Value value_without_operator(const Site& site, Span name, std::size_t at) {
       return value_at(site, after_blanks(site, site.text.find(':', next) + 1), Form::line_rest, "");
     }
     if (const std::size_t second = after_blanks(site, at + 1); site.at(at) == ',' && is_quote(site.at(name.end)) &&
-                                                                is_quote(site.at(second)) && site.at(name.begin - 2) == '(') {
+                                                               is_quote(site.at(second)) &&
+                                                               site.at(name.begin - 2) == '(') {
       return quoted_value(site, second);
     }
   }
   if (at == name.end || is_quote(site.at(name.end)) || site.at(at) == '-') {
     return {};
   }
-  if (before.ends_with("ENV ") || (io::contains(before, "login ") && io::contains(site.before(name.begin, 128), "machine "))) {
+  if (before.ends_with("ENV ") ||
+      (io::contains(before, "login ") && io::contains(site.before(name.begin, 128), "machine "))) {
     return value_at(site, at, Form::line_rest, "");
   }
-  return name.in(site.text).starts_with("--") || before.ends_with("configure set ") ? value_at(site, at, Form::code, ")") : Value{};
+  return name.in(site.text).starts_with("--") || before.ends_with("configure set ")
+             ? value_at(site, at, Form::code, ")")
+             : Value{};
 }
 
 Value value_after(const Site& site, Span name) {
@@ -149,11 +164,13 @@ Value value_after(const Site& site, Span name) {
   if (site.at(at) == '=' && at == name.end && start == at + 1) {
     return value_after_tight_equals(site, name, start);
   }
-  if (is_quote(site.at(start)) && is_quote(site.at(name.begin - 1)) && !is_quote(site.at(name.end)) && site.at(start) == site.at(name.begin - 1)) {
+  if (is_quote(site.at(start)) && is_quote(site.at(name.begin - 1)) && !is_quote(site.at(name.end)) &&
+      site.at(start) == site.at(name.begin - 1)) {
     return {}; // "password: " is a prompt
   }
   const Value value = value_at(site, start, Form::line_rest, "");
-  if (const std::size_t equals = after_blanks(site, value.span.end); site.at(at) == ':' && value.form == Form::code && has(site, equals, "= ")) {
+  if (const std::size_t equals = after_blanks(site, value.span.end);
+      site.at(at) == ':' && value.form == Form::code && has(site, equals, "= ")) {
     return value_at(site, after_blanks(site, equals + 1), Form::code, ",;)]}"); // name: type = value
   }
   return value.form == Form::code && !is_quote(site.at(start)) ? value_at(site, start, Form::code, ",;)]}") : value;
@@ -164,21 +181,28 @@ bool is_expression(std::string_view value, Form form) {
   const std::string_view head(value.begin(), std::ranges::find_if_not(value, is_path_part));
   const bool call = head.size() < value.size() && io::is_one_of(value[head.size()], "([<{") &&
                     (form == Form::code || io::is_one_of(value.back(), "([{)]}>?!") || !looks_random(value));
-  const bool member = head.size() == value.size() && (io::contains(value, ".") || io::contains(value, "::") || io::contains(value, "->")) && !looks_random(value);
+  const bool member = head.size() == value.size() &&
+                      (io::contains(value, ".") || io::contains(value, "::") || io::contains(value, "->")) &&
+                      !looks_random(value);
   return call || member || io::is_one_of(value.front(), "([{<");
 }
 
 bool is_path_or_url(std::string_view value) {
-  const bool rooted = value.starts_with("~/") || value.starts_with("./") || value.starts_with("../") || value.substr(1).starts_with(":\\");
-  const bool absolute = value.starts_with('/') && (value.size() < 20 || static_cast<std::size_t>(std::ranges::count_if(value, io::is_upper)) * 5 < value.size());
+  const bool rooted = value.starts_with("~/") || value.starts_with("./") || value.starts_with("../") ||
+                      value.substr(1).starts_with(":\\");
+  const bool absolute =
+      value.starts_with('/') &&
+      (value.size() < 20 || static_cast<std::size_t>(std::ranges::count_if(value, io::is_upper)) * 5 < value.size());
   return rooted || absolute || io::contains(value.substr(0, 16), "://") || value.starts_with("arn:");
 }
 
 bool is_secret(std::string_view value, Form form, Promise promise) {
   if (value.size() > max_judged_bytes) {
-    return !io::contains(value, " ") && !io::contains(value, "\n") && !value.starts_with('[') && !value.starts_with('{');
+    return !io::contains(value, " ") && !io::contains(value, "\n") && !value.starts_with('[') &&
+           !value.starts_with('{');
   }
-  if (value.size() < 6 || is_placeholder(value) || is_path_or_url(value) || (form != Form::literal && is_expression(value, form))) {
+  if (value.size() < 6 || is_placeholder(value) || is_path_or_url(value) ||
+      (form != Form::literal && is_expression(value, form))) {
     return false;
   }
   const bool has_digit = std::ranges::any_of(value, io::is_digit);
@@ -186,8 +210,10 @@ bool is_secret(std::string_view value, Form form, Promise promise) {
   if (std::ranges::any_of(value, io::is_space)) {
     // A passphrase is a few lower-case words; a message or a label starts with a capital or mentions the secret.
     const std::string lower = io::lowered(value);
-    return promise == Promise::password && value.size() >= 16 && value.size() <= 64 && (has_digit ? !io::contains(value, ". ") : lower == value) &&
-           std::ranges::none_of(std::array{"pass", "secret", "the ", " is ", " of ", " to ", " + ", ", ", "\n"}, [&](const char* word) { return io::contains(lower, word); });
+    return promise == Promise::password && value.size() >= 16 && value.size() <= 64 &&
+           (has_digit ? !io::contains(value, ". ") : lower == value) &&
+           std::ranges::none_of(std::array{"pass", "secret", "the ", " is ", " of ", " to ", " + ", ", ", "\n"},
+                                [&](const char* word) { return io::contains(lower, word); });
   }
   if (promise == Promise::maybe_key) {
     return value.size() >= 16 && looks_random(value);
@@ -198,7 +224,8 @@ bool is_secret(std::string_view value, Form form, Promise promise) {
   const bool has_symbol = std::ranges::any_of(value.substr(1), [](char c) { return io::is_one_of(c, "!@#$%^&*+"); });
   const bool is_type = io::is_listed(value, "bytes32 uint256 uint64 int64 float64 uint8array");
   const bool plain_word = form == Form::line_rest && value.size() >= 10 && std::ranges::all_of(value, io::is_lower);
-  return !is_type && (form == Form::literal || has_digit || (has_symbol && value.back() != '!') || plain_word || looks_random(value));
+  return !is_type && (form == Form::literal || has_digit || (has_symbol && value.back() != '!') || plain_word ||
+                      looks_random(value));
 }
 
 /// The credentials after a scheme such as "Bearer", in a header's value that starts at `at`.
@@ -210,7 +237,9 @@ Span credentials(std::string_view text, std::size_t at) {
     return from;
   };
   Span token{at, token_end(at)};
-  const bool has_scheme = io::is_listed(token.in(text), "basic bearer token bot apikey api-key key negotiate ntlm ssws splunk") && text.substr(token.end).starts_with(' ');
+  const bool has_scheme =
+      io::is_listed(token.in(text), "basic bearer token bot apikey api-key key negotiate ntlm ssws splunk") &&
+      text.substr(token.end).starts_with(' ');
   const bool basic = has_scheme && io::is_listed(token.in(text), "basic");
   if (has_scheme) {
     token = {token.end + 1, token_end(token.end + 1)};
@@ -219,8 +248,11 @@ Span credentials(std::string_view text, std::size_t at) {
     --token.end;
   }
   const std::string_view value = token.in(text);
-  const bool encoded = basic && value.size() >= 8 && value.size() % 4 == 0 && std::ranges::any_of(value.substr(1), io::is_upper);
-  return (encoded && !is_placeholder(value)) || is_secret(value, has_scheme ? Form::literal : Form::code, Promise::key) ? token : Span{};
+  const bool encoded =
+      basic && value.size() >= 8 && value.size() % 4 == 0 && std::ranges::any_of(value.substr(1), io::is_upper);
+  return (encoded && !is_placeholder(value)) || is_secret(value, has_scheme ? Form::literal : Form::code, Promise::key)
+             ? token
+             : Span{};
 }
 
 /// From the first cookie's value to the last one's, in a header's value that starts at `at`.
@@ -228,8 +260,10 @@ Span cookies(std::string_view text, std::size_t at) {
   Span found;
   for (int pairs = 0; at < text.size() && (pairs < 8 || !found.empty()); ++pairs) {
     const std::string_view head = text.substr(at, max_name_bytes);
-    const std::string_view name(head.begin(), std::ranges::find_if_not(head, [](char c) { return is_name_part(c) || c == '.'; }));
-    if (name.empty() || !head.substr(name.size()).starts_with('=') || io::is_listed(name, "path domain expires max-age samesite")) {
+    const std::string_view name(head.begin(),
+                                std::ranges::find_if_not(head, [](char c) { return is_name_part(c) || c == '.'; }));
+    if (name.empty() || !head.substr(name.size()).starts_with('=') ||
+        io::is_listed(name, "path domain expires max-age samesite")) {
       break;
     }
     const std::size_t begin = at + name.size() + 1;
@@ -267,8 +301,9 @@ Found judged(std::string_view text, Value value, std::string_view name, Promise 
 Found find_assignment(const Site& site) {
   // Most hits end here, on "tokens" or "keyboard".
   const char next = site.at(site.hit.end);
-  if (io::is_lower(next) && !has(site, site.hit.end, "word") && !has(site, site.hit.end, "wd") && !has(site, site.hit.end, "phrase") &&
-      !has(site, site.hit.end, "orization") && !has(site, site.hit.begin, "credentials")) {
+  if (io::is_lower(next) && !has(site, site.hit.end, "word") && !has(site, site.hit.end, "wd") &&
+      !has(site, site.hit.end, "phrase") && !has(site, site.hit.end, "orization") &&
+      !has(site, site.hit.begin, "credentials")) {
     return {};
   }
   const Span name = site.widened(site.hit, max_name_bytes, is_name_part);

@@ -3,13 +3,16 @@
 
 #include "io/text.hpp"
 
+#include <algorithm>
+
 namespace annals::redact {
 namespace {
 
 bool is_example_domain(std::string_view domain) {
   const std::size_t dot = domain.rfind('.');
   const std::string_view name = domain.substr(0, dot);
-  return io::is_listed(domain.substr(dot + 1), "example test invalid localhost") || io::is_listed(name.substr(name.rfind('.') + 1), "example");
+  return io::is_listed(domain.substr(dot + 1), "example test invalid localhost") ||
+         io::is_listed(name.substr(name.rfind('.') + 1), "example");
 }
 
 bool passes_luhn(std::string_view digits) {
@@ -41,7 +44,8 @@ bool has_issuer(std::string_view digits) {
 /// Whether the digits at `span` go on as a word, a fraction or a longer dashed id.
 bool is_part_of_more(const Site& site, Span span) {
   const auto joins = [&](std::size_t next, std::size_t beyond) {
-    return io::is_word(site.at(next)) || (site.at(next) == '.' && io::is_digit(site.at(beyond))) || (site.at(next) == '-' && io::is_alnum(site.at(beyond)));
+    return io::is_word(site.at(next)) || (site.at(next) == '.' && io::is_digit(site.at(beyond))) ||
+           (site.at(next) == '-' && io::is_alnum(site.at(beyond)));
   };
   return joins(span.begin - 1, span.begin - 2) || joins(span.end, span.end + 1);
 }
@@ -65,11 +69,15 @@ Span card_at(const Site& site, std::size_t begin, std::string_view layout) {
 Found find_email(const Site& site) {
   const std::size_t sign = site.hit.begin;
   // Two-byte letters cover accented Latin, Greek and Cyrillic, and stop at a sentence in a script without spaces.
-  const auto is_letter_lead = [&](std::size_t at) { return site.at(at) >= '\xC3' && site.at(at) <= '\xD3' && !io::is_ascii(site.at(at)); };
+  const auto is_letter_lead = [&](std::size_t at) {
+    return site.at(at) >= '\xC3' && site.at(at) <= '\xD3' && !io::is_ascii(site.at(at));
+  };
   Span span{sign, sign + 1};
   while (sign - span.begin < 64) {
     const char c = site.at(span.begin - 1);
-    if (!io::is_word(c) && !io::is_one_of(c, ".+-") && !is_letter_lead(span.begin - 2) && !(c == '\'' && io::is_alpha(site.at(span.begin - 2)) && !io::is_alpha(site.at(span.begin - 3)) && io::is_one_of(io::to_lower(site.at(span.begin - 2)), "od"))) {
+    if (!io::is_word(c) && !io::is_one_of(c, ".+-") && !is_letter_lead(span.begin - 2) &&
+        !(c == '\'' && io::is_alpha(site.at(span.begin - 2)) && !io::is_alpha(site.at(span.begin - 3)) &&
+          io::is_one_of(io::to_lower(site.at(span.begin - 2)), "od"))) {
       break;
     }
     span.begin -= is_letter_lead(span.begin - 2) ? 2U : 1U;
@@ -77,7 +85,8 @@ Found find_email(const Site& site) {
   while (io::is_one_of(site.at(span.begin), ".+-_")) {
     ++span.begin;
   }
-  while (span.end - sign < 255 && (io::is_alnum(site.at(span.end)) || io::is_one_of(site.at(span.end), ".-") || is_letter_lead(span.end))) {
+  while (span.end - sign < 255 &&
+         (io::is_alnum(site.at(span.end)) || io::is_one_of(site.at(span.end), ".-") || is_letter_lead(span.end))) {
     span.end += is_letter_lead(span.end) ? 2U : 1U;
   }
   while (io::is_one_of(site.at(span.end - 1), ".-")) {
@@ -89,17 +98,21 @@ Found find_email(const Site& site) {
   if (local.empty() || dot == std::string_view::npos || !io::is_alnum(domain.front()) || io::contains(domain, "..")) {
     return {};
   }
-  constexpr std::string_view not_domains = "png jpg jpeg gif svg webp avif ico js mjs cjs jsx ts tsx css json yaml yml toml txt html "
-                                           "go rb service socket timer target patch tgz gz zip lock node";
+  constexpr std::string_view not_domains =
+      "png jpg jpeg gif svg webp avif ico js mjs cjs jsx ts tsx css json yaml yml toml txt html "
+      "go rb service socket timer target patch tgz gz zip lock node";
   const std::string_view top = domain.substr(dot + 1);
-  const bool real_top = top.size() >= 2 && top.size() <= 24 && std::ranges::all_of(top, io::is_alpha) && !io::is_listed(top, not_domains);
+  const bool real_top =
+      top.size() >= 2 && top.size() <= 24 && std::ranges::all_of(top, io::is_alpha) && !io::is_listed(top, not_domains);
   const bool is_code = site.at(span.end) == '(' || io::is_listed(domain.substr(0, dot), "self this") ||
                        (site.at(span.begin - 1) == '\\' && io::is_listed(local, "n t r"));
-  const bool is_version = io::is_digit(domain[domain.front() == 'v' ? 1 : 0]) && io::is_digit(domain[domain.find('.') + 1]);
+  const bool is_version =
+      io::is_digit(domain[domain.front() == 'v' ? 1 : 0]) && io::is_digit(domain[domain.find('.') + 1]);
   const bool is_algorithm = io::is_listed(domain, "openssh.com libssh.org");
   const std::string_view lead = site.before(span.begin, 128);
   const std::size_t word = lead.find_last_of(" \t\n\"'/");
-  const bool after_url_user = word != std::string_view::npos && lead.substr(0, word + 1).ends_with("://") && io::contains(lead.substr(word), ":");
+  const bool after_url_user = word != std::string_view::npos && lead.substr(0, word + 1).ends_with("://") &&
+                              io::contains(lead.substr(word), ":");
   if (!real_top || is_code || is_version || is_algorithm || after_url_user || is_example_domain(domain) ||
       io::is_listed(local, "git noreply no-reply")) {
     return {};
@@ -109,9 +122,11 @@ Found find_email(const Site& site) {
 
 Found find_card_number(const Site& site) {
   // The hit is the 14th digit of an unbroken number, or the 8th of a grouped one.
-  for (const std::string_view layout : {"################", "###############", "##############", "####_####_####_####", "####_######_#####", "####_######_####"}) {
+  for (const std::string_view layout : {"################", "###############", "##############", "####_####_####_####",
+                                        "####_######_#####", "####_######_####"}) {
     const std::size_t lead = layout[4] == '#' ? 13 : 8;
-    if (const Span span = site.hit.begin >= lead ? card_at(site, site.hit.begin - lead, layout) : Span{}; !span.empty()) {
+    if (const Span span = site.hit.begin >= lead ? card_at(site, site.hit.begin - lead, layout) : Span{};
+        !span.empty()) {
       return {span};
     }
   }

@@ -3,6 +3,8 @@
 
 #include "io/text.hpp"
 
+#include <algorithm>
+
 namespace annals::redact {
 namespace {
 
@@ -12,7 +14,8 @@ constexpr std::size_t max_name_bytes = 64;
 bool continues_word(const Site& site, std::size_t at) {
   const auto lead = [&](std::size_t i) { return static_cast<unsigned char>(site.at(i)); };
   const auto is_letter_lead = [](unsigned char c) { return c >= 0xC3 && c <= 0xD3; };
-  return io::is_word(site.at(at)) || is_letter_lead(lead(at)) || (!io::is_ascii(site.at(at)) && is_letter_lead(lead(at - 1)));
+  return io::is_word(site.at(at)) || is_letter_lead(lead(at)) ||
+         (!io::is_ascii(site.at(at)) && is_letter_lead(lead(at - 1)));
 }
 
 bool is_path_part(char c) {
@@ -24,8 +27,10 @@ Span account_at(const Site& site, std::size_t at, bool dashed) {
   std::size_t end = at;
   const auto is_part = [&](std::size_t i) {
     // U+2000 to U+303F are punctuation, arrows and box drawing.
-    const bool symbol = site.at(i) == '\xE2' || site.at(i) == '\xC2' || (site.at(i) == '\xE3' && site.at(i + 1) == '\x80');
-    return io::is_word(site.at(i)) || (!io::is_ascii(site.at(i)) && !symbol) || (!dashed && i > at && io::is_one_of(site.at(i), ".-"));
+    const bool symbol =
+        site.at(i) == '\xE2' || site.at(i) == '\xC2' || (site.at(i) == '\xE3' && site.at(i + 1) == '\x80');
+    return io::is_word(site.at(i)) || (!io::is_ascii(site.at(i)) && !symbol) ||
+           (!dashed && i > at && io::is_one_of(site.at(i), ".-"));
   };
   while (is_part(end) && (end - at < max_name_bytes || (static_cast<unsigned char>(site.at(end)) & 0xC0U) == 0x80U)) {
     ++end;
@@ -57,7 +62,8 @@ bool holds_homes(std::string_view above) {
   const std::string_view top = above.substr(1, above.find('/', 1) - 1);
   const auto depth = std::ranges::count(above, '/');
   const bool drive = top.size() == 1 && depth == 1;
-  const bool mount = depth <= 3 && io::is_listed(top, "mnt media volumes system cygdrive host host_mnt backup backups nfs net");
+  const bool mount =
+      depth <= 3 && io::is_listed(top, "mnt media volumes system cygdrive host host_mnt backup backups nfs net");
   return above.starts_with('/') && (drive || mount || io::is_listed(above, "/var /usr /export /private /data"));
 }
 
@@ -82,7 +88,8 @@ Found find_own_home(const Site& site) {
   const Span found{site.hit.begin, site.hit.begin + home.size()};
   const char next = site.at(found.end);
   const bool dashed = home.front() == '-';
-  const bool longer_name = continues_word(site, found.end) || (!dashed && io::is_one_of(next, "-.") && io::is_word(site.at(found.end + 1)));
+  const bool longer_name =
+      continues_word(site, found.end) || (!dashed && io::is_one_of(next, "-.") && io::is_word(site.at(found.end + 1)));
   const bool nested = io::is_word(site.at(found.begin - 1));
   // A HOME of one part, such as /app, is the tail of too many other paths.
   const bool one_part = home.find(home.front(), 1) == std::string::npos;
@@ -98,9 +105,11 @@ Found find_any_home(const Site& site) {
     return find_dashed_home(site);
   }
   const bool drive = site.at(begin - 1) == ':' && io::is_alpha(site.at(begin - 2)) && !io::is_alnum(site.at(begin - 3));
-  const Span name = drive || site.at(begin) == '\\' ? windows_account_at(site, site.hit.end) : account_at(site, site.hit.end, false);
+  const Span name =
+      drive || site.at(begin) == '\\' ? windows_account_at(site, site.hit.end) : account_at(site, site.hit.end, false);
   const std::string_view account = name.in(site.text);
-  if (name.empty() || io::is_listed(account, "shared guest public default linuxbrew") || io::equal_caseless(account, "all users")) {
+  if (name.empty() || io::is_listed(account, "shared guest public default linuxbrew") ||
+      io::equal_caseless(account, "all users")) {
     return {};
   }
   if (drive) {
@@ -113,7 +122,8 @@ Found find_any_home(const Site& site) {
   const bool usual = (root == "/home/" || root == "/Users/" || root == "\\Users\\") &&
                      !io::is_listed(account.substr(account.rfind('.') + 1), "html js jsx ts tsx vue css php");
   const bool flag = above.size() == 2 && above.front() == '-'; // -I/home/kim
-  const bool starts = above.empty() ? !io::is_one_of(site.at(begin - 1), "}@") : flag || above == "//" || above == "-" || above.ends_with("..");
+  const bool starts = above.empty() ? !io::is_one_of(site.at(begin - 1), "}@")
+                                    : flag || above == "//" || above == "-" || above.ends_with("..");
   if (own || (usual && (starts || (!above.empty() && holds_homes(above))))) {
     return {{begin + (above.empty() || flag || above == "-" ? 0 : 1), name.end}};
   }

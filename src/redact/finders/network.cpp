@@ -3,6 +3,7 @@
 
 #include "io/text.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -17,9 +18,17 @@ bool is_shared_ipv4(std::uint32_t address) {
     unsigned bits;
   };
   // This network, loopback, link-local, protocol assignments, three for documentation, benchmarking, multicast and up.
-  constexpr std::array<Block, 9> blocks{{{0, 8}, {0x7F000000, 8}, {0xA9FE0000, 16}, {0xC0000000, 24}, {0xC0000200, 24},
-                                         {0xC6336400, 24}, {0xCB007100, 24}, {0xC6120000, 15}, {0xE0000000, 3}}};
-  return std::ranges::any_of(blocks, [address](Block block) { return (address ^ block.base) >> (32 - block.bits) == 0; });
+  constexpr std::array<Block, 9> blocks{{{0, 8},
+                                         {0x7F000000, 8},
+                                         {0xA9FE0000, 16},
+                                         {0xC0000000, 24},
+                                         {0xC0000200, 24},
+                                         {0xC6336400, 24},
+                                         {0xCB007100, 24},
+                                         {0xC6120000, 15},
+                                         {0xE0000000, 3}}};
+  return std::ranges::any_of(blocks,
+                             [address](Block block) { return (address ^ block.base) >> (32 - block.bits) == 0; });
 }
 
 /// The length in "/24" at `at`, or `none`.
@@ -43,7 +52,8 @@ bool follows_word(const Site& site, std::size_t at, std::string_view words, int 
       lead.remove_suffix(1);
     }
     std::size_t begin = lead.size();
-    while (begin > 0 && io::is_alpha(lead[begin - 1]) && (begin == lead.size() || !io::is_upper(lead[begin]) || io::is_upper(lead[begin - 1]))) {
+    while (begin > 0 && io::is_alpha(lead[begin - 1]) &&
+           (begin == lead.size() || !io::is_upper(lead[begin]) || io::is_upper(lead[begin - 1]))) {
       --begin;
     }
     if (begin < lead.size() && io::is_listed(lead.substr(begin), words)) {
@@ -55,7 +65,8 @@ bool follows_word(const Site& site, std::size_t at, std::string_view words, int 
 }
 
 bool is_used_as_host(const Site& site, Span span) {
-  constexpr std::string_view words = "ip addr address host hostname server dns nameserver gateway inet ping ssh curl telnet dig nslookup mosh";
+  constexpr std::string_view words =
+      "ip addr address host hostname server dns nameserver gateway inet ping ssh curl telnet dig nslookup mosh";
   return site.before(span.begin, 3) == "://" || (site.at(span.end) == ':' && io::is_digit(site.at(span.end + 1))) ||
          follows_word(site, span.begin, words, 2);
 }
@@ -63,10 +74,12 @@ bool is_used_as_host(const Site& site, Span span) {
 bool is_version(const Site& site, Span span, std::uint32_t address) {
   const std::string_view lead = site.before(span.begin, 24);
   const bool is_private = address >> 24U == 10 || address >> 20U == 0xAC1 || address >> 16U == 0xC0A8;
-  if (follows_word(site, span.begin, "version ver v release build section oid", 1) || lead.ends_with("==") || lead.ends_with(">=") || lead.ends_with("~=")) {
+  if (follows_word(site, span.begin, "version ver v release build section oid", 1) || lead.ends_with("==") ||
+      lead.ends_with(">=") || lead.ends_with("~=")) {
     return true;
   }
-  if (site.view.is_json() && span.size() == site.text.size() && io::ends_caseless(site.view.text().substr(0, site.scope.begin), "version\":\"")) {
+  if (site.view.is_json() && span.size() == site.text.size() &&
+      io::ends_caseless(site.view.text().substr(0, site.scope.begin), "version\":\"")) {
     return true;
   }
   if (is_used_as_host(site, span) || (is_private && (address & 0xFFFFU) != 0)) {
@@ -90,7 +103,8 @@ Found find_ipv4(const Site& site) {
     --span.end;
   }
   // tcpdump and netstat write the port as a fifth group.
-  if (const std::size_t last = span.in(site.text).rfind('.'); std::ranges::count(span.in(site.text), '.') == 4 && span.size() - last > 2) {
+  if (const std::size_t last = span.in(site.text).rfind('.');
+      std::ranges::count(span.in(site.text), '.') == 4 && span.size() - last > 2) {
     span.end = span.begin + last;
   }
   in_addr parsed{};
@@ -111,7 +125,9 @@ Found find_ipv6(const Site& site) {
   }
   Span span{site.hit.begin - 4, site.hit.end};
   const Span previous = site.widened({span.begin - 1, span.begin - 1}, 5, io::is_alnum);
-  const bool continues = site.at(span.begin - 1) == ':' && (site.at(span.begin - 2) == ':' || (!previous.empty() && previous.size() <= 4 && std::ranges::all_of(previous.in(site.text), io::is_hex)));
+  const bool continues = site.at(span.begin - 1) == ':' &&
+                         (site.at(span.begin - 2) == ':' || (!previous.empty() && previous.size() <= 4 &&
+                                                             std::ranges::all_of(previous.in(site.text), io::is_hex)));
   if (io::is_alnum(site.at(span.begin - 1)) || continues) {
     return {};
   }
@@ -121,7 +137,8 @@ Found find_ipv6(const Site& site) {
   if (io::is_alpha(site.at(span.end))) {
     return {};
   }
-  if (const std::string_view run = span.in(site.text); run.ends_with(':') ? !run.ends_with("::") : std::ranges::count(run, ':') == 8) {
+  if (const std::string_view run = span.in(site.text);
+      run.ends_with(':') ? !run.ends_with("::") : std::ranges::count(run, ':') == 8) {
     span.end = span.begin + run.rfind(':'); // punctuation, or a port
   }
   const std::string text(span.in(site.text));
@@ -151,7 +168,9 @@ Found find_mac_address(const Site& site) {
     }
     digits.append(i % 3 == 2 ? 0 : 1, io::to_lower(c));
   }
-  const auto is_pair = [&](std::size_t at, std::size_t beyond) { return io::is_hex(site.at(at)) && io::is_hex(site.at(at + 1)) && !io::is_alnum(site.at(beyond)); };
+  const auto is_pair = [&](std::size_t at, std::size_t beyond) {
+    return io::is_hex(site.at(at)) && io::is_hex(site.at(at + 1)) && !io::is_alnum(site.at(beyond));
+  };
   const bool longer = io::is_alnum(site.at(span.begin - 1)) || io::is_alnum(site.at(span.end)) ||
                       (site.at(span.begin - 1) == separator && is_pair(span.begin - 3, span.begin - 4)) ||
                       (site.at(span.end) == separator && is_pair(span.end + 1, span.end + 3));
@@ -162,17 +181,21 @@ Found find_mac_address(const Site& site) {
 
 Found find_lan_hostname(const Site& site) {
   const std::size_t end = site.hit.end;
-  if (io::is_word(site.at(end)) || site.at(end) == '(' || (io::is_one_of(site.at(end), ".-") && io::is_alnum(site.at(end + 1)))) {
+  if (io::is_word(site.at(end)) || site.at(end) == '(' ||
+      (io::is_one_of(site.at(end), ".-") && io::is_alnum(site.at(end + 1)))) {
     return {};
   }
-  const Span span{site.widened(site.hit, 128, [](char c) { return io::is_alnum(c) || c == '-' || c == '.'; }).begin, end};
+  const Span span{site.widened(site.hit, 128, [](char c) { return io::is_alnum(c) || c == '-' || c == '.'; }).begin,
+                  end};
   const std::string_view name = Span{span.begin, site.hit.begin}.in(site.text);
   if (name.empty() || !io::is_alnum(name.front()) || !io::is_alnum(name.back()) || site.at(span.begin - 1) == '_' ||
-      io::is_listed(name.substr(name.rfind('.') + 1), "cluster localhost example env settings config docker-compose self this args")) {
+      io::is_listed(name.substr(name.rfind('.') + 1),
+                    "cluster localhost example env settings config docker-compose self this args")) {
     return {};
   }
   // "threading.local" is code, so a plain word needs to be used as a host.
-  const bool could_be_code = io::is_listed(site.hit.in(site.text), ".local") && name.find_first_of("-0123456789") == std::string_view::npos;
+  const bool could_be_code =
+      io::is_listed(site.hit.in(site.text), ".local") && name.find_first_of("-0123456789") == std::string_view::npos;
   return !could_be_code || site.at(span.begin - 1) == '@' || is_used_as_host(site, span) ? Found{span} : Found{};
 }
 

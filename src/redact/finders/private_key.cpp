@@ -4,6 +4,8 @@
 
 #include "io/text.hpp"
 
+#include <algorithm>
+
 namespace annals::redact {
 namespace {
 
@@ -36,8 +38,9 @@ std::size_t marker_length(std::string_view text, std::string_view verb) {
 /// Paths and identifiers are made of the same characters as base64, but have few capitals or few small letters.
 bool is_key_material(std::string_view run) {
   const auto count = [run](auto test) { return static_cast<std::size_t>(std::ranges::count_if(run, test)); };
-  return run.size() >= 60 || (run.size() >= min_run && (count(io::is_upper) + count(io::is_digit)) * 4 >= run.size() &&
-                              count(io::is_lower) + count(io::is_digit) > 0) ||
+  return run.size() >= 60 ||
+         (run.size() >= min_run && (count(io::is_upper) + count(io::is_digit)) * 4 >= run.size() &&
+          count(io::is_lower) + count(io::is_digit) > 0) ||
          (run.size() >= 2 * min_run && count(io::is_hex) == run.size());
 }
 

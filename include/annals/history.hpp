@@ -1,0 +1,92 @@
+// Reads a store. Nothing here waits for a writer or creates a store. Later versions may add members.
+#pragma once
+
+#include <annals/error.hpp>
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace annals {
+
+struct StoreChoice {
+  /// Any path inside a checkout. A repository without a store reads as empty.
+  std::filesystem::path repo = ".";
+  /// A store's root commit, or a unique prefix of it. If set, `repo` is not used.
+  std::string key;
+  /// The folder that holds all stores. If empty, $ANNALS_HOME or its default.
+  std::filesystem::path home;
+};
+
+/// Empty text stands for an absent value. Times are milliseconds since the Unix epoch.
+struct RecordSummary {
+  std::string record_id;
+  std::string kind; ///< "transcript", "sidecar" or "spill".
+  std::string harness;
+  std::string session_id;
+  std::string agent_id;
+  std::string parent_agent_id;
+  std::string agent_type;
+  std::string workflow_id;
+  std::string title;
+  std::optional<std::int64_t> started_at;
+  std::optional<std::int64_t> ended_at;
+  std::uint64_t lines = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t damaged_lines = 0;
+  std::string source_digest;
+  std::string source_path;
+  std::string via;
+  std::string adopted_project;
+  std::vector<std::string> rule_fingerprints;
+  std::filesystem::path path;
+};
+
+struct ListFilter {
+  /// A session id, or a unique prefix of one.
+  std::string session;
+  /// Keep the transcripts that have an entry from `since` on, and one up to `until`.
+  std::optional<std::int64_t> since;
+  std::optional<std::int64_t> until;
+};
+
+struct Listing {
+  std::vector<RecordSummary> records;     ///< Transcripts, the one that ends last first.
+  std::vector<RecordSummary> attachments; ///< Of the sessions in `records`.
+  std::vector<std::string> damage;        ///< A message for each record that cannot be read.
+};
+
+Listing list_records(const StoreChoice& store, const ListFilter& filter = {});
+
+struct Target {
+  std::filesystem::path path;
+  bool is_record = true; ///< False for a transcript file, which is read as it is.
+  std::vector<std::string> notices;
+};
+
+/// `name` is a transcript file, else a record, session or agent id or a unique prefix of one.
+/// Throws Error("no-such-target") or Error("ambiguous-target").
+Target find_target(const StoreChoice& store, const std::string& name);
+
+/// Passes the target's text to `write`, piece by piece, in bounded memory.
+void read_body(const Target& target, const std::function<void(std::string_view)>& write);
+
+/// One masked value, known by its kind and tag alone.
+struct MaskedValue {
+  std::string kind;
+  std::string tag;
+  std::uint64_t count = 0;
+  std::vector<std::string> sessions; ///< Sorted.
+};
+
+struct MaskedValues {
+  std::vector<MaskedValue> values; ///< By kind, and then the most widespread first.
+  std::vector<std::string> damage;
+};
+
+MaskedValues list_masked_values(const StoreChoice& store);
+
+} // namespace annals

@@ -1,0 +1,104 @@
+// Recovers transcripts into a repository's store. docs/scripting.md lists the values of the text fields; later
+// versions may add more values and more members.
+#pragma once
+
+#include <annals/error.hpp>
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace annals {
+
+struct IngestOptions {
+  /// Any path inside the destination's checkout. Required.
+  std::filesystem::path into;
+  /// Files and folders. If empty, the destination's `ingest_roots`.
+  std::vector<std::filesystem::path> sources;
+  /// Projects or recorded directories whose orphans the destination claims.
+  std::vector<std::string> adopt;
+  bool dry_run = false;
+  /// 0 for as many as there are cores.
+  unsigned workers = 0;
+  /// The folder that holds all stores. If empty, $ANNALS_HOME or its default.
+  std::filesystem::path home;
+  /// Called when another writer has the store, before waiting for it.
+  std::function<void()> on_wait;
+  /// Called with bytes done and bytes in all, from any thread but never from two at once.
+  std::function<void(std::uint64_t, std::uint64_t)> on_progress;
+};
+
+/// Empty text stands for an absent value. Each transcript found is in exactly one of the first four lists.
+struct IngestReport {
+  struct Captured {
+    std::filesystem::path path;
+    std::string record_id;
+    std::string harness;
+    std::string session_id;
+    std::string agent_id;
+    std::string status;
+    bool wrote = false;
+    std::string via;
+    std::string adopted_project;
+    std::map<std::string, std::uint64_t> redactions; ///< Masks made by this run, by kind.
+    std::uint64_t damaged_lines = 0;                 ///< Among the lines that this run added.
+    std::uint64_t held_back_bytes = 0;
+  };
+
+  struct Skipped {
+    std::filesystem::path path;
+    std::string reason;
+    std::string detail;
+    std::string session_id;
+    std::string root_commit;    ///< The owner's, if the reason is "owned-elsewhere".
+    bool stored_before = false; ///< The store has an earlier state of this ambiguous session.
+  };
+
+  struct Orphan {
+    std::filesystem::path path;
+    std::string project;
+    std::string session_id;
+    std::string cwd;
+  };
+
+  struct Failed {
+    std::filesystem::path path;
+    std::string reason;
+    std::string error;
+  };
+
+  /// A sidecar or spilled tool output.
+  struct Attachment {
+    std::filesystem::path path;
+    std::string kind;
+    std::string session_id;
+    std::string record_id;
+    std::string status; ///< As for a transcript, or "skipped" or "failed" with a reason.
+    bool wrote = false;
+    std::string reason;
+    std::string error;
+    std::map<std::string, std::uint64_t> redactions;
+  };
+
+  std::vector<Captured> captured;
+  std::vector<Skipped> skipped;
+  std::vector<Orphan> orphans;
+  std::vector<Failed> failed;
+  std::vector<Attachment> attachments;
+
+  std::filesystem::path root;
+  std::string root_commit;
+  std::filesystem::path store;
+  bool dry_run = false;
+  /// The destination wants a person to be asked about orphans. The library never asks.
+  bool prompt_on_orphan = false;
+  std::vector<std::string> notices;
+};
+
+/// Reports a record as written only once it is on disk. Throws Error if the run cannot start or go on.
+IngestReport ingest(const IngestOptions& options);
+
+} // namespace annals

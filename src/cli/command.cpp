@@ -1,0 +1,101 @@
+#include "cli/command.hpp"
+
+#include "io/time.hpp"
+
+#include <CLI/CLI.hpp>
+
+namespace annals::cli {
+namespace {
+
+constexpr unsigned max_workers = 1024;
+
+CLI::Validator not_empty() {
+  return {[](const std::string& text) { return text.empty() ? "the value is empty" : std::string(); }, ""};
+}
+
+void add_common_options(CLI::App& app, Console& console) {
+  app.add_flag("--json", console.json, "Print one JSON document");
+  app.add_option("-j,--jobs", console.workers, "Use N workers (default: the cores available)")
+      ->type_name("N")
+      ->check(CLI::Range(1U, max_workers).description(""));
+  app.add_option("--color", console.color, "Colour: auto, always or never")
+      ->type_name("WHEN")
+      ->transform(CLI::IsMember({"auto", "always", "never"}, CLI::ignore_case).description(""));
+}
+
+/// The words that lead to the deepest command that was named.
+std::string named_command(const CLI::App& app) {
+  const auto chosen = app.get_subcommands();
+  return app.get_name() + (chosen.empty() ? "" : " " + named_command(*chosen.front()));
+}
+
+} // namespace
+
+Command Command::group(const std::string& name, const std::string& help) {
+  CLI::App* group = app_->add_subcommand(name, help)->require_subcommand(1);
+  add_common_options(*group, *console_);
+  return {*group, *console_};
+}
+
+Command Command::add_verb(const std::string& name, const std::string& help, std::function<void(Console&)> run) {
+  Command verb = group(name, help);
+  verb.app_->require_subcommand(0, 1)->callback([run = std::move(run), console = console_] { run(*console); });
+  return verb;
+}
+
+void Command::flag(const std::string& name, bool& value, const std::string& help) {
+  app_->add_flag(name, value, help);
+}
+
+void Command::value(const std::string& name, const std::string& type, std::string& value, const std::string& help,
+                    Need need) {
+  app_->add_option(name, value, help)->type_name(type)->check(not_empty())->required(need == Need::required);
+}
+
+void Command::values(const std::string& name, const std::string& type, std::vector<std::string>& values,
+                     const std::string& help) {
+  app_->add_option(name, values, help)->type_name(type)->check(not_empty())->allow_extra_args(!name.starts_with('-'));
+}
+
+void Command::time(const std::string& name, std::optional<std::int64_t>& value, const std::string& help) {
+  const auto read = [&value, name](const std::string& text) {
+    value = io::parse_time(text);
+    if (!value) {
+      throw CLI::ValidationError(
+          name, "expected a time with the year first, such as 2026-03-31 or 2026-03-31T14:00:00+02:00");
+    }
+  };
+  app_->add_option_function<std::string>(name, read, help)->type_name("TIME");
+}
+
+void Command::store(StoreChoice& choice) {
+  CLI::Option* repo = app_->add_option_function<std::string>(
+      "--repo", [&choice](const std::string& path) { choice.repo = path; },
+      "Read the store of this repository (default: the current directory)");
+  value("--store", "KEY", choice.key, "Read the store with this root commit, whose repository may be gone");
+  repo->type_name("REPO")->check(not_empty())->excludes("--store");
+}
+
+void Command::dispatch(int argc, const char* const* argv, Console& console, void (*add_verbs)(Command&)) {
+  CLI::App app("Recovers coding agents' transcripts into a redacted store for each git repository.", "annals");
+  app.set_version_flag("--version", "annals " ANNALS_VERSION);
+  app.require_subcommand(1);
+  add_common_options(app, console);
+  Command root(app, console);
+  add_verbs(root);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text);
+    print(text.str());
+  } catch (const CLI::ParseError& error) {
+    // The parse may have stopped before it took in --json.
+    console.json = std::any_of(argv, argv + argc, [](std::string_view word) { return word == "--json"; });
+    const std::vector<std::string> unknown = app.remaining(true);
+    const std::string cause = unknown.empty() ? error.what() : "unknown argument " + unknown.front();
+    throw Error("usage", cause + "; see `" + named_command(app) + " --help`");
+  }
+}
+
+} // namespace annals::cli

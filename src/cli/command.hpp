@@ -1,0 +1,61 @@
+// The verbs' view of CLI11. Only command.cpp includes it, since each file that does takes half a minute to check.
+#pragma once
+
+#include "cli/console.hpp"
+
+#include <annals/history.hpp>
+
+#include <memory>
+
+namespace CLI {
+class App;
+}
+
+namespace annals::cli {
+
+/// A name that starts with a dash is an option, and any other a positional argument. Values are written into
+/// variables that must outlive the parse.
+class Command {
+public:
+  enum class Need : std::uint8_t { optional, required };
+
+  Command group(const std::string& name, const std::string& help);
+
+  /// Adds a verb. `declare(command, arguments)` names its arguments, and `run(arguments, console)` carries it out.
+  template <typename Arguments>
+  void verb(const std::string& name, const std::string& help, void (*declare)(Command&, Arguments&),
+            void (*run)(const Arguments&, Console&)) {
+    const auto arguments = std::make_shared<Arguments>();
+    Command command = add_verb(name, help, [arguments, run](Console& console) { run(*arguments, console); });
+    declare(command, *arguments);
+  }
+
+  void flag(const std::string& name, bool& value, const std::string& help);
+  /// Refuses an empty value, which is usually a variable that a script forgot to set.
+  void value(const std::string& name, const std::string& type, std::string& value, const std::string& help,
+             Need need = Need::optional);
+  void values(const std::string& name, const std::string& type, std::vector<std::string>& values,
+              const std::string& help);
+  void time(const std::string& name, std::optional<std::int64_t>& value, const std::string& help);
+  /// --repo and --store.
+  void store(StoreChoice& choice);
+
+  /// Parses the command line, with the verbs that `add_verbs` gives, and runs the one it names.
+  /// Throws Error("usage").
+  static void dispatch(int argc, const char* const* argv, Console& console, void (*add_verbs)(Command&));
+
+private:
+  Command(CLI::App& app, Console& console) : app_(&app), console_(&console) {}
+  Command add_verb(const std::string& name, const std::string& help, std::function<void(Console&)> run);
+
+  CLI::App* app_;
+  Console* console_;
+};
+
+void add_ingest(Command& parent);
+void add_list(Command& parent);
+void add_export(Command& parent);
+void add_secrets(Command& parent);
+void add_redact(Command& parent);
+
+} // namespace annals::cli

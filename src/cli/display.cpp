@@ -1,0 +1,112 @@
+#include "cli/display.hpp"
+
+#include "io/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace annals::cli {
+namespace {
+
+bool is_control(std::string_view character) {
+  const bool direction =
+      (character >= "\xE2\x80\xA8" && character <= "\xE2\x80\xAE") || // NOLINT(misc-misleading-bidirectional)
+      (character >= "\xE2\x81\xA6" && character <= "\xE2\x81\xA9");   // NOLINT(misc-misleading-bidirectional)
+  return character < " " || (character >= "\x7F" && character < "\xC2\xA0") || direction;
+}
+
+std::string spelt_out(std::string_view text, std::string_view kept) {
+  std::string result;
+  while (!text.empty()) {
+    const std::size_t length = io::utf8_length(text);
+    const std::string_view character = text.substr(0, std::max<std::size_t>(length, 1));
+    const bool line_end = !kept.empty() && text.starts_with("\r\n");
+    if (line_end || io::is_one_of(text.front(), kept) || (length > 0 && !is_control(character))) {
+      result += character;
+    } else {
+      for (const char byte : character) {
+        result += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+      }
+    }
+    text.remove_prefix(character.size());
+  }
+  return result;
+}
+
+std::size_t width_of(std::string_view text) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(text, [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80; }));
+}
+
+} // namespace
+
+std::string inert(std::string_view text) {
+  return spelt_out(text, "");
+}
+
+std::string inert_lines(std::string_view text) {
+  return spelt_out(text, "\t\n");
+}
+
+std::string shell_quoted(std::string_view text) {
+  if (!text.empty() && std::ranges::all_of(text, [](char c) { return io::is_word(c) || io::is_one_of(c, "-./:@+"); })) {
+    return std::string(text);
+  }
+  const bool needs_escapes = inert(text) != text;
+  std::string inside;
+  for (const char c : text) {
+    if (needs_escapes && io::is_one_of(c, "'\\")) {
+      inside += '\\';
+    }
+    inside += c == '\'' && !needs_escapes ? std::string_view("'\\''") : std::string_view(&c, 1);
+  }
+  return fmt::format("{}'{}'", needs_escapes ? "$" : "", inert(inside));
+}
+
+std::string human_bytes(std::uint64_t bytes) {
+  constexpr std::array units{"B", "kB", "MB", "GB", "TB"};
+  auto amount = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; amount >= 999.5 && unit + 1 < units.size(); ++unit) {
+    amount /= 1000;
+  }
+  return fmt::format("{:.{}f} {}", amount, unit > 0 && amount < 9.95 ? 1 : 0, units.at(unit));
+}
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+Table::Table(std::vector<std::string> headings) : widths_(headings.size()) {
+  for (std::string& heading : headings) {
+    to_the_right_.push_back(heading.starts_with('>'));
+    heading.erase(0, to_the_right_.back() ? 1 : 0);
+  }
+  add(std::move(headings));
+}
+
+void Table::add(std::vector<std::string> row) {
+  for (std::size_t column = 0; column < row.size(); ++column) {
+    row[column] = inert(row[column]);
+    widths_.at(column) = std::max(widths_.at(column), width_of(row[column]));
+  }
+  rows_.push_back(std::move(row));
+}
+
+std::string Table::text() const {
+  std::string result;
+  for (const auto& row : rows_) {
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      const std::size_t gap = widths_[column] - width_of(row[column]);
+      result.append(to_the_right_[column] ? gap : 0, ' ')
+          .append(row[column])
+          .append((to_the_right_[column] ? 0 : gap) + 2, ' ');
+    }
+    result.erase(result.find_last_not_of(' ') + 1) += '\n';
+  }
+  return result;
+}
+
+} // namespace annals::cli

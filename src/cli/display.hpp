@@ -1,0 +1,38 @@
+// Text for people.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace annals::cli {
+
+/// `text` on one line, with all that a terminal would obey, or that would reorder it, spelt out as \xNN.
+std::string inert(std::string_view text);
+/// As `inert`, but keeps tabs and line ends.
+std::string inert_lines(std::string_view text);
+
+/// One word for a shell, safe to print.
+std::string shell_quoted(std::string_view text);
+
+std::string human_bytes(std::uint64_t bytes);
+/// "1 file", "2 files".
+std::string counted(std::uint64_t count, std::string_view noun);
+
+class Table {
+public:
+  /// A heading that starts with '>' aligns its column to the right.
+  explicit Table(std::vector<std::string> headings);
+
+  /// Makes the cells inert.
+  void add(std::vector<std::string> row);
+  [[nodiscard]] std::string text() const;
+
+private:
+  std::vector<bool> to_the_right_;
+  std::vector<std::size_t> widths_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+} // namespace annals::cli

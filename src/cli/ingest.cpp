@@ -1,0 +1,117 @@
+#include "cli/command.hpp"
+#include "cli/display.hpp"
+#include "cli/ingest_report.hpp"
+#include "cli/progress_bar.hpp"
+#include "io/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include <unistd.h>
+
+namespace annals::cli {
+namespace {
+
+struct Arguments {
+  std::string into;
+  std::vector<std::string> sources;
+  std::vector<std::string> adopt;
+  bool dry_run = false;
+  bool strict = false;
+};
+
+void declare(Command& command, Arguments& arguments) {
+  command.value("--into", "REPO", arguments.into, "The repository that gets the transcripts, and whose rules apply",
+                Command::Need::required);
+  command.values("PATH", "", arguments.sources,
+                 "Transcripts, or folders of them (default: the repository's ingest_roots)");
+  command.values("--adopt", "NAME", arguments.adopt,
+                 "Also store the orphans of this project or directory; may be repeated");
+  command.flag("--dry-run", arguments.dry_run, "Report what would happen, and write nothing");
+  command.flag("--strict", arguments.strict, "Also exit 3 for orphans, ambiguous files and held-back bytes");
+}
+
+IngestReport ingest_showing_progress(IngestOptions options) {
+  ProgressBar bar;
+  if (is_terminal(STDERR_FILENO)) {
+    options.on_progress = [&bar](std::uint64_t done, std::uint64_t total) { bar.update(done, total); };
+  }
+  return ingest(options);
+}
+
+std::vector<std::string> ask_for_adoptions(const IngestReport& report) {
+  std::vector<std::string> adopted;
+  for (const auto& [project, count] : orphans_by_project(report)) {
+    if (project.empty()) {
+      continue;
+    }
+    print_to_stderr(fmt::format("Adopt {} of {} into {}? [y/N] ", counted(count, "orphan"), inert(project),
+                                inert(report.root.native())));
+    if (std::string answer; std::getline(std::cin, answer) && io::is_listed(io::trimmed(answer), "y yes")) {
+      adopted.push_back(project);
+    }
+  }
+  return adopted;
+}
+
+/// To the second run, what the first one wrote is unchanged.
+template <typename Item>
+void keep_first_outcomes(const std::vector<Item>& first, std::vector<Item>& second) {
+  std::map<std::string, const Item*> written;
+  for (const Item& item : first) {
+    if (item.status == "stored" || item.status == "extended") {
+      written.emplace(item.path, &item);
+    }
+  }
+  for (Item& item : second) {
+    if (const auto earlier = written.find(item.path); earlier != written.end() && item.status == "unchanged") {
+      item = *earlier->second;
+    }
+  }
+}
+
+bool refused_something(const IngestReport& report, bool strict) {
+  const auto counts = [&](const IngestReport::Skipped& file) {
+    return file.stored_before || (strict && file.reason.starts_with("ambiguous-"));
+  };
+  return !report.failed.empty() || std::ranges::any_of(report.skipped, counts) ||
+         std::ranges::any_of(report.attachments, [](const auto& file) { return file.status == "failed"; }) ||
+         (strict && (!report.orphans.empty() ||
+                     std::ranges::any_of(report.captured, [](const auto& file) { return file.held_back_bytes > 0; })));
+}
+
+void run(const Arguments& arguments, Console& console) {
+  IngestOptions options{.into = arguments.into,
+                        .sources = {arguments.sources.begin(), arguments.sources.end()},
+                        .adopt = arguments.adopt,
+                        .dry_run = arguments.dry_run,
+                        .workers = console.workers,
+                        .on_wait = [] { notice("another annals is writing to this store; waiting for it"); }};
+  IngestReport report = ingest_showing_progress(options);
+  if (report.prompt_on_orphan && !options.dry_run && is_terminal(STDIN_FILENO) && is_terminal(STDERR_FILENO)) {
+    if (const std::vector<std::string> adopted = ask_for_adoptions(report); !adopted.empty()) {
+      options.adopt.insert(options.adopt.end(), adopted.begin(), adopted.end());
+      IngestReport second = ingest_showing_progress(options);
+      keep_first_outcomes(report.captured, second.captured);
+      keep_first_outcomes(report.attachments, second.attachments);
+      report = std::move(second);
+    }
+  }
+  console.exit = refused_something(report, arguments.strict) ? Exit::something_refused : Exit::done;
+  std::ranges::for_each(report.notices, notice);
+  if (console.json) {
+    print_json([&](io::JsonWriter& json) { write_report(report, json); });
+  } else {
+    print(summary_of(report, console));
+  }
+}
+
+} // namespace
+
+void add_ingest(Command& parent) {
+  parent.verb("ingest", "Store a repository's transcripts, redacted under its rules", declare, run);
+}
+
+} // namespace annals::cli

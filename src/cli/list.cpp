@@ -1,0 +1,125 @@
+#include "cli/command.hpp"
+#include "cli/display.hpp"
+#include "io/text.hpp"
+#include "io/time.hpp"
+
+#include <map>
+#include <set>
+
+namespace annals::cli {
+namespace {
+
+constexpr std::size_t title_characters = 60;
+
+struct Arguments {
+  StoreChoice store;
+  ListFilter filter;
+};
+
+void declare(Command& command, Arguments& arguments) {
+  command.store(arguments.store);
+  command.value("--session", "ID", arguments.filter.session, "Only this session, with a row for each of its records");
+  command.time("--since", arguments.filter.since, "Only what ended at or after this time (UTC unless it has a zone)");
+  command.time("--until", arguments.filter.until, "Only what started at or before this time");
+}
+
+std::string time_text(const std::optional<std::int64_t>& time) {
+  return time ? io::format_time(*time) : "";
+}
+
+void write_record(const RecordSummary& record, io::JsonWriter& json) {
+  json.field("record_id", record.record_id).field("kind", record.kind).field("harness", record.harness);
+  json.field("session_id", record.session_id).nullable("agent_id", record.agent_id);
+  json.nullable("parent_agent_id", record.parent_agent_id).nullable("agent_type", record.agent_type);
+  json.nullable("workflow_id", record.workflow_id).nullable("title", record.title);
+  json.nullable("started_at", time_text(record.started_at)).nullable("ended_at", time_text(record.ended_at));
+  json.field("lines", record.lines).field("bytes", record.bytes).field("damaged_lines", record.damaged_lines);
+  json.field("source_digest", record.source_digest).nullable("source_path", record.source_path);
+  json.field("via", record.via).nullable("adopted_project", record.adopted_project);
+  json.field("rule_fingerprints", record.rule_fingerprints).field("path", record.path.native());
+}
+
+std::string ended(const RecordSummary& record) {
+  return record.ended_at ? io::format_time(*record.ended_at).substr(0, 16).replace(10, 1, 1, ' ') : "-";
+}
+
+std::string short_title(std::string_view title) {
+  std::string line;
+  for (const char c : title) {
+    if (!io::is_space(c) || !line.ends_with(' ')) {
+      line += io::is_space(c) ? ' ' : c;
+    }
+  }
+  const std::string_view kept = io::utf8_prefix(line, title_characters);
+  return std::string(kept) + (kept.size() < line.size() ? "…" : "");
+}
+
+std::string table_of_sessions(const Listing& listing) {
+  struct Row {
+    const RecordSummary* main = nullptr;
+    std::set<std::string> agents;
+    std::uint64_t lines = 0;
+    std::uint64_t bytes = 0;
+  };
+  std::map<std::string, Row> rows;
+  std::vector<const RecordSummary*> newest;
+  for (const RecordSummary& record : listing.records) {
+    if (!rows.contains(record.session_id)) {
+      newest.push_back(&record);
+    }
+    Row& row = rows[record.session_id];
+    if (!record.agent_id.empty()) {
+      row.agents.insert(record.agent_id);
+    } else if (row.main == nullptr) {
+      row.main = &record;
+    }
+    row.lines += record.lines;
+    row.bytes += record.bytes;
+  }
+  Table table({"ENDED (UTC)", "SESSION", "HARNESS", ">AGENTS", ">LINES", ">SIZE", "TITLE"});
+  for (const RecordSummary* record : newest) {
+    const Row& row = rows[record->session_id];
+    table.add({ended(*record), record->session_id, record->harness, std::to_string(row.agents.size()),
+               std::to_string(row.lines), human_bytes(row.bytes),
+               row.main != nullptr ? short_title(row.main->title) : "(sub-agents only)"});
+  }
+  return table.text();
+}
+
+std::string table_of_records(const Listing& listing) {
+  Table table({"ENDED (UTC)", "RECORD", "AGENT", "TYPE", ">LINES", ">SIZE", "TITLE"});
+  for (const RecordSummary& record : listing.records) {
+    table.add({ended(record), record.record_id, record.agent_id.empty() ? "(main)" : record.agent_id, record.agent_type,
+               std::to_string(record.lines), human_bytes(record.bytes), short_title(record.title)});
+  }
+  for (const RecordSummary& record : listing.attachments) {
+    table.add({"-", record.record_id, "", record.kind, std::to_string(record.lines), human_bytes(record.bytes),
+               std::filesystem::path(record.source_path).filename()});
+  }
+  return table.text();
+}
+
+void run(const Arguments& arguments, Console& console) {
+  const Listing listing = list_records(arguments.store, arguments.filter);
+  console.report_damage(listing.damage);
+  if (console.json) {
+    print_json([&](io::JsonWriter& json) {
+      const auto write = [&](const RecordSummary& record) { write_record(record, json); };
+      json.key("records").objects(listing.records, write).key("attachments").objects(listing.attachments, write);
+    });
+  } else if (listing.records.empty()) {
+    notice("no records");
+  } else if (arguments.filter.session.empty()) {
+    print(table_of_sessions(listing));
+  } else {
+    print(table_of_sessions(listing) + "\n" + table_of_records(listing));
+  }
+}
+
+} // namespace
+
+void add_list(Command& parent) {
+  parent.verb("list", "List the stored sessions, newest first", declare, run);
+}
+
+} // namespace annals::cli

@@ -1,0 +1,91 @@
+#include "cli/command.hpp"
+#include "cli/display.hpp"
+#include "io/file.hpp"
+
+#include <annals/redaction.hpp>
+
+#include <fmt/core.h>
+
+namespace annals::cli {
+namespace {
+
+struct Arguments {
+  std::string repo;
+  std::string file = "-";
+  bool check = false;
+  bool list_rules = false;
+};
+
+void declare(Command& command, Arguments& arguments) {
+  command.value("--repo", "REPO", arguments.repo, "The repository whose rules apply", Command::Need::required);
+  command.value("FILE", "", arguments.file, "JSONL, JSON or plain text (default: standard input)");
+  command.flag("--check", arguments.check,
+               "Print the kind and position of each finding instead, and exit 3 if there is one");
+  command.flag("--list-rules", arguments.list_rules, "Print the rules in force, and where each came from");
+}
+
+void print_rules(const std::vector<RuleSummary>& rules, const Console& console) {
+  if (console.json) {
+    print_json([&](io::JsonWriter& json) {
+      json.key("rules").objects(rules, [&](const RuleSummary& rule) {
+        json.field("id", rule.id).field("kind", rule.kind).field("origin", rule.origin);
+      });
+    });
+    return;
+  }
+  Table table({"RULE", "KIND", "ORIGIN"});
+  for (const RuleSummary& rule : rules) {
+    table.add({rule.id, rule.kind, rule.origin});
+  }
+  print(table.text());
+}
+
+void check(const RedactionOptions& options, RedactionStreams streams, const std::string& name, Console& console) {
+  std::vector<RedactionFinding> findings;
+  streams.on_finding = [&](const RedactionFinding& finding) {
+    console.exit = Exit::something_refused;
+    if (console.json) {
+      findings.push_back(finding);
+    } else {
+      print(fmt::format("{}:{}:{}: {}\n", name, finding.line, finding.column, finding.kind));
+    }
+  };
+  redact_stream(options, streams);
+  if (console.json) {
+    print_json([&](io::JsonWriter& json) {
+      json.key("findings").objects(findings, [&](const RedactionFinding& finding) {
+        json.field("kind", finding.kind).field("line", finding.line).field("column", finding.column);
+      });
+    });
+  }
+}
+
+void run(const Arguments& arguments, Console& console) {
+  const RedactionOptions options{.repo = arguments.repo, .on_notice = notice};
+  if (arguments.list_rules && (arguments.check || arguments.file != "-")) {
+    throw Error("usage", "--list-rules reads no input; leave out FILE and --check");
+  }
+  if (arguments.list_rules) {
+    print_rules(list_rules(options), console);
+    return;
+  }
+  if (std::error_code ignored;
+      arguments.file != "-" && fs::status(arguments.file, ignored).type() == fs::file_type::not_found) {
+    throw Error("no-such-target", arguments.file + ": no such file");
+  }
+  const io::File input = arguments.file == "-" ? io::File::standard_input() : io::File::open_stream(arguments.file);
+  const auto read = [&input](char* buffer, std::size_t size) { return input.read_some(buffer, size); };
+  if (arguments.check) {
+    check(options, {.read = read}, inert(arguments.file), console);
+  } else {
+    redact_stream(options, {.read = read, .write = print_content});
+  }
+}
+
+} // namespace
+
+void add_redact(Command& parent) {
+  parent.verb("redact", "Filter JSONL or plain text through a repository's rules", declare, run);
+}
+
+} // namespace annals::cli

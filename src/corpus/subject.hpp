@@ -1,0 +1,15 @@
+// A subject is what a source is one state of: a thread's transcript, or one attachment of a session. It has more than
+// one record only if its source was rewritten.
+#pragma once
+
+#include "store/record_info.hpp"
+
+namespace annals::corpus {
+
+/// Completes `subject`, which has its kind, harness and ids, to the metadata that its first record starts with.
+store::RecordInfo first_record(store::RecordInfo subject, const fs::path& relative_path, redact::Redactor& redactor);
+
+/// The id that `info` has as record number `sequence` of its subject. With 0, it identifies the subject.
+std::string record_id(const store::RecordInfo& info, std::uint64_t sequence);
+
+} // namespace annals::corpus

@@ -1,0 +1,20 @@
+// Turning what a person typed into a store, a session or a record.
+#pragma once
+
+#include "store/store.hpp"
+
+#include <annals/history.hpp>
+
+namespace annals::corpus {
+
+/// Throws Error for a path outside a repository, or a key that names no single store.
+store::Store chosen_store(const StoreChoice& choice);
+
+/// The session among `records` that `name` is the id or a prefix of; empty if there is none.
+/// Throws Error("ambiguous-target").
+std::string session_named(const std::vector<store::StoredRecord>& records, std::string_view name);
+
+/// As `find_target`, for ids.
+Target record_named(const store::Store& store, std::string_view name);
+
+} // namespace annals::corpus

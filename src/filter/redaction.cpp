@@ -1,0 +1,83 @@
+#include <annals/redaction.hpp>
+
+#include "corpus/destination.hpp"
+#include "io/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace annals {
+namespace {
+
+constexpr std::size_t signature_bytes = 16;
+
+corpus::RepositoryRules rules_for(const RedactionOptions& options) {
+  if (options.repo.empty()) {
+    throw Error("usage", "name the repository whose rules apply; it is never derived");
+  }
+  return corpus::RepositoryRules(options.repo);
+}
+
+void pass_on_notices(const corpus::RepositoryRules& rules, const RedactionOptions& options) {
+  if (options.on_notice) {
+    std::ranges::for_each(rules.notices(), options.on_notice);
+  }
+}
+
+/// The first read, which goes on until the input's format can be told.
+std::size_t read_opening(const RedactionStreams& streams, char* out, std::size_t size) {
+  std::string_view opening;
+  while (opening.size() < signature_bytes && !opening.ends_with('\n')) {
+    const std::size_t count = streams.read(out + opening.size(), size - opening.size());
+    if (count == 0) {
+      break;
+    }
+    opening = {out, opening.size() + count};
+  }
+  if (const std::string_view format = io::foreign_format(opening); !format.empty()) {
+    throw Error(
+        "unsupported-input",
+        fmt::format("the input is {}, which hides secrets from the scanner; give it as plain UTF-8 text", format));
+  }
+  return opening.size();
+}
+
+} // namespace
+
+void redact_stream(const RedactionOptions& options, const RedactionStreams& streams) {
+  const corpus::RepositoryRules rules = rules_for(options);
+  pass_on_notices(rules, options);
+  // Tags show only in the output, so a mere check needs no lasting key.
+  const io::Hmac tag_key = streams.write ? store::Home(options.home).tag_key(true) : io::Hmac("");
+  redact::Listener listener{.on_block = [&](std::string_view, const redact::Redacted& block) {
+    if (streams.write) {
+      streams.write(block.text());
+    }
+  }};
+  if (streams.on_finding) {
+    listener.on_mask = [&](const redact::Mask& mask) {
+      streams.on_finding({std::string(mask.kind), mask.line, mask.column});
+    };
+  }
+  io::LineBlocks blocks([&, opened = false](char* out, std::size_t size) mutable {
+    return std::exchange(opened, true) ? streams.read(out, size) : read_opening(streams, out, size);
+  });
+  redact::Redactor(rules.rules(), tag_key).stream(blocks, redact::Input::document, listener);
+}
+
+std::vector<RuleSummary> list_rules(const RedactionOptions& options) {
+  const corpus::RepositoryRules rules = rules_for(options);
+  pass_on_notices(rules, options);
+  std::vector<RuleSummary> summaries;
+  std::set<std::pair<std::string, std::string>> seen;
+  for (const redact::Rule& rule : rules.rules().compiled().rules) {
+    if (seen.emplace(rule.id, rule.origin).second) {
+      summaries.push_back({rule.id, rule.kind, rule.origin});
+    }
+  }
+  return summaries;
+}
+
+} // namespace annals

@@ -1,0 +1,74 @@
+#include <annals/history.hpp>
+
+#include "corpus/target.hpp"
+
+#include <algorithm>
+
+namespace annals {
+namespace {
+
+RecordSummary summary_of(const store::StoredRecord& record) {
+  const store::RecordInfo& info = record.info;
+  return {.record_id = info.id,
+          .kind = info.kind,
+          .harness = info.harness,
+          .session_id = info.session_id,
+          .agent_id = info.agent_id,
+          .parent_agent_id = info.labels["parent_agent_id"],
+          .agent_type = info.labels["agent_type"],
+          .workflow_id = info.labels["workflow_id"],
+          .title = info.labels["title"],
+          .started_at = info.started_at,
+          .ended_at = info.ended_at,
+          .lines = info.lines,
+          .bytes = info.bytes,
+          .damaged_lines = info.damaged_lines,
+          .source_digest = info.source_digest,
+          .source_path = info.labels["source_path"],
+          .via = info.via,
+          .adopted_project = info.labels["adopted_project"],
+          .rule_fingerprints = {info.rules.begin(), info.rules.end()},
+          .path = record.path};
+}
+
+store::Contents contents_for(const store::Store& store, const std::string& session) {
+  if (store::Contents exact = session.empty() ? store::Contents{} : store.session(session); !exact.records.empty()) {
+    return exact;
+  }
+  store::Contents contents = store.all();
+  if (!session.empty()) {
+    const std::string id = corpus::session_named(contents.records, session);
+    std::erase_if(contents.records, [&](const store::StoredRecord& record) { return record.info.session_id != id; });
+  }
+  return contents;
+}
+
+bool is_in_time(const store::RecordInfo& info, const ListFilter& filter) {
+  return (!filter.since || info.ended_at >= filter.since) &&
+         (!filter.until || (info.started_at && info.started_at <= filter.until));
+}
+
+} // namespace
+
+Listing list_records(const StoreChoice& store, const ListFilter& filter) {
+  const store::Contents contents = contents_for(corpus::chosen_store(store), filter.session);
+  Listing listing{.damage = contents.damage};
+  std::set<std::string_view> sessions;
+  for (const store::StoredRecord& record : contents.records) {
+    if (record.info.is_transcript() && is_in_time(record.info, filter)) {
+      listing.records.push_back(summary_of(record));
+      sessions.insert(record.info.session_id);
+    }
+  }
+  for (const store::StoredRecord& record : contents.records) {
+    if (!record.info.is_transcript() &&
+        (sessions.contains(record.info.session_id) || (!filter.since && !filter.until))) {
+      listing.attachments.push_back(summary_of(record));
+    }
+  }
+  std::ranges::stable_sort(listing.records, std::greater(), &RecordSummary::ended_at);
+  std::ranges::stable_sort(listing.attachments, {}, &RecordSummary::source_path);
+  return listing;
+}
+
+} // namespace annals

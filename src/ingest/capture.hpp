@@ -1,0 +1,44 @@
+#pragma once
+
+#include "ingest/session_claims.hpp"
+
+namespace annals::recovery {
+
+/// Takes the files of one thread to their results. Usually there is one; copies are taken one after the other.
+class ThreadCapture {
+public:
+  struct Context {
+    /// See `sessions_of_threads`.
+    const std::map<std::string, std::string>& thread_sessions;
+    /// The sidecars in this run, and whether each is as the cache last saw it.
+    const std::map<std::string, bool>& sidecars;
+    /// The session's claims, by the evidence of the moment.
+    std::function<const SessionClaims&()> claims;
+  };
+
+  ThreadCapture(Run& run, Worker& worker, Context context) : run_(run), worker_(worker), context_(std::move(context)) {}
+
+  /// A file that turns out to be another thread's gets that identity and stays pending.
+  void capture(std::vector<Source*> files);
+
+private:
+  void survey(Source& file);
+  bool keeps_identity(Source& file) const;
+  void take(Source& file);
+  bool leave_if_not_ours(Source& file);
+  [[nodiscard]] bool is_known_to_be_stored(const Source& file) const;
+  void store(Source& file);
+  void describe(const transcript::Location& location, const Source& file, transcript::Outline& outline);
+  [[nodiscard]] IngestReport::Captured captured(const Source& file, const corpus::Outcome& outcome) const;
+
+  Run& run_;
+  Worker& worker_;
+  Context context_;
+  corpus::Provenance provenance_;
+  std::map<std::string, std::vector<store::StoredRecord>> records_; ///< By subject, with this run's.
+};
+
+/// Gives `file` the identity that its evidence has by now, and the result that a refusal means.
+void identify(Source& file, const std::map<std::string, std::string>& thread_sessions, Worker& worker);
+
+} // namespace annals::recovery

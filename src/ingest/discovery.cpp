@@ -1,0 +1,142 @@
+#include "ingest/discovery.hpp"
+
+#include "io/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include <sys/stat.h>
+
+namespace annals::recovery {
+namespace {
+
+bool has_transcript_name(std::string_view path) {
+  return io::ends_caseless(path, ".jsonl") || io::ends_caseless(path, ".jsonl.zst");
+}
+
+class Walk {
+public:
+  Walk(const fs::path& excluded, IngestReport& report) : excluded_(fs::weakly_canonical(excluded)), report_(report) {}
+
+  void from(const fs::path& source) {
+    std::error_code error;
+    const fs::path path = fs::canonical(source, error);
+    if (error) {
+      fail(source, fmt::format("{}: {}", source.string(), error.message()));
+      return;
+    }
+    named_links_.insert(fs::weakly_canonical(fs::absolute(source).parent_path(), error) / source.filename());
+    visit(path, true);
+    while (!pending_.empty()) {
+      const fs::path next = std::move(pending_.back());
+      pending_.pop_back();
+      visit(next, false);
+    }
+  }
+
+  Discovery finish() {
+    for (const std::string& link : links_) {
+      if (!named_links_.contains(link)) {
+        report_.skipped.push_back(
+            {.path = link, .reason = "symlink", .detail = "a link is followed only when it is named as a source"});
+      }
+    }
+    Discovery found;
+    for (const auto& [path, stamp] : transcripts_) {
+      if (const fs::path plain = transcript::plain_name(path); plain == path || !transcripts_.contains(plain)) {
+        found.transcripts.push_back({path, stamp});
+      }
+    }
+    for (auto& [path, attachment] : attachments_) {
+      found.attachments.push_back(std::move(attachment));
+    }
+    return found;
+  }
+
+private:
+  void visit(const fs::path& path, bool named) {
+    struct stat status{};
+    if (::lstat(path.c_str(), &status) != 0) {
+      if (errno != ENOENT) { // A harness may clean up at any time.
+        fail(path, fmt::format("{}: {}", path.string(), std::generic_category().message(errno)));
+      }
+    } else if (S_ISLNK(status.st_mode)) {
+      links_.insert(path);
+    } else if (S_ISDIR(status.st_mode)) {
+      enter(path, named);
+    } else if (!add_attachment(path, status) && (named || has_transcript_name(path.native()))) {
+      add_transcript(path, status, named);
+    }
+  }
+
+  void enter(const fs::path& folder, bool named) {
+    if ((folder == excluded_ && !named) || !entered_.insert(folder).second) {
+      return;
+    }
+    try {
+      for (const std::string& name : io::names_in(folder)) {
+        pending_.push_back(folder / name);
+      }
+    } catch (const Error& error) {
+      fail(folder, error.what());
+    }
+  }
+
+  bool add_attachment(const fs::path& path, const struct stat& status) {
+    return std::ranges::any_of(transcript::harnesses(), [&](const transcript::Harness* harness) {
+      const auto place = harness->attachment_at(path);
+      if (place) {
+        attachments_.emplace(path, FoundAttachment{{path, io::FileStamp::of(status)}, harness, *place});
+      }
+      return place.has_value();
+    });
+  }
+
+  void add_transcript(const fs::path& path, const struct stat& status, bool named) {
+    if (!S_ISREG(status.st_mode)) {
+      fail(path, fmt::format("{}: not a regular file", path.string()));
+      return;
+    }
+    transcripts_.emplace(path, io::FileStamp::of(status));
+    if (!named) {
+      return;
+    }
+    for (const transcript::Harness* harness : transcript::harnesses()) {
+      for (const fs::path& root : harness->attachment_roots(path)) {
+        if (std::error_code ignored;
+            fs::weakly_canonical(root.parent_path(), ignored) == root.parent_path() && fs::exists(root, ignored)) {
+          pending_.push_back(root);
+        }
+      }
+    }
+  }
+
+  void fail(const fs::path& path, const std::string& error) {
+    if (failed_.insert(path).second) {
+      report_.failed.push_back({path, "unreadable", error});
+    }
+  }
+
+  fs::path excluded_;
+  IngestReport& report_;
+  std::vector<fs::path> pending_;
+  std::set<std::string> entered_;
+  std::set<std::string> failed_;
+  std::set<std::string> links_;
+  std::set<std::string> named_links_;
+  std::map<std::string, io::FileStamp> transcripts_;
+  std::map<std::string, FoundAttachment> attachments_;
+};
+
+} // namespace
+
+Discovery discover(const std::vector<fs::path>& sources, const fs::path& excluded, IngestReport& report) {
+  Walk walk(excluded, report);
+  for (const fs::path& source : sources) {
+    walk.from(source);
+  }
+  return walk.finish();
+}
+
+} // namespace annals::recovery

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "transcript/harness.hpp"
+
+#include <annals/ingest.hpp>
+
+namespace annals::recovery {
+
+struct FoundFile {
+  fs::path path; ///< Canonical.
+  io::FileStamp stamp;
+};
+
+struct FoundAttachment : FoundFile {
+  const transcript::Harness* harness = nullptr;
+  transcript::AttachmentPlace place;
+};
+
+/// Each file once, sorted by path.
+struct Discovery {
+  std::vector<FoundFile> transcripts;
+  std::vector<FoundAttachment> attachments;
+};
+
+/// Walks `sources` without opening a file, and never enters `excluded`. A named source may be a link. Links met on the
+/// way, and whatever cannot be walked or read, go into `report`.
+Discovery discover(const std::vector<fs::path>& sources, const fs::path& excluded, IngestReport& report);
+
+} // namespace annals::recovery

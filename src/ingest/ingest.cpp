@@ -1,0 +1,108 @@
+#include <annals/ingest.hpp>
+
+#include "ingest/attachments.hpp"
+#include "ingest/transcripts.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace annals {
+namespace {
+
+using namespace recovery;
+
+std::vector<fs::path> configured_sources(const corpus::Destination& destination, IngestReport& report) {
+  // The list is shared by a team, and not everyone uses every harness.
+  std::vector<fs::path> roots = destination.history().ingest_roots;
+  std::erase_if(roots, [&](const fs::path& root) {
+    std::error_code error;
+    const bool missing = !fs::exists(root, error) && !error;
+    if (missing) {
+      report.notices.push_back(fmt::format("ingest_roots: {} does not exist here", root.string()));
+    }
+    return missing;
+  });
+  return roots;
+}
+
+void add_result(Source& source, const std::map<std::string, std::string>& unwritten, IngestReport& report) {
+  if (auto* captured = std::get_if<IngestReport::Captured>(&source.result)) {
+    if (const auto failure = unwritten.find(captured->record_id); failure != unwritten.end()) {
+      report.failed.push_back({source.path, "write-failed", failure->second});
+    } else {
+      report.captured.push_back(std::move(*captured));
+    }
+  } else if (auto* skipped = std::get_if<IngestReport::Skipped>(&source.result)) {
+    report.skipped.push_back(std::move(*skipped));
+  } else if (auto* orphan = std::get_if<IngestReport::Orphan>(&source.result)) {
+    report.orphans.push_back(std::move(*orphan));
+  } else {
+    report.failed.push_back(std::move(std::get<IngestReport::Failed>(source.result)));
+  }
+}
+
+void run_ingest(Run& run, IngestReport& report) {
+  const Discovery found =
+      discover(run.options.sources.empty() ? configured_sources(run.destination, report) : run.options.sources,
+               run.home.folder(), report);
+  std::vector<Source> sources;
+  sources.reserve(found.transcripts.size());
+  for (Note& note : run.cache.load(found.transcripts)) {
+    sources.push_back({found.transcripts[sources.size()], std::move(note)});
+  }
+  const std::vector<Note> attachment_notes = run.cache.load(found.attachments);
+  std::map<std::string, bool> sidecars;
+  for (std::size_t i = 0; i < found.attachments.size(); ++i) {
+    if (found.attachments[i].place.kind == "sidecar") {
+      sidecars.emplace(found.attachments[i].path, attachment_notes[i].fresh);
+    }
+  }
+
+  ingest_transcripts(sources, sidecars, run);
+  report.attachments = ingest_attachments(found.attachments, attachment_notes, sources, run);
+  const std::map<std::string, std::string> unwritten = run.writer.finish();
+  if (!run.options.dry_run) {
+    run.cache.save();
+  }
+
+  for (Source& source : sources) {
+    add_result(source, unwritten, report);
+  }
+  for (IngestReport::Attachment& attachment : report.attachments) {
+    if (const auto failure = unwritten.find(attachment.record_id); failure != unwritten.end()) {
+      attachment = {attachment.path, attachment.kind, attachment.session_id, "",
+                    "failed",        false,           "write-failed",        failure->second};
+    }
+  }
+  std::ranges::stable_sort(report.skipped, {}, &IngestReport::Skipped::path);
+  std::ranges::stable_sort(report.failed, {}, &IngestReport::Failed::path);
+  std::ranges::copy(run.damage(), std::back_inserter(report.notices));
+}
+
+} // namespace
+
+IngestReport ingest(const IngestOptions& options) {
+  if (options.into.empty()) {
+    throw Error("usage", "name the destination repository; it is never derived");
+  }
+  const store::Home home(options.home);
+  if (options.sources.empty() &&
+      repo::load_history_config(repo::Checkout::require(options.into).root).ingest_roots.empty()) {
+    throw Error("usage",
+                "name a file or folder to read, or set ingest_roots in .annals/history.json; Claude Code usually keeps "
+                "its transcripts in ~/.claude/projects, and Codex in ~/.codex/sessions");
+  }
+  const corpus::Destination destination(options.into, home, !options.dry_run);
+  IngestReport report{.root = destination.root(),
+                      .root_commit = destination.key(),
+                      .store = destination.store().folder(),
+                      .dry_run = options.dry_run,
+                      .prompt_on_orphan = destination.history().prompt_on_orphan,
+                      .notices = destination.notices()};
+  Run run(options, home, destination);
+  run_ingest(run, report);
+  return report;
+}
+
+} // namespace annals

@@ -1,0 +1,86 @@
+#include "ingest/run.hpp"
+
+#include "corpus/subject.hpp"
+#include "io/text.hpp"
+#include "io/workers.hpp"
+
+namespace annals::recovery {
+
+bool Holdings::covers(const Note& note) const {
+  const auto record = digests.find(note.record_id);
+  return note.fresh && record != digests.end() && record->second == note.record_digest;
+}
+
+std::vector<store::StoredRecord> Holdings::of(const std::string& subject) const {
+  const auto found = by_subject.find(subject);
+  return found == by_subject.end() ? std::vector<store::StoredRecord>() : found->second;
+}
+
+redact::Redactor& Worker::redactor() {
+  return redactor_ ? *redactor_ : redactor_.emplace(destination_.rules(), destination_.tag_key());
+}
+
+std::string Worker::shown(const std::string& text) {
+  return redactor().finds_secret(text) ? redactor().text(text).text() : text;
+}
+
+Run::Run(const IngestOptions& chosen, const store::Home& stores, const corpus::Destination& into)
+    : options(chosen), home(stores), destination(into),
+      writer(
+          into.store(), chosen.dry_run ? store::Writer::Mode::discard : store::Writer::Mode::publish,
+          chosen.on_wait ? chosen.on_wait : [] {}),
+      cache(stores.cache(), into.tag_key()), votes(into), other_stores(stores.store_keys()),
+      workers_(io::worker_count(chosen.workers)) {
+  std::erase(other_stores, destination.key());
+  for (auto& each : workers_) {
+    each = std::make_unique<Worker>(destination);
+  }
+}
+
+void Run::in_parallel(std::size_t count, const std::function<void(std::size_t, Worker&)>& job) {
+  io::run_in_parallel(count, static_cast<unsigned>(workers_.size()),
+                      [&](std::size_t index, unsigned number) { job(index, *workers_[number]); });
+}
+
+const Holdings& Run::holdings(const std::string& session_id) {
+  if (const std::scoped_lock guard(mutex_); holdings_.contains(session_id)) {
+    return holdings_.at(session_id);
+  }
+  store::Contents contents = destination.store().session(session_id);
+  Holdings held{.forgotten = destination.store().has_forgotten(session_id)};
+  for (store::StoredRecord& record : contents.records) {
+    record.info.masks.clear(); // They can be many, and an extension reads its record again.
+    held.digests.emplace(record.info.id, record.info.source_digest);
+    held.votes.merge(record.info.owner_votes);
+    if (record.info.via == "adopted") {
+      held.adopted_project = record.info.labels["adopted_project"];
+    }
+    held.by_subject[corpus::record_id(record.info, 0)].push_back(std::move(record));
+  }
+  // A thread that read later than another may have seen this run's writes, but then the other's reading stands.
+  const std::scoped_lock guard(mutex_);
+  damage_.insert(contents.damage.begin(), contents.damage.end());
+  return holdings_.try_emplace(session_id, std::move(held)).first->second;
+}
+
+void Run::count_bytes(std::uint64_t bytes, std::uint64_t& left) {
+  bytes = std::min(bytes, left);
+  left -= bytes;
+  if (options.on_progress && bytes > 0) {
+    const std::scoped_lock guard(mutex_);
+    bytes_done_ += bytes;
+    options.on_progress(bytes_done_, bytes_expected_);
+  }
+}
+
+std::string failure_reason(const Error& error) {
+  if (error.code() == "damaged-record") {
+    return "write-failed";
+  }
+  if (!io::is_listed(error.code(), "unreadable residual-secret line-too-long write-failed")) {
+    throw Error(error);
+  }
+  return error.code();
+}
+
+} // namespace annals::recovery

@@ -1,0 +1,69 @@
+#include "ingest/source_cache.hpp"
+
+#include "io/json_writer.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+namespace annals::recovery {
+namespace {
+
+/// File times tick coarsely, so a file changed this lately could change again under the same stamp.
+constexpr std::int64_t clock_tick_ns = 20'000'000;
+
+/// The one list of members, for writing and for reading.
+template <typename AnyNote, typename Visit>
+void visit_members(AnyNote& note, const Visit& visit) {
+  visit("harness", note.evidence.harness);
+  visit("sessions", note.evidence.session_ids);
+  visit("agents", note.evidence.agent_ids);
+  visit("opens_as_agent", note.evidence.opens_as_agent);
+  visit("parent", note.evidence.parent_thread);
+  visit("ancestor", note.evidence.ancestor_thread);
+  visit("commit", note.evidence.commit);
+  visit("first_directory", note.evidence.first_directory);
+  visit("directories", note.evidence.directories);
+  visit("record", note.record_id);
+  visit("digest", note.record_digest);
+  visit("bytes", note.bytes);
+  visit("held_back", note.held_back_bytes);
+}
+
+bool holds_secret(const transcript::Evidence& evidence, redact::Redactor& redactor) {
+  const auto is_secret = [&](const std::string& text) { return redactor.finds_secret(text); };
+  return is_secret(evidence.commit) || is_secret(evidence.parent_thread) || is_secret(evidence.ancestor_thread) ||
+         std::ranges::any_of(evidence.directories, is_secret) || std::ranges::any_of(evidence.session_ids, is_secret) ||
+         std::ranges::any_of(evidence.agent_ids, is_secret);
+}
+
+} // namespace
+
+// Raise the number in the table's name when a harness is added or gathers other evidence.
+SourceCache::SourceCache(const fs::path& folder, const io::Hmac& key)
+    : table_(folder / "sources.sqlite", "sources_1"), key_(key),
+      started_ns_(std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count()) {}
+
+std::string SourceCache::key_of(const FoundFile& file) const {
+  return key_.hex("path " + file.path.native()).substr(0, 32);
+}
+
+Note SourceCache::read(io::Json json, const FoundFile& file) {
+  Note note{.fresh = json["stamp"].string() == file.stamp.text()};
+  visit_members(note, [json](std::string_view name, auto& value) { json[name].read(value); });
+  return note;
+}
+
+void SourceCache::remember(const FoundFile& file, const Note& note, redact::Redactor& redactor) {
+  if (holds_secret(note.evidence, redactor)) {
+    return;
+  }
+  io::JsonWriter json;
+  json.object([&] {
+    json.field("stamp", file.stamp.changed_ns < started_ns_ - clock_tick_ns ? file.stamp.text() : "");
+    visit_members(note, [&](std::string_view name, const auto& value) { json.field(name, value); });
+  });
+  const std::scoped_lock guard(mutex_);
+  rows_.emplace_back(key_of(file), json.text());
+}
+
+} // namespace annals::recovery

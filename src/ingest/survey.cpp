@@ -1,0 +1,132 @@
+#include "ingest/survey.hpp"
+
+#include "corpus/subject.hpp"
+#include "io/text.hpp"
+
+#include <fmt/core.h>
+
+namespace annals::recovery {
+namespace {
+
+constexpr std::size_t probe_block_bytes = std::size_t{8} << 10;
+/// How far a probe looks for a directory once it has an identity.
+constexpr std::size_t max_probe_bytes = std::size_t{1} << 20;
+
+void gather_block(std::string_view block, io::JsonParser& parser, transcript::Evidence& evidence) {
+  while (!block.empty()) {
+    if (const io::Json entry = parser.parse(io::take_line(block))) {
+      transcript::gather(entry, evidence);
+    }
+  }
+}
+
+void refuse_foreign_format(io::ByteSource& bytes, const fs::path& path) {
+  std::string head(16, '\0');
+  head.resize(bytes.read_at(0, head.data(), head.size()));
+  if (const std::string_view format = io::foreign_format(head); !format.empty()) {
+    throw Error("unreadable",
+                fmt::format("{}: it is {}; a transcript is UTF-8 JSONL, plain or in a file named .jsonl.zst",
+                            path.string(), format));
+  }
+}
+
+/// Threads by their id, each with the ancestor that it names or is filed under.
+class Ancestry {
+public:
+  Ancestry(const std::vector<Source>& sources, Run& run) : run_(run) {
+    for (const Source& source : sources) {
+      if (source.is_pending() && source.identity.refusal.empty() && source.is_main()) {
+        tops_.insert(source.identity.session_id);
+      } else if (is_thread(source)) {
+        above_.emplace(source.identity.agent_id, source.identity.session_id);
+      }
+    }
+  }
+
+  static bool is_thread(const Source& source) {
+    return source.is_pending() && source.identity.refusal.empty() && !source.evidence.ancestor_thread.empty();
+  }
+
+  std::string session_of(const Source& source) {
+    store::RecordInfo subject{.kind = "transcript",
+                              .harness = source.evidence.harness,
+                              .session_id = source.identity.session_id,
+                              .agent_id = source.identity.agent_id};
+    for (std::set<std::string> seen{subject.agent_id}; seen.insert(subject.session_id).second;) {
+      if (tops_.contains(subject.session_id) ||
+          run_.holdings(subject.session_id).by_subject.contains(corpus::record_id(subject, 0))) {
+        break;
+      }
+      if (!above_.contains(subject.session_id)) {
+        learn_from_store(source.evidence.harness);
+      }
+      const auto higher = above_.find(subject.session_id);
+      subject.session_id =
+          higher == above_.end() || seen.contains(higher->second) ? subject.session_id : higher->second;
+    }
+    return subject.session_id;
+  }
+
+private:
+  void learn_from_store(const std::string& harness) {
+    if (!learnt_.insert(harness).second) {
+      return;
+    }
+    for (const store::StoredRecord& record : run_.destination.store().all().records) {
+      if (record.info.harness == harness && !record.info.agent_id.empty()) {
+        above_.emplace(record.info.agent_id, record.info.session_id);
+      }
+    }
+  }
+
+  Run& run_;
+  std::set<std::string> tops_;
+  std::set<std::string> learnt_;
+  std::map<std::string, std::string> above_;
+};
+
+} // namespace
+
+void probe(Source& source, io::JsonParser& parser) {
+  source.complete = source.note.fresh;
+  if (source.note.fresh) {
+    source.evidence = source.note.evidence;
+    source.identity = transcript::identify(source.evidence, source.path);
+    return;
+  }
+  const auto bytes = io::transcript_source(io::File::open(source.path));
+  refuse_foreign_format(*bytes, source.path);
+  io::LineBlocks blocks(*bytes, 0, io::to_the_end, probe_block_bytes);
+  for (std::size_t read = 0; !source.complete;) {
+    const std::string_view block = blocks.next();
+    gather_block(block, parser, source.evidence);
+    read += block.size();
+    source.complete = blocks.at_end();
+    source.identity = transcript::identify(source.evidence, source.path);
+    if (source.identity.refusal.empty() && (!source.evidence.directories.empty() || read > max_probe_bytes)) {
+      return;
+    }
+  }
+}
+
+transcript::Evidence evidence_in(io::ByteSource& bytes, std::uint64_t end, io::JsonParser& parser) {
+  transcript::Evidence evidence;
+  io::LineBlocks blocks(bytes, 0, end);
+  for (std::string_view block = blocks.next(); !block.empty(); block = blocks.next()) {
+    gather_block(block, parser, evidence);
+  }
+  return evidence;
+}
+
+std::map<std::string, std::string> sessions_of_threads(const std::vector<Source>& sources, Run& run) {
+  Ancestry ancestry(sources, run);
+  std::map<std::string, std::string> sessions;
+  for (const Source& source : sources) {
+    if (Ancestry::is_thread(source)) {
+      sessions.emplace(source.identity.agent_id, ancestry.session_of(source));
+    }
+  }
+  return sessions;
+}
+
+} // namespace annals::recovery

@@ -1,0 +1,54 @@
+#include "ingest/votes.hpp"
+
+#include <annals/error.hpp>
+
+namespace annals::recovery {
+
+std::string Votes::vote_of(const std::string& directory) {
+  if (!directory.starts_with('/') || directory.find('\0') != std::string::npos) {
+    return {};
+  }
+  std::string name = directory;
+  try {
+    const auto checkout = repo::Checkout::holding(directory);
+    if (!checkout) {
+      return {};
+    }
+    name = checkout->common_dir;
+    if (checkout->root == destination_.root()) {
+      return destination_.key();
+    }
+    if (!by_checkout_.contains(checkout->root)) {
+      by_checkout_.emplace(checkout->root, repo::key_of(*checkout, destination_.key_cache()));
+    }
+    return by_checkout_.at(checkout->root);
+  } catch (const Error&) {
+    return name; // Empty, shallow or unreadable: some other owner.
+  }
+}
+
+Owners Votes::of(const transcript::Names& directories) {
+  const std::scoped_lock guard(mutex_);
+  Owners owners;
+  for (const std::string& directory : directories) {
+    const auto [known, added] = by_directory_.try_emplace(directory);
+    if (added) {
+      known->second = vote_of(directory);
+    }
+    if (!known->second.empty()) {
+      owners.insert(known->second);
+    }
+  }
+  return owners;
+}
+
+bool Votes::is_our_commit(const std::string& commit) {
+  const std::scoped_lock guard(mutex_);
+  const auto [known, added] = commits_.try_emplace(commit);
+  if (added) {
+    known->second = destination_.repository().has_descendant(commit, destination_.key());
+  }
+  return known->second;
+}
+
+} // namespace annals::recovery

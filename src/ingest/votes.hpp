@@ -1,0 +1,31 @@
+#pragma once
+
+#include "corpus/destination.hpp"
+#include "ingest/ownership.hpp"
+#include "transcript/harness.hpp"
+
+#include <mutex>
+
+namespace annals::recovery {
+
+/// Asks this machine about recorded directories and commits, once each. Safe to share between threads.
+class Votes {
+public:
+  explicit Votes(const corpus::Destination& destination) : destination_(destination) {}
+
+  /// The repositories that `directories` lie in today.
+  Owners of(const transcript::Names& directories);
+  /// Whether the destination has `commit`, and it descends from the destination's key.
+  bool is_our_commit(const std::string& commit);
+
+private:
+  std::string vote_of(const std::string& directory);
+
+  const corpus::Destination& destination_;
+  std::mutex mutex_;
+  std::map<std::string, std::string> by_directory_;
+  std::map<fs::path, std::string> by_checkout_;
+  std::map<std::string, bool> commits_;
+};
+
+} // namespace annals::recovery
