@@ -12,12 +12,12 @@ public:
   /// `path` is anywhere inside the checkout. Throws Error for a repository or a configuration that cannot be used.
   explicit RepositoryRules(const fs::path& path);
 
-  [[nodiscard]] const repo::Repository& repository() const { return repository_; }
+  [[nodiscard]] const repo::Checkout& checkout() const { return checkout_; }
   [[nodiscard]] const redact::RuleSet& rules() const { return rules_; }
   [[nodiscard]] const std::vector<std::string>& notices() const { return config_.notices; }
 
 private:
-  repo::Repository repository_;
+  repo::Checkout checkout_;
   repo::RuleConfig config_;
   redact::RuleSet rules_;
 };
@@ -28,7 +28,7 @@ public:
   /// Creates nothing unless `writable`, and nothing at all if the configuration is wrong.
   Destination(const fs::path& path, const store::Home& home, bool writable);
 
-  [[nodiscard]] const fs::path& root() const { return repository().checkout().root; }
+  [[nodiscard]] const fs::path& root() const { return checkout().root; }
   [[nodiscard]] const repo::HistoryConfig& history() const { return history_; }
   /// Where keys of repositories are remembered; empty if nothing may be written.
   [[nodiscard]] const fs::path& key_cache() const { return key_cache_; }

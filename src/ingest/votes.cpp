@@ -45,8 +45,9 @@ Owners Votes::of(const transcript::Names& directories) {
 bool Votes::is_our_commit(const std::string& commit) {
   const std::scoped_lock guard(mutex_);
   const auto [known, added] = commits_.try_emplace(commit);
-  if (added) {
-    known->second = destination_.repository().has_descendant(commit, destination_.key());
+  if (added && !commit.empty()) {
+    const repo::Repository& repository = repository_ ? *repository_ : repository_.emplace(destination_.checkout());
+    known->second = repository.has_descendant(commit, destination_.key());
   }
   return known->second;
 }

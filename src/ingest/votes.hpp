@@ -23,6 +23,7 @@ private:
 
   const corpus::Destination& destination_;
   std::mutex mutex_;
+  std::optional<repo::Repository> repository_;
   std::map<std::string, std::string> by_directory_;
   std::map<fs::path, std::string> by_checkout_;
   std::map<std::string, bool> commits_;

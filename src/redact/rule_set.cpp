@@ -123,7 +123,8 @@ void add_caller_rules(const Caller& caller, std::vector<Rule>& rules) {
 
 } // namespace
 
-RuleSet::RuleSet(const repo::RuleConfig& config, Caller caller) : caller_(std::move(caller)) {
+RuleSet::RuleSet(const repo::RuleConfig& config, std::function<Caller()> find_caller)
+    : find_caller_(std::move(find_caller)) {
   PatternChecker checked;
   for (const repo::PatternSpec& spec : config.patterns) {
     configured_.push_back(configured_rule(spec, Tier::repository, checked));
@@ -150,7 +151,7 @@ RuleSet::RuleSet(const repo::RuleConfig& config, Caller caller) : caller_(std::m
 
 std::vector<Rule> RuleSet::rules_in_force() const {
   std::vector<Rule> rules = built_in_rules();
-  add_caller_rules(caller_, rules);
+  add_caller_rules(find_caller_(), rules);
   std::erase_if(rules, [this](const Rule& rule) { return kept_kinds_.contains(rule.kind); });
   for (Rule rule : configured_) {
     if (rule.keywords.empty()) {

@@ -4,6 +4,8 @@
 #include "redact/rule.hpp"
 #include "repo/repository.hpp"
 
+#include <functional>
+
 namespace annals::redact {
 
 /// Whoever runs the program. Their home folder and git identities are masked.
@@ -26,7 +28,8 @@ public:
   };
 
   /// Checks every configured pattern, and throws Error("bad-config") for one that cannot be used.
-  RuleSet(const repo::RuleConfig& config, Caller caller);
+  /// `find_caller` is called on first use.
+  RuleSet(const repo::RuleConfig& config, std::function<Caller()> find_caller);
 
   /// Built on first use, which a run with nothing new never reaches.
   [[nodiscard]] const Compiled& compiled() const;
@@ -40,7 +43,7 @@ public:
 private:
   [[nodiscard]] std::vector<Rule> rules_in_force() const;
 
-  Caller caller_;
+  std::function<Caller()> find_caller_;
   std::vector<Rule> configured_;
   std::vector<std::shared_ptr<const Pattern>> allow_;
   std::set<std::string> kept_kinds_;
