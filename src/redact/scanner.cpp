@@ -64,8 +64,12 @@ void Scanner::scan_layers(const View& view, std::size_t layer) {
   std::ranges::stable_sort(deeper, {}, end_of);
   const auto misread = [&](const Finding& finding) {
     const auto other = std::ranges::lower_bound(deeper, finding.span.end, {}, end_of);
-    return other != deeper.end() && other->span.begin < finding.span.begin + 8 &&
-           nested.splits_escape(finding.span.begin);
+    if (other == deeper.end() || other->span.begin >= finding.span.begin + 8) {
+      return false;
+    }
+    // A colour code whose ESC is itself escaped shows only two layers down.
+    return nested.splits_escape(finding.span.begin) ||
+           (finding.tier == Tier::personal && other->kind == finding.kind && other->layer > layer + 1);
   };
   findings_.erase(std::remove_if(findings_.begin() + own, findings_.begin() + first_nested, misread),
                   findings_.begin() + first_nested);

@@ -36,6 +36,15 @@ Decoded decode_any(std::string_view text, bool percent, char* out) {
   }
 }
 
+/// A line that ends in a backslash goes on, as in a shell.
+std::size_t line_length(std::string_view text) {
+  std::size_t end = text.find('\n', 1);
+  while (end != std::string_view::npos && text[end - 1] == '\\') {
+    end = text.find('\n', end + 1);
+  }
+  return std::min(end, text.size());
+}
+
 /// Whether `line` of padded text has an escape other than percent-encoding.
 bool has_other_escape(std::string_view text, Span line) {
   text = text.substr(0, line.end);
@@ -159,8 +168,7 @@ bool View::read_nested(const View& outer) {
       continue;
     }
     const std::size_t before = Span{scope.begin, at}.in(text).rfind('\n');
-    const Span line{before == std::string_view::npos ? scope.begin : scope.begin + before + 1,
-                    at + std::min(rest.find('\n'), rest.size())};
+    const Span line{before == std::string_view::npos ? scope.begin : scope.begin + before + 1, at + line_length(rest)};
     if (buffer_.size() < size_ + line.size() + 1 + padding) {
       buffer_.resize(size_ + line.size() + 1 + padding);
     }

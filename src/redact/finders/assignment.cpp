@@ -103,7 +103,9 @@ Value value_after_tight_equals(const Site& site, Span name, std::size_t at) {
   if (before == '?' || before == '&') {
     return value_at(site, at, Form::literal, "&#<>)");
   }
-  if (before == ';' || (io::is_upper(site.at(name.begin)) && std::ranges::any_of(name.in(site.text), io::is_lower))) {
+  const bool is_argument = before == '(' || site.before(name.begin, 2) == ", ";
+  if (before == ';' ||
+      (!is_argument && io::is_upper(site.at(name.begin)) && std::ranges::any_of(name.in(site.text), io::is_lower))) {
     return value_at(site, at, Form::literal, ";"); // a connection string
   }
   if (std::ranges::none_of(name.in(site.text), io::is_lower) || site.at(name.begin) == '-') {
@@ -183,7 +185,7 @@ bool is_expression(std::string_view value, Form form) {
                     (form == Form::code || io::is_one_of(value.back(), "([{)]}>?!") || !looks_random(value));
   const bool member = head.size() == value.size() &&
                       (io::contains(value, ".") || io::contains(value, "::") || io::contains(value, "->")) &&
-                      !looks_random(value);
+                      (!looks_random(value) || promise_of(value) != Promise::nothing);
   return call || member || io::is_one_of(value.front(), "([{<");
 }
 

@@ -50,6 +50,20 @@ bool is_part_of_more(const Site& site, Span span) {
   return joins(span.begin - 1, span.begin - 2) || joins(span.end, span.end + 1);
 }
 
+/// Whether two more groups of four stand beside `span`, as in a row of a table or a hex dump.
+bool is_in_a_row_of_groups(const Site& site, Span span) {
+  const auto is_group = [&](std::size_t begin) {
+    return begin < site.text.size() && io::hex_value(site.text.substr(begin), 4) >= 0;
+  };
+  const auto before = [&](std::size_t groups) {
+    return site.at(span.begin - (5 * groups) + 4) == ' ' && is_group(span.begin - (5 * groups));
+  };
+  const auto after = [&](std::size_t groups) {
+    return site.at(span.end + (5 * groups) - 5) == ' ' && is_group(span.end + (5 * groups) - 4);
+  };
+  return (before(1) && (before(2) || after(1))) || (after(1) && after(2));
+}
+
 /// The number laid out like `layout` ("#" a digit, "_" a space or dash) that begins at `begin`, or an empty span.
 Span card_at(const Site& site, std::size_t begin, std::string_view layout) {
   std::string digits;
@@ -61,7 +75,8 @@ Span card_at(const Site& site, std::size_t begin, std::string_view layout) {
     digits.append(layout[i] == '#' ? 1 : 0, c);
   }
   const Span span{begin, begin + layout.size()};
-  return !is_part_of_more(site, span) && has_issuer(digits) && passes_luhn(digits) ? span : Span{};
+  const bool in_a_row = site.at(begin + 4) == ' ' && is_in_a_row_of_groups(site, span);
+  return !is_part_of_more(site, span) && !in_a_row && has_issuer(digits) && passes_luhn(digits) ? span : Span{};
 }
 
 } // namespace

@@ -74,7 +74,9 @@ Found find_dashed_home(const Site& site) {
   const Span name = account_at(site, site.hit.end, true);
   const bool own = io::equal_caseless(name.in(site.text), site.rule.literal);
   // pi doubles the leading dash, and so does a command-line flag such as --home-dir.
-  const bool starts = site.at(begin - 1) == '-' ? site.at(begin - 2) == '/' : !io::is_word(site.at(begin - 1));
+  const bool doubled = site.at(begin - 1) == '-';
+  const bool may_be_flag = doubled && root == "-home-" && site.at(begin - 2) != '/';
+  const bool starts = !may_be_flag && !io::is_word(site.at(begin - (doubled ? 2 : 1)));
   if (name.empty() || !(own || ((drive || starts) && (root == "-home-" || root == "-Users-")))) {
     return {};
   }
@@ -121,7 +123,8 @@ Found find_any_home(const Site& site) {
   // "/users/42" is a route far more often than a folder, and "/home/index.html" a page.
   const bool usual = (root == "/home/" || root == "/Users/" || root == "\\Users\\") &&
                      !io::is_listed(account.substr(account.rfind('.') + 1), "html js jsx ts tsx vue css php");
-  const bool flag = above.size() == 2 && above.front() == '-'; // -I/home/kim
+  // A compiler's -I/home/kim, or the n/home/kim of `lsof -F`.
+  const bool flag = (above.size() == 2 && above.front() == '-') || above == "n";
   const bool starts = above.empty() ? !io::is_one_of(site.at(begin - 1), "}@")
                                     : flag || above == "//" || above == "-" || above.ends_with("..");
   if (own || (usual && (starts || (!above.empty() && holds_homes(above))))) {

@@ -71,6 +71,15 @@ bool is_used_as_host(const Site& site, Span span) {
          follows_word(site, span.begin, words, 2);
 }
 
+/// An object identifier, or the number of a standard's section at the start of a comment or in brackets.
+bool is_reference(const Site& site, Span span, std::uint32_t address) {
+  const std::string_view lead = io::trimmed(site.before(span.begin, 8));
+  const bool cited = (!lead.empty() && io::is_one_of(lead.back(), "/*[(")) || lead.ends_with("§") ||
+                     follows_word(site, span.begin, "clause clauses", 1);
+  const std::uint32_t arc = address >> 16U;
+  return arc == 0x0103 || arc == 0x0205 || (cited && (address & 0xE0E0E0E0U) == 0);
+}
+
 bool is_version(const Site& site, Span span, std::uint32_t address) {
   const std::string_view lead = site.before(span.begin, 24);
   const bool is_private = address >> 24U == 10 || address >> 20U == 0xAC1 || address >> 16U == 0xC0A8;
@@ -89,7 +98,8 @@ bool is_version(const Site& site, Span span, std::uint32_t address) {
   const bool tagged = io::is_one_of(site.at(span.end), "-+") && io::is_alpha(site.at(span.end + 1));
   const bool repeats = address == (address & 0xFFU) * 0x01010101U; // the public resolvers
   const bool small = address >> 24U < 10 && (address >> 16U & 0xFFU) < 10 && (address >> 8U & 0xFFU) < 10;
-  return ((product || tagged) && address >> 24U < 24) || (address & 0xFFFFU) == 0 || (small && !repeats);
+  return ((product || tagged) && address >> 24U < 24) || (address & 0xFFFFU) == 0 ||
+         (!repeats && (small || is_reference(site, span, address)));
 }
 
 } // namespace

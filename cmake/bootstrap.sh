@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# On Debian or Ubuntu: installs the packages that are missing, and builds an optimised build/annals.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+build_packages=(g++ cmake ninja-build pkg-config git libcli11-dev libfmt-dev libsimdjson-dev libre2-dev libgit2-dev
+  libvectorscan-dev libzstd-dev libsqlite3-dev libssl-dev libtomlplusplus-dev)
+test_packages=(catch2 zstd bsdutils)
+
+install() {
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ! command -v apt-get >/dev/null; then
+    echo "bootstrap.sh needs apt-get. Install what Debian calls ${missing[*]}, then: cmake -B build && cmake --build build" >&2
+    exit 1
+  fi
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Usage: build TARGET [CMAKE_OPTION...]
+build() {
+  local generator=()
+  [[ -e build/CMakeCache.txt ]] || generator=(-G Ninja)
+  cmake -S . -B build "${generator[@]}" -DCMAKE_BUILD_TYPE=Release "${@:2}"
+  cmake --build build --target "$1" --parallel "$(nproc)"
+}
+
+case "${1:-}" in
+demo)
+  install "${build_packages[@]}"
+  build annals_program "${@:2}"
+  bash cmake/demo.sh build/annals
+  ;;
+test)
+  install "${build_packages[@]}" "${test_packages[@]}"
+  build all -DANNALS_TESTS=ON "${@:2}"
+  ctest --test-dir build --output-on-failure --no-tests=error --parallel "$(nproc)"
+  ;;
+install-packages)
+  install "${@:2}"
+  ;;
+*)
+  echo "usage: cmake/bootstrap.sh demo|test [CMAKE_OPTION...]" >&2
+  exit 2
+  ;;
+esac

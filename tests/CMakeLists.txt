@@ -1,0 +1,20 @@
+find_package(Catch2 REQUIRED)
+include(Catch)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(annals_tests ${test_sources})
+add_dependencies(annals_tests annals_program)
+target_include_directories(annals_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(annals_tests PRIVATE ANNALS_PROGRAM="$<TARGET_FILE:annals_program>"
+                                                ANNALS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# Optimising the tests themselves costs minutes and gains nothing.
+target_compile_options(annals_tests PRIVATE -O0)
+target_link_libraries(annals_tests PRIVATE annals::annals annals_dependencies Catch2::Catch2)
+
+catch_discover_tests(annals_tests PROPERTIES TIMEOUT 120)
+if(DEFINED ENV{ANNALS_TEST_DATA})
+  catch_discover_tests(annals_tests TEST_SPEC "[corpus]"
+                       PROPERTIES TIMEOUT 300 ENVIRONMENT "ANNALS_TEST_DATA=$ENV{ANNALS_TEST_DATA}")
+endif()
+
+add_test(NAME "the demo runs" COMMAND bash ${PROJECT_SOURCE_DIR}/cmake/demo.sh $<TARGET_FILE:annals_program>)

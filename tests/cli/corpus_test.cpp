@@ -1,0 +1,70 @@
+// Real transcripts, from the folder that ANNALS_TEST_DATA names.
+#include "io/lines.hpp"
+#include "support/samples.hpp"
+#include "support/sandbox.hpp"
+
+#include <set>
+
+namespace annals::test {
+namespace {
+
+std::string test_data(const std::string& below) {
+  const char* folder = std::getenv("ANNALS_TEST_DATA");
+  REQUIRE(folder != nullptr);
+  return shell_word(fs::path(folder != nullptr ? folder : "") / below);
+}
+
+} // namespace
+
+TEST_CASE("every real transcript is accounted for, and keeps its lines valid", "[.corpus]") {
+  const Sandbox box;
+  box.must("cp -r " + test_data("corpus") + "/. logs; chmod -R u+w logs");
+  const Strings projects = box.ingest("--dry-run").column("orphans", "project");
+  std::string flags;
+  for (const std::string& project : std::set(projects.begin(), projects.end())) {
+    flags += " --adopt " + shell_word(project);
+  }
+  const Result report = box.ingest(flags);
+  CHECK(report.exit == 0);
+  const Strings paths = report.column("captured", "path");
+  const Strings ids = report.column("captured", "record_id");
+  CHECK(paths.size() > 200);
+  CHECK(std::to_string(paths.size() + report.column("skipped", "path").size() +
+                       report.column("orphans", "path").size()) == box.must("find logs -name '*.jsonl' | wc -l"));
+  CHECK(report.column("captured", "damaged_lines") == Strings(paths.size(), "0"));
+
+  box.must("annals history export --all -o out --repo widget");
+  io::JsonParser parser;
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    INFO(paths[i]);
+    const std::string body = read_file(box.root / "out" / (ids[i] + ".jsonl"));
+    CHECK(io::count_newlines(body) >= io::count_newlines(read_file(paths[i])));
+    for (std::string_view rest = body; !rest.empty();) {
+      REQUIRE(parser.parse(io::take_line(rest)).is_object());
+    }
+  }
+  CHECK(box.shell("cat out/* | annals redact --repo widget --check").exit == 0);
+  CHECK(box.ingest().column("captured", "status") == Strings(paths.size(), "unchanged"));
+}
+
+TEST_CASE("sessions recorded from the harnesses are stored with their sub-agents", "[.corpus]") {
+  const Sandbox box;
+  box.must("cp -r " + test_data("samples/recorded") +
+           "/{claude-code,codex} logs; chmod -R u+w logs;"
+           "find logs -type f -exec sed -i \"s|/tmp/demo/widget|$PWD/widget|g\" {} +");
+  const Result report = box.ingest();
+  CHECK(report.column("captured", "via") == Strings(22, "session-cwd"));
+  CHECK(report.only("orphans", "cwd") == "~/widget");
+  CHECK(report.column("attachments", "status") == Strings(10, "stored"));
+
+  const Strings types =
+      box.history("list --json --session 00000000-0000-4000-8000-000000000002").column("records", "agent_type");
+  CHECK(std::multiset(types.begin(), types.end()) ==
+        std::multiset<std::string>{"null", "general-purpose", "general-purpose", "general-purpose", "general-purpose",
+                                   "Explore", "Explore", "widget-reviewer"});
+  CHECK(box.history("list --json --session 01a2ae33-8719").column("records", "agent_id").size() == 3);
+  CHECK(box.history("list --json --session 00000000-0000-4000-8000-000000000004").only("attachments", "bytes") ==
+        "60894");
+}
+
+} // namespace annals::test

@@ -1,0 +1,83 @@
+#include "io/digest.hpp"
+#include "io/json_writer.hpp"
+#include "io/lines.hpp"
+#include "io/text.hpp"
+#include "io/time.hpp"
+#include "support/samples.hpp"
+#include "support/sandbox.hpp"
+
+#include <annals/error.hpp>
+
+namespace annals::test {
+
+TEST_CASE("blocks end at line ends and add up to the input, for any block size") {
+  std::mt19937 random(1);
+  for (int round = 0; round < 200; ++round) {
+    std::string input(random() % 300, 'x');
+    for (char& c : input) {
+      c = random() % 20 == 0 ? '\n' : static_cast<char>('a' + (random() % 26));
+    }
+    std::string_view unread = input;
+    io::LineBlocks blocks(
+        [&](char* out, std::size_t size) {
+          const std::size_t count = unread.copy(out, size);
+          unread.remove_prefix(count);
+          return count;
+        },
+        1 + (random() % 40));
+    std::string output;
+    for (std::string_view block = blocks.next(); !block.empty(); block = blocks.next()) {
+      output += block;
+      REQUIRE((block.ends_with('\n') || output == input));
+    }
+    REQUIRE(output == input);
+  }
+}
+
+TEST_CASE("an endless line is refused at the limit") {
+  std::size_t given = 0;
+  io::LineBlocks blocks([&](char* out, std::size_t size) {
+    std::fill_n(out, size, 'x');
+    given += size;
+    return size;
+  });
+  CHECK_THROWS_AS(blocks.next(), Error);
+  CHECK(given == io::max_line_bytes + io::LineBlocks::default_block_bytes);
+}
+
+TEST_CASE("the parser accepts what the harnesses' parsers accept, and nothing broken") {
+  io::JsonParser parser;
+  for (const char* text : {R"({"k":"v","a":"\ud83d"})", "{\"k\":\"v\",\"a\":\"\xFF\"}", R"({"k":"v","n":-1e999})",
+                           R"({"k":"v","n":123456789012345678901234567890})", "\xEF\xBB\xBF{ \"k\": \"v\" }\r\n"}) {
+    CHECK(parser.parse(text)["k"].string() == "v");
+  }
+  for (const char* text : {"", "12", R"({"a":1}{"b":2})", R"({"a":"x})", R"({"a":01})"}) {
+    CHECK(!parser.parse(text));
+  }
+  CHECK(parser.parse(repeated("[", 1024) + repeated("]", 1024)).is_array());
+  CHECK(!parser.parse(repeated("[", 1026) + repeated("]", 1026)));
+}
+
+TEST_CASE("written JSON is valid UTF-8 without raw control characters") {
+  io::JsonWriter json;
+  json.object([&] { json.field("a\"", "\x1B\n\xFF\xC2\x9B\xC3\xA9").nullable("b", "").field("c", Strings{"[", ":"}); });
+  CHECK(json.text() == R"({"a\"":"\u001b\u000a\ufffd\u009bé","b":null,"c":["[",":"]})");
+}
+
+TEST_CASE("a time reads the same in each everyday spelling") {
+  for (const char* text : {"2026-03-01T10:00:00Z", "2026-03-01t10:00:00.000z", "2026-03-01 10:00",
+                           " 2026/3/1 10:00 UTC", "2026-03-01T12:30:00+02:30", "2026.03.01 05:00 -0500"}) {
+    CHECK(io::parse_time(text) == 1'772'359'200'000);
+  }
+  for (const char* text : {"", "yesterday", "03/01/2026", "2026-02-30", "2026-03-01T25:00"}) {
+    CHECK(!io::parse_time(text));
+  }
+  CHECK(io::format_time(1'772'359'200'007) == "2026-03-01T10:00:00.007Z");
+}
+
+TEST_CASE("the keyed hash gives test case 2 of RFC 4231") {
+  CHECK(io::Hmac("Jefe").hex("what do ya want for nothing?") ==
+        "5bdcc146bf60754e6a042426089575c75a003f089d2739839dec58b964ec3843");
+}
+
+} // namespace annals::test

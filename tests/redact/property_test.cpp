@@ -1,0 +1,233 @@
+#include "support/engine.hpp"
+
+#include <fmt/core.h>
+
+#include <functional>
+
+namespace annals::test {
+namespace {
+
+using Encoding = std::function<std::string(const std::string&)>;
+
+std::string inside_json(const std::string& text) {
+  const std::string string = json_string(text);
+  return string.substr(1, string.size() - 2);
+}
+
+Encoding each_byte(const char* format, bool only_punctuation) {
+  return [=](const std::string& text) {
+    std::string result;
+    for (const char c : text) {
+      const bool kept = !io::is_ascii(c) || (only_punctuation && io::is_alnum(c));
+      result += kept ? std::string(1, c) : fmt::format(fmt::runtime(format), static_cast<int>(c));
+    }
+    return result;
+  };
+}
+
+/// Ways to write text inside a JSON string. Each encodes a text as it encodes its parts.
+std::vector<Encoding> encodings() {
+  const Encoding percent = each_byte("%{:02X}", true);
+  const Encoding unicode = each_byte("\\u{:04x}", false);
+  return {inside_json,
+          unicode,
+          percent,
+          [](const std::string& text) { return replaced(inside_json(text), "/", "\\/"); },
+          [](const std::string& text) { return inside_json(inside_json(text)); },
+          [](const std::string& text) { return inside_json(inside_json(inside_json(inside_json(text)))); },
+          [=](const std::string& text) { return inside_json(unicode(text)); },
+          [=](const std::string& text) { return percent(inside_json(text)); },
+          [=](const std::string& text) { return inside_json(unicode(percent(text))); }};
+}
+
+template <typename Items>
+const auto& pick(const Items& items, std::mt19937& random) {
+  return items[random() % items.size()];
+}
+
+std::vector<std::string> all_samples(std::vector<std::string> RuleSamples::* member) {
+  std::vector<std::string> samples;
+  for (const RuleSamples& rule : rule_samples()) {
+    samples.insert(samples.end(), (rule.*member).begin(), (rule.*member).end());
+  }
+  return samples;
+}
+
+/// Secrets, near misses and punctuation, thrown together.
+class Noise {
+public:
+  explicit Noise(unsigned seed) : random_(seed) {}
+
+  std::string text(std::string_view gap = "") {
+    static const std::vector<std::string> bits{" ", " ", "\n",      "\t",  "\"",  "\\", "%", "=",
+                                               ":", "é", "\x1B[0m", "\\n", "%20", "x",  "-"};
+    std::string result;
+    for (auto parts = random_() % 5; parts > 0; --parts) {
+      result += Planted(pick(random_() % 2 == 0 ? match_ : spare_, random_), random_).text();
+      result += gap.empty() ? pick(bits, random_) : std::string(gap);
+    }
+    return result;
+  }
+
+  std::string json(int depth) {
+    const bool object = random_() % 2 == 0;
+    std::string result = object ? "{" : "[";
+    for (auto items = 1 + (random_() % 3); items > 0; --items) {
+      result += object ? json_string(random_() % 4 == 0 ? "password" : text()) + ": " : "";
+      const auto choice = random_() % (depth > 0 ? 5 : 3);
+      if (choice < 3) {
+        result += choice == 0 ? std::to_string(random_() % 1000) : json_string(text());
+      } else {
+        result += choice == 3 ? json(depth - 1) : json_string(json(depth - 1));
+      }
+      result += items > 1 ? "," : "";
+    }
+    return result + (object ? "}" : "]");
+  }
+
+private:
+  std::mt19937 random_;
+  std::vector<std::string> match_ = all_samples(&RuleSamples::match);
+  std::vector<std::string> spare_ = all_samples(&RuleSamples::spare);
+};
+
+std::string structure_of(io::Json value) {
+  std::string result = value.is_object() ? "{" : "[";
+  for (const auto& member : value.members()) {
+    result += structure_of(member.second);
+  }
+  for (const io::Json item : value.items()) {
+    result += structure_of(item);
+  }
+  return result + (value.is_string() ? "s" : value.integer() ? value.minified() : "") + "]"; // NOLINT
+}
+
+/// Whether `output` is `input` with some parts replaced by masks and tildes.
+bool only_masks_differ(std::string_view input, const std::string& output) {
+  std::string rest = output;
+  bool masked = false;
+  while (true) {
+    const std::size_t mask = std::min(rest.find("[REDACTED:"), rest.find('~'));
+    const std::string kept = rest.substr(0, mask);
+    if (mask == std::string::npos) {
+      return masked ? input.ends_with(kept) : input == kept;
+    }
+    const std::size_t at = input.find(kept);
+    if (at == std::string_view::npos || (!masked && at > 0)) {
+      return false;
+    }
+    input.remove_prefix(at + kept.size());
+    masked = true;
+    rest.erase(0, (rest[mask] == '~' ? mask : rest.find(']', mask)) + 1);
+  }
+}
+
+/// Marks what `rule` finds when it is tried at every place, with no prefilter and no skipping.
+void mark_everywhere(const redact::Rule& rule, const redact::View& view, std::string& marks) {
+  const std::string_view text = view.text();
+  const auto mark = [&](redact::Span span) {
+    std::fill_n(marks.data() + span.begin, span.empty() ? 0 : span.size(), '#');
+  };
+  for (std::size_t from = 0; rule.pattern && from < text.size();) {
+    const auto match = rule.pattern->find(text, from, redact::Pattern::Anchor::none);
+    if (!match) {
+      break;
+    }
+    mark(rule.accepts(text, *match) ? match->secret : redact::Span{});
+    from = match->whole.begin + 1;
+  }
+  for (std::size_t at = 0; rule.finder != nullptr && at < text.size(); ++at) {
+    for (const std::string& keyword : rule.keywords) {
+      if (io::starts_caseless(text.substr(at), keyword)) {
+        mark(rule.finder({view, rule, {0, text.size()}, text, {at, at + keyword.size()}}).span);
+      }
+    }
+    constexpr std::array<std::string_view, 5> hit_bytes{"@", "0123456789", ":", ":-", "0123456789"};
+    if (rule.shape && io::is_one_of(text[at], hit_bytes.at(static_cast<std::size_t>(*rule.shape)))) {
+      mark(rule.finder({view, rule, {0, text.size()}, text, {at, at + 1}}).span);
+    }
+  }
+}
+
+} // namespace
+
+TEST_CASE("a planted secret survives no encoding, and the bytes around it are unchanged") {
+  Engine engine;
+  std::mt19937 random(10);
+  const std::vector<std::string> leads{"", "line\n", "column\t", "a b ", "\x1B[32m", "é "};
+  const std::vector<std::string> frames{R"({"a":"@@"})", R"({"@@":null})", R"([1,{"b":["@@"]}])",
+                                        R"({"cut":{"a":"@@"}{"b":1})"};
+  for (const std::string& sample : all_samples(&RuleSamples::match)) {
+    for (const Encoding& encode : encodings()) {
+      const Planted planted(sample, random);
+      const std::string frame = pick(frames, random);
+      const std::string before = frame.substr(0, frame.find("@@")) + encode(pick(leads, random) + planted.before);
+      const std::string after = encode(planted.after + "\nnext") + frame.substr(frame.find("@@") + 2);
+      const std::string input =
+          before + encode(planted.secret) + after; // NOLINT(performance-inefficient-string-concatenation)
+      const std::string output = engine(input);
+      INFO(input << "\ngave " << output);
+      const bool kept =
+          output.starts_with(before) && output.ends_with(after) && output.size() > before.size() + after.size();
+      const std::string mask = kept ? output.substr(before.size(), output.size() - before.size() - after.size()) : "";
+      CHECK((mask == "~" || (mask.starts_with('[') && mask.find(']') == mask.size() - 1)));
+    }
+  }
+}
+
+TEST_CASE("valid JSON keeps its structure, only masks differ, and redacting twice equals redacting once") {
+  Engine engine;
+  Noise noise(11);
+  io::JsonParser parser;
+  std::size_t changed = 0;
+  for (int round = 0; round < 1000; ++round) {
+    const std::string input = noise.json(2) + "\n";
+    const std::string output = engine.filtered(input);
+    INFO(input << "gave " << output);
+    const std::string structure = structure_of(parser.parse(input));
+    REQUIRE(structure_of(parser.parse(output)) == structure);
+    REQUIRE(only_masks_differ(input, output));
+    REQUIRE(engine.filtered(output) == output);
+    changed += output != input ? 1U : 0U;
+  }
+  CHECK(changed > 500);
+}
+
+TEST_CASE("plain text keeps its lines, and redacting twice equals redacting once") {
+  Engine engine;
+  Noise noise(12);
+  for (int round = 0; round < 2000; ++round) {
+    const std::string input = noise.text();
+    const std::string output = engine.filtered(input);
+    INFO(input << "\ngave " << output);
+    REQUIRE(io::count_newlines(output) == io::count_newlines(input));
+    REQUIRE(engine.filtered(output) == output);
+  }
+}
+
+TEST_CASE("the prefiltered engine agrees with trying every rule at every place") {
+  Engine engine;
+  redact::Scanner scanner(engine.rules, engine.key);
+  Noise noise(13);
+  std::size_t marked = 0;
+  for (int round = 0; round < 1000; ++round) {
+    std::string input = noise.text(round % 2 == 0 ? " " : "\n");
+    std::erase_if(input, [](char c) { return c == '\\' || c == '%'; }); // One layer only.
+    redact::View view;
+    view.read_text(input);
+    std::string expected(view.text());
+    for (const redact::Rule& rule : engine.rules.compiled().rules) {
+      mark_everywhere(rule, view, expected);
+    }
+    std::string found(view.text());
+    for (const redact::Finding& finding : scanner.scan(view)) {
+      std::fill_n(found.data() + finding.span.begin, finding.span.size(), '#');
+    }
+    INFO(input);
+    REQUIRE(found == expected);
+    marked += found != view.text() ? 1U : 0U;
+  }
+  CHECK(marked > 400);
+}
+
+} // namespace annals::test

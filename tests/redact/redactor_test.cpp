@@ -1,0 +1,173 @@
+#include "support/engine.hpp"
+
+#include <annals/error.hpp>
+
+#include <fmt/core.h>
+
+namespace annals::test {
+namespace {
+
+/// Has `engine` redact `text` with a token in place of each TOKEN, which must all be masked and nothing else.
+void check_masks(Engine& engine, const std::string& text) {
+  CHECK(engine(replaced(text, "TOKEN", token())) == replaced(text, "TOKEN", "[github-token]"));
+}
+
+std::string private_key(std::string_view line_break, std::size_t lines = 3) {
+  std::mt19937 random(4);
+  const std::string gap(line_break);
+  return expanded("-----BEGIN PRIV{}ATE KEY-----" + repeated(gap + "{b64:64}", lines) + gap +
+                      "-----END PRIV{}ATE KEY-----",
+                  random);
+}
+
+repo::RuleConfig with_pattern(const std::string& regex) {
+  return {.patterns = {{.name = "own", .kind = "own", .regex = {regex, "pii.json"}, .group = 0}}};
+}
+
+} // namespace
+
+TEST_CASE("a token is masked beside an escape, a delimiter or a colour code") {
+  Engine engine;
+  for (const char* text :
+       {R"({"a":"x\nTOKEN\tTOKEN"})", R"({"TOKEN":1})", R"({"a":"\u001b[31mTOKEN\u001b[0m"})", "\x1B[1mTOKEN\x1B[0m\n",
+        R"({"a":"?next=x%3DTOKEN%26y"})", R"({"a":"wordTOKEN"})", R"({"a" : [ "TOKEN" , { "b" : "TOKEN" } ] })",
+        R"({"message":{"content":[{"type":"tool_result","content":"TOKEN"}]},"toolUseResult":{"stdout":"TOKEN"}})"}) {
+    check_masks(engine, text);
+  }
+}
+
+TEST_CASE("a token is masked in a damaged line, and the damage stays") {
+  Engine engine;
+  for (const std::string& text :
+       {std::string(R"({"a":"cut \nTOKEN{"b":"TOKEN"})"), std::string(R"({"a":"TOKEN"}{"b":"\nTOKEN"})"),
+        std::string(R"({"a":"\ud83d TOKEN","n":1e999,"m":123456789012345678901234567890})"),
+        std::string("{\"a\":\"\xFF\xC3TOKEN\xE2\"}"), std::string(40, '\0') + R"({"a":"TOKEN"})",
+        repeated("[", 2000) + "\"TOKEN\"" + repeated("]", 2000)}) {
+    CHECK(replaced(engine.filtered(replaced(text, "TOKEN", token())), engine.filtered(token()), "TOKEN") == text);
+    CHECK(!io::contains(engine.filtered(replaced(text, "TOKEN", token())), token()));
+  }
+}
+
+TEST_CASE("tokens glued to one another leave nothing of either") {
+  Engine engine;
+  std::mt19937 random(5);
+  const std::string aws = expanded("AK{}IA{upper:16}", random);
+  const std::string npm = expanded("np{}m_{alnum:36}", random);
+  for (const std::string& glued : {token(1) + token(2), aws + token(), token() + npm, aws + aws + npm}) {
+    const std::string output = engine(glued);
+    CHECK(
+        replaced(replaced(replaced(output, "[github-token]", ""), "[aws-access-key]", ""), "[npm-token]", "").empty());
+  }
+}
+
+TEST_CASE("a token at the end of a 15 MB string is masked") {
+  Engine engine;
+  const std::string head = R"({"a":")" + repeated("some text\\n", 1'400'000);
+  const bool masked = engine(head + token() + "\"}\n") == head + "[github-token]\"}\n";
+  CHECK(masked);
+}
+
+TEST_CASE("the same value has the same tag however it is spelt, and another key gives another") {
+  Engine engine;
+  const std::string mask = engine.filtered(token());
+  CHECK(engine.filtered("[\"\\u0067" + token().substr(1) + "\"]") == "[\"" + mask + "\"]");
+  CHECK(engine.filtered("%67" + token().substr(1)) == mask);
+  CHECK(engine.filtered(token(2)) != mask);
+  CHECK(redact::Redactor(engine.rules, io::Hmac("another key")).text(token()).text() != mask);
+}
+
+TEST_CASE("a private key is masked with its body, in every rendering") {
+  Engine engine;
+  CHECK(engine("a\n" + private_key("\n") + "\nb\n") == "a\n[private-key]\n\n\n\n\nb\n");
+  CHECK(engine("a\r\n" + private_key("\r\n") + "\r\nb\r\n") == "a\r\n[private-key]\r\n\r\n\r\n\r\n\r\nb\r\n");
+  CHECK(engine("[\"" + private_key("\\n") + "\"]") == R"(["[private-key]"])");
+  CHECK(engine("[\"" + private_key("\\\\n") + "\"]") == R"(["[private-key]"])");
+  CHECK(engine("[\"" + private_key("\\n    12\\t") + "\"]") == R"(["[private-key]"])");
+  CHECK(engine("{\"lines\":[\"+" + private_key("\",\"+") + "\"]}") ==
+        R"({"lines":["+[private-key]")" + repeated(R"(,"[private-key]")", 4) + "]}");
+}
+
+TEST_CASE("a key that spans lines is masked however the input arrives") {
+  Engine engine;
+  const std::string input = repeated("text\n", 20) + private_key("\n", 50) + "\nafter\n";
+  for (const std::size_t piece : {1U, 7U, 64U, 1000U}) {
+    CHECK(with_plain_masks(engine.filtered(input, piece)) ==
+          repeated("text\n", 20) + "[private-key]" + repeated("\n", 52) + "after\n");
+  }
+}
+
+TEST_CASE("a masked number becomes a string, in an indented document too") {
+  Engine engine;
+  const std::string card = "4" + repeated("1", 15);
+  CHECK(engine("{\"card\":" + card + ",\"n\":1}") == R"({"card":"[card-number]","n":1})");
+  CHECK(with_plain_masks(engine.filtered("{\n  \"card\": " + card + "\n}\n", 3)) ==
+        "{\n  \"card\": \"[card-number]\"\n}\n");
+}
+
+TEST_CASE("opaque fields are spared by their position, never by their name") {
+  Engine engine;
+  std::mt19937 random(6);
+  const std::string blob = expanded("{b64:40}/AK{}IA{upper:16}/{b64:40}", random);
+  for (const char* opaque :
+       {R"({"type":"assistant","message":{"content":[{"type":"thinking","thinking":"x","signature":"BLOB"}]}})",
+        R"({"type":"user","message":{"content":[{"type":"image","source":{"type":"base64","data":"BLOB"}}]}})",
+        R"({"type":"response_item","payload":{"type":"reasoning","encrypted_content":"BLOB"}})"}) {
+    CHECK(engine(replaced(opaque, "BLOB", blob)) == replaced(opaque, "BLOB", blob));
+    check_masks(engine, replaced(opaque, "BLOB", "not base64: TOKEN"));
+  }
+  for (const char* ordinary :
+       {R"({"signature":"BLOB"})",
+        R"({"message":{"content":[{"type":"tool_use","input":{"encrypted_content":"BLOB","data":"BLOB"}}]}})"}) {
+    CHECK(io::contains(engine(replaced(ordinary, "BLOB", blob)), "/[aws-access-key]/"));
+  }
+}
+
+TEST_CASE("masking goes by span, so a look-alike on the same line is untouched") {
+  Engine engine;
+  CHECK(engine("9.9.9.9 1.2.3.4.9.9.9.9") == "[ipv4] 1.2.3.4.9.9.9.9");
+  CHECK(engine("10.1.2.3_eth0 and 110.1.2.3.4.5") == "[ipv4]_eth0 and 110.1.2.3.4.5");
+}
+
+TEST_CASE("the caller's home and git identities are masked in every spelling") {
+  Engine engine({},
+                {.home = "/srv/people/kim.lee/", .git = {.names = {"Zoë Lee", "Mark"}, .emails = {"zoe@example.com"}}});
+  CHECK(engine("/srv/people/kim.lee/src /SRV/people/KIM.lee -srv-people-kim-lee-src") == "~/src ~ ~-src");
+  CHECK(engine("/srv/people/kim.leeson /backup/srv/people/kim.lee/x") == "/srv/people/kim.leeson /backup/~/x");
+  CHECK(engine(R"(["\/srv\/people\/kim.lee\/x","by\nZo\u00eb Lee <zoe@example.com>"])") ==
+        R"(["~\/x","by\n[git-name] <[email]>"])");
+  CHECK(engine("Mark will mark the Markdown") == "[git-name] will mark the Markdown");
+  CHECK(engine(R"(["C:\\Users\\kim\\x","{\"p\":\"C:\\\\Users\\\\kim\\\\x\"}"])") == R"(["~\\x","{\"p\":\"~\\\\x\"}"])");
+}
+
+TEST_CASE("a match of any length is masked whole, and a pattern needs no keyword") {
+  Engine engine(with_pattern("BEGIN-[a-z]+-END|[QZ]{9}"));
+  CHECK(engine("<BEGIN-" + repeated("a", 300'000) + "-END> QZQZQZQZQ") == "<[own]> [own]");
+  CHECK(engine("\xFF QZQZQZQZQ").ends_with(" [own]"));
+}
+
+TEST_CASE("a mask is never masked again, even by a pattern that matches its text") {
+  Engine engine(with_pattern("REDACTED|[0-9a-f]{8}"));
+  const std::string once = engine.filtered(token() + " 0123abcd");
+  CHECK(with_plain_masks(once) == "[github-token] [own]");
+  CHECK(engine.filtered(once) == once);
+}
+
+TEST_CASE("findings that outlast the rounds of masking refuse the text") {
+  Engine engine(with_pattern(R"(^x|\]x)"));
+  CHECK(engine("xx") == "[own][own]");
+  CHECK_THROWS_AS(engine(repeated("x", 50)), Error);
+}
+
+// In quadratic time, each of these would take hours. tests/bench measures the growth.
+TEST_CASE("a line of nothing but keywords is scanned to its end") {
+  Engine engine;
+  for (const char* word : {"ghp_", "sk-", "password=", "password: ", "token", "eyJ", "://", "a@", "1.", "aa:", "/home/",
+                           "-----BEGIN ", "curl ", "\\\\", "%25", "[REDACTED:", "Cookie: a="}) {
+    INFO(word);
+    const bool reached = engine(fmt::format(R"({{"a":"{}","b":"{}"}})", repeated(word, 300'000), token()))
+                             .ends_with(R"(","b":"[github-token]"})");
+    CHECK(reached);
+  }
+}
+
+} // namespace annals::test

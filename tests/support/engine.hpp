@@ -1,0 +1,47 @@
+// The redaction engine, in process.
+#pragma once
+
+#include "io/text.hpp"
+#include "redact/redactor.hpp"
+#include "support/catch.hpp"
+#include "support/samples.hpp"
+
+namespace annals::test {
+
+class Engine {
+public:
+  explicit Engine(const repo::RuleConfig& config = {}, const redact::Caller& caller = {})
+      : rules(config, [caller] { return caller; }), redactor(rules, key) {}
+
+  io::Hmac key{"a key for tests"};
+  redact::RuleSet rules;
+  redact::Redactor redactor;
+
+  /// Streams `input`, which arrives `piece` bytes at a time.
+  std::string filtered(std::string_view input, std::size_t piece = std::size_t{1} << 18);
+  /// As `filtered`, with each mask cut down to `[kind]`.
+  std::string operator()(std::string_view input) { return with_plain_masks(filtered(input)); }
+};
+
+/// A built-in rule's samples, as its file gives them.
+struct RuleSamples {
+  std::string id;
+  std::vector<std::string> kinds;
+  bool is_vendor = false;
+  std::vector<std::string> match;
+  std::vector<std::string> spare;
+};
+
+std::vector<RuleSamples> rule_samples();
+
+/// A sample that must match, filled in. The secret is what stands in «», or else all of it.
+struct Planted {
+  std::string before;
+  std::string secret;
+  std::string after;
+
+  Planted(std::string_view sample, std::mt19937& random);
+  [[nodiscard]] std::string text() const { return before + secret + after; }
+};
+
+} // namespace annals::test

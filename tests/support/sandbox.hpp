@@ -1,0 +1,68 @@
+// A scratch HOME and store, real git repositories, and the real binary.
+#pragma once
+
+#include "io/file.hpp"
+#include "io/json.hpp"
+#include "io/text.hpp"
+#include "support/catch.hpp"
+
+#include <map>
+
+namespace annals::test {
+
+using io::contains;
+using Strings = std::vector<std::string>;
+
+struct Result {
+  int exit = 0;
+  std::string out;
+  std::string err;
+  std::shared_ptr<io::JsonParser> parser;
+  io::Json json;
+
+  /// The `field` of each item of the array `name`, as text; "null" for null.
+  [[nodiscard]] Strings column(std::string_view name, std::string_view field) const;
+  /// As `column`, for an array that must have one item.
+  [[nodiscard]] std::string only(std::string_view name, std::string_view field) const;
+};
+
+class Sandbox {
+public:
+  Sandbox();
+  Sandbox(const Sandbox&) = delete;
+  Sandbox& operator=(const Sandbox&) = delete;
+  ~Sandbox();
+
+  fs::path root;
+  fs::path home;   ///< HOME
+  fs::path stores; ///< ANNALS_HOME
+  fs::path logs;   ///< A folder for transcripts.
+  fs::path repo;   ///< A repository with one commit.
+
+  /// Makes another repository, with a root commit of its own.
+  [[nodiscard]] fs::path make_repo(const std::string& name) const;
+  [[nodiscard]] std::string key_of(const fs::path& repository) const;
+
+  /// Runs bash in `root`, with `annals` on the PATH and a clean environment.
+  [[nodiscard]] Result shell(const std::string& script, const std::string& input = "") const;
+  /// As `shell`, for a step that must succeed. Returns its output without the last newline.
+  std::string must(const std::string& script) const; // NOLINT(modernize-use-nodiscard)
+
+  /// `annals ingest --json --into repo` of `logs`.
+  Result ingest(const std::string& flags = "") const; // NOLINT(modernize-use-nodiscard)
+  /// `annals history ... --repo repo`.
+  [[nodiscard]] Result history(const std::string& arguments) const;
+  /// The stored text of a record, session or agent.
+  [[nodiscard]] std::string body(const std::string& target) const;
+  /// All that lies under `stores`: names, raw bytes, and what every zstd frame holds, metadata included.
+  [[nodiscard]] std::string everything_stored() const;
+};
+
+std::string shell_word(const std::string& word);
+void write_file(const fs::path& path, std::string_view text);
+void append_file(const fs::path& path, std::string_view text);
+std::string read_file(const fs::path& path);
+/// The content of each regular file below `folder`.
+std::map<fs::path, std::string> files_below(const fs::path& folder);
+
+} // namespace annals::test
