@@ -43,13 +43,13 @@ std::size_t unfinished_bytes(std::string_view block, io::JsonParser& parser) {
   if (last.ends_with("}\n") || last.ends_with("}\r\n") || (!block.ends_with('\n') && parser.parse(last))) {
     return 0;
   }
+  const std::size_t partial = block.ends_with('\n') ? 0 : last.size();
+  block.remove_suffix(partial);
   // Only a key printed raw goes on in the next line. One inside a broken entry ends with that entry.
   std::string_view key = block.substr(std::min(open_key_line(block), block.size()));
-  if (const std::size_t size = key.size();
-      io::trimmed(io::take_line(key)).ends_with("----") && !io::contains(key, "{")) {
-    return size;
-  }
-  return block.ends_with('\n') ? 0 : last.size();
+  const std::size_t key_bytes = key.size();
+  const bool open = io::trimmed(io::take_line(key)).ends_with("----") && !io::contains(key, "{");
+  return partial + (open ? key_bytes : 0);
 }
 
 std::size_t Redactor::stream(io::LineBlocks& blocks, Input input, const Listener& listener) {

@@ -53,8 +53,8 @@ TEST_CASE("sessions recorded from the harnesses are stored with their sub-agents
            "/{claude-code,codex} logs; chmod -R u+w logs;"
            "find logs -type f -exec sed -i \"s|/tmp/demo/widget|$PWD/widget|g\" {} +");
   const Result report = box.ingest();
-  CHECK(report.column("captured", "via") == Strings(22, "session-cwd"));
-  CHECK(report.only("orphans", "cwd") == "~/widget");
+  CHECK(report.column("captured", "via") == Strings(24, "session-cwd"));
+  CHECK(report.column("orphans", "path").empty());
   CHECK(report.column("attachments", "status") == Strings(10, "stored"));
 
   const Strings types =
