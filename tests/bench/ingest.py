@@ -1,0 +1,92 @@
+#!/usr/bin/env python3
+"""Times ingest against its floor: `zstd -1 --single-thread` plus `openssl dgst -sha256` over the same files.
+
+Each round runs the peers and annals in turn, and each figure is the median of the rounds' ratios.
+Exits 1 if a figure misses its goal.
+"""
+
+import argparse
+import json
+import os
+import statistics
+from pathlib import Path
+
+from measure import PROGRAM, Cost, measure, scratch
+
+FILES_A_CALL = 2000
+GOALS = {
+    "first ingest, CPU / floor": 3.0,
+    "first ingest, peak memory in MB": 150.0,
+    "nothing new, wall time in % of the floor": 2.0,
+    "store size / zstd -1": 1.1,
+}
+
+
+def floor_of(files: list[Path]) -> float:
+    batches = [files[start : start + FILES_A_CALL] for start in range(0, len(files), FILES_A_CALL)]
+    peers = (["zstd", "-1", "--single-thread", "-qc"], ["openssl", "dgst", "-sha256"])
+    return sum(measure([*peer, *batch], Path(os.devnull)).cpu for peer in peers for batch in batches)
+
+
+def zstd_bytes(files: list[Path], folder: Path) -> int:
+    """Also brings the files into the page cache."""
+    total = 0
+    for start in range(0, len(files), FILES_A_CALL):
+        measure(["zstd", "-1", "-qc", *files[start : start + FILES_A_CALL]], folder / "all.zst")
+        total += (folder / "all.zst").stat().st_size
+    return total
+
+
+def ingest(args: argparse.Namespace, folder: Path, env: dict[str, str], expected: list[str]) -> Cost:
+    cost = measure([args.program, "ingest", "--json", "--into", args.repo, args.transcripts], folder / "report", env)
+    if [file["status"] for file in json.loads((folder / "report").read_text())["captured"]] != expected:
+        raise SystemExit(f"not every file was {expected[0]}; does REPO own them all?")
+    return cost
+
+
+def one_round(args: argparse.Namespace, files: list[Path], peer_bytes: int) -> dict[str, float]:
+    # With the repository below HOME, nearly every line needs a mask, as for a real user.
+    with scratch(home=args.repo.resolve().parent) as (folder, env):
+        floor = floor_of(files)
+        first = ingest(args, folder, env, ["stored"] * len(files))
+        again = statistics.median(ingest(args, folder, env, ["unchanged"] * len(files)).wall for _ in range(5))
+        stored = sum(path.stat().st_size for path in (folder / "stores").rglob("*") if path.is_file())
+    return {
+        "floor, CPU seconds": floor,
+        "first ingest, wall seconds": first.wall,
+        "first ingest, cores busy": first.cpu / first.wall,
+        "first ingest, CPU / floor": first.cpu / floor,
+        "first ingest, peak memory in MB": first.peak_bytes / 1e6,
+        "nothing new, wall time in % of the floor": 100 * again / floor,
+        "store size / zstd -1": stored / peer_bytes,
+    }
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("repo", type=Path, help="the repository that owns the transcripts; its parent is used as HOME")
+    parser.add_argument("transcripts", type=Path, help="a folder of .jsonl files, each a thread of its own")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--program", type=Path, default=PROGRAM)
+    args = parser.parse_args()
+
+    files = sorted(args.transcripts.rglob("*.jsonl"))
+    if not files:
+        parser.error(f"no .jsonl file below {args.transcripts}")
+    with scratch() as (folder, _):
+        peer_bytes = zstd_bytes(files, folder)
+    rounds = [one_round(args, files, peer_bytes) for _ in range(args.rounds)]
+
+    print(f"{len(files)} files, {sum(file.stat().st_size for file in files) / 1e6:.0f} MB, {args.rounds} rounds")
+    missed = False
+    for name in rounds[0]:
+        values = [figures[name] for figures in rounds]
+        median = statistics.median(values)
+        goal = f"  goal {GOALS[name]:g}" if name in GOALS else ""
+        missed = missed or median > GOALS.get(name, median)
+        print(f"{name:<42}{median:7.2f}  ({min(values):.2f} to {max(values):.2f}){goal}")
+    return int(missed)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
