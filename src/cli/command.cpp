@@ -57,9 +57,11 @@ void Command::values(const std::string& name, const std::string& type, std::vect
   app_->add_option(name, values, help)->type_name(type)->check(not_empty())->allow_extra_args(!name.starts_with('-'));
 }
 
-void Command::time(const std::string& name, std::optional<std::int64_t>& value, const std::string& help) {
-  const auto read = [&value, name](const std::string& text) {
-    value = io::parse_time(text);
+void Command::time(const std::string& name, std::optional<std::int64_t>& value, const std::string& time_of_day,
+                   const std::string& help) {
+  const auto read = [&value, name, time_of_day](const std::string& text) {
+    value = io::parse_time(text + " " + time_of_day);
+    value = value ? value : io::parse_time(text);
     if (!value) {
       throw CLI::ValidationError(
           name, "expected a time with the year first, such as 2026-03-31 or 2026-03-31T14:00:00+02:00");

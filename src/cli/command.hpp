@@ -36,7 +36,9 @@ public:
              Need need = Need::optional);
   void values(const std::string& name, const std::string& type, std::vector<std::string>& values,
               const std::string& help);
-  void time(const std::string& name, std::optional<std::int64_t>& value, const std::string& help);
+  /// A date alone stands for `time_of_day` on it.
+  void time(const std::string& name, std::optional<std::int64_t>& value, const std::string& time_of_day,
+            const std::string& help);
   /// --repo and --store.
   void store(StoreChoice& choice);
 

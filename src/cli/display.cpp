@@ -36,8 +36,7 @@ std::string spelt_out(std::string_view text, std::string_view kept) {
 }
 
 std::size_t width_of(std::string_view text) {
-  return static_cast<std::size_t>(
-      std::ranges::count_if(text, [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80; }));
+  return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, io::continues_character));
 }
 
 } // namespace

@@ -19,8 +19,9 @@ struct Arguments {
 void declare(Command& command, Arguments& arguments) {
   command.store(arguments.store);
   command.value("--session", "ID", arguments.filter.session, "Only this session, with a row for each of its records");
-  command.time("--since", arguments.filter.since, "Only what ended at or after this time (UTC unless it has a zone)");
-  command.time("--until", arguments.filter.until, "Only what started at or before this time");
+  command.time("--since", arguments.filter.since, "00:00",
+               "Only what ended at or after this time (UTC unless it has a zone)");
+  command.time("--until", arguments.filter.until, "23:59:59.999", "Only what started at or before this time");
 }
 
 std::string time_text(const std::optional<std::int64_t>& time) {

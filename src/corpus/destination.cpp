@@ -11,8 +11,8 @@ redact::Caller caller_in(const repo::Checkout& checkout) {
 } // namespace
 
 RepositoryRules::RepositoryRules(const fs::path& path)
-    : checkout_(repo::Checkout::require(path)), config_(repo::load_rule_config(checkout_.root)),
-      rules_(config_, [checkout = checkout_] { return caller_in(checkout); }) {}
+    : checkout_(repo::Checkout::require(path)),
+      rules_(repo::load_rule_config(checkout_.root), [checkout = checkout_] { return caller_in(checkout); }) {}
 
 Destination::Destination(const fs::path& path, const store::Home& home, bool writable)
     : RepositoryRules(path), history_(repo::load_history_config(root())), key_cache_(writable ? home.cache() : ""),

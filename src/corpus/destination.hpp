@@ -14,11 +14,10 @@ public:
 
   [[nodiscard]] const repo::Checkout& checkout() const { return checkout_; }
   [[nodiscard]] const redact::RuleSet& rules() const { return rules_; }
-  [[nodiscard]] const std::vector<std::string>& notices() const { return config_.notices; }
+  [[nodiscard]] const std::vector<std::string>& notices() const { return rules_.notices(); }
 
 private:
   repo::Checkout checkout_;
-  repo::RuleConfig config_;
   redact::RuleSet rules_;
 };
 

@@ -1,6 +1,5 @@
 #include "corpus/intake.hpp"
 
-#include "corpus/comparison.hpp"
 #include "corpus/subject.hpp"
 
 #include <annals/error.hpp>
@@ -17,6 +16,20 @@ Outcome unchanged(const store::RecordInfo& info) {
   return {.record_id = info.id, .status = "unchanged", .source_digest = info.source_digest};
 }
 
+/// Returns false if `step` met a damaged record.
+template <typename Step>
+bool unless_damaged(const Step& step) {
+  try {
+    step();
+    return true;
+  } catch (const Error& error) {
+    if (error.code() != "damaged-record") {
+      throw;
+    }
+    return false;
+  }
+}
+
 template <typename Map>
 typename Map::mapped_type& entry_for(Map& map, std::string_view key) {
   const auto found = map.find(key);
@@ -31,6 +44,7 @@ Intake::Intake(const Destination& destination, store::Writer& writer, redact::Re
       source_(source) {
   std::ranges::stable_sort(records_, {}, [](const store::StoredRecord& record) { return record.info.source_bytes; });
   find_base();
+  resume_from_base();
 }
 
 redact::Input Intake::input() const {
@@ -55,14 +69,34 @@ void Intake::find_base() {
       hash.update({buffer.data(), count});
       offset += count;
     }
-    // A document that has grown is redacted anew, since it may have been cut in the middle of a secret.
-    if (digest_of(hash) == state.info.source_digest &&
-        (input() == redact::Input::transcript || source_.read_at(offset, buffer.data(), 1) == 0)) {
-      base_entry_ = &state;
-      base_ = state.open();
+    if (digest_of(hash) == state.info.source_digest) {
+      earlier_ = &state;
       hash_ = hash;
       source_bytes_ = offset;
     }
+  }
+}
+
+/// Starts over where the earlier record's text is of no use: a document may have been cut in the middle of a secret,
+/// and a damaged frame is better replaced while the source is still there.
+void Intake::resume_from_base() {
+  if (earlier_ == nullptr) {
+    return;
+  }
+  char next = 0;
+  const bool grown = source_.read_at(source_bytes_, &next, 1) > 0;
+  const bool usable = (!grown || subject_.is_transcript()) && unless_damaged([&] {
+                        base_ = earlier_->open();
+                        if (grown) {
+                          draft();
+                        }
+                      });
+  if (!usable) {
+    base_.reset();
+    draft_.reset();
+    masks_.clear();
+    hash_ = {};
+    source_bytes_ = 0;
   }
 }
 
@@ -71,33 +105,38 @@ store::Draft& Intake::draft() {
     draft_ = writer_.draft();
     if (base_) {
       draft_->continue_from(*base_);
+      masks_ = base_->masks();
     }
   }
   return *draft_;
 }
 
-std::size_t Intake::read(const std::function<void(io::Json)>& on_entry,
-                         const std::function<void(std::size_t)>& on_bytes) {
+std::size_t Intake::read(transcript::Evidence& evidence, const std::function<void(std::string_view)>& on_source) {
   const transcript::Identity identity{subject_.session_id, subject_.agent_id};
   redact::Listener listener;
   listener.on_mask = [this](const redact::Mask& mask) {
     if (!mask.tag.empty()) {
       ++entry_for(entry_for(masks_, mask.kind), mask.tag);
+      ++entry_for(new_masks_, mask.kind);
     }
   };
   listener.on_block = [&](std::string_view bytes, const redact::Redacted& redacted) {
     if (!bytes.empty()) {
+      on_source(bytes);
       hash_.update(bytes);
       source_bytes_ += bytes.size();
       draft().append(redacted);
-      on_bytes(bytes.size());
     }
   };
-  if (input() == redact::Input::transcript) {
-    listener.on_damaged_line = [this] { ++damaged_lines_; };
+  std::optional<io::JsonParser> salvage_parser;
+  if (subject_.is_transcript()) {
+    listener.on_damaged_line = [&](std::string_view line) {
+      ++damaged_lines_;
+      transcript::gather_from_damaged(line, salvage_parser ? *salvage_parser : salvage_parser.emplace(), evidence);
+    };
     listener.on_entry = [&, harness = transcript::harness_named(subject_.harness)](io::Json entry) {
       harness->outline(entry, identity, outline_);
-      on_entry(entry);
+      transcript::gather(entry, evidence);
     };
   }
   if (base_) {
@@ -137,8 +176,17 @@ void Intake::describe(store::RecordInfo& info) {
   }
 }
 
+Relation Intake::relation_to(const store::StoredRecord& record) {
+  if (&record == earlier_) {
+    return Relation::continuation;
+  }
+  Relation relation = Relation::different; // Beside a damaged record, a whole one is welcome.
+  unless_damaged([&] { relation = compare(*draft().body(), *record.open().body(), input(), redactor_); });
+  return relation;
+}
+
 Outcome Intake::commit(const Provenance& provenance) {
-  if (redactor_.finds_secret(subject_.session_id) || redactor_.finds_secret(subject_.agent_id)) {
+  if (redactor_.finds_anything(subject_.session_id) || redactor_.finds_anything(subject_.agent_id)) {
     throw Error("residual-secret", "a rule matches its session or agent id, which a record must keep; narrow the rule, "
                                    "or spare ids with `allow` in pii.json");
   }
@@ -146,27 +194,19 @@ Outcome Intake::commit(const Provenance& provenance) {
     store::RecordInfo info = base_->info();
     describe(info);
     // With no new line, a sidecar that came late may still add to the labels.
-    return !draft_ && info.labels == base_->info().labels ? unchanged(info)
-                                                          : publish(std::move(info), provenance, base_entry_);
+    const bool same = source_bytes_ == info.source_bytes && info.labels == base_->info().labels;
+    return same ? unchanged(info) : publish(std::move(info), provenance, earlier_);
   }
   store::StoredRecord* continued = nullptr;
-  for (store::StoredRecord& state : records_) {
-    Relation relation = Relation::different;
-    try {
-      relation = compare(*draft().body(), *state.open().body(), input(), redactor_);
-    } catch (const Error& error) {
-      if (error.code() != "damaged-record") { // Beside a damaged record, a whole one is welcome.
-        throw;
-      }
-    }
+  for (store::StoredRecord& record : records_) {
+    const Relation relation = relation_to(record);
     if (relation == Relation::contained) {
-      return unchanged(state.info);
+      return unchanged(record.info);
     }
-    continued = relation == Relation::continuation ? &state : continued;
+    continued = relation == Relation::continuation ? &record : continued;
   }
   // The draft of a continuation has the whole body under today's rules, so nothing is counted on from the old one.
   store::RecordInfo info = continued != nullptr ? continued->open().info() : new_record(provenance);
-  info.masks.clear();
   info.rules.clear();
   info.damaged_lines = 0;
   describe(info);
@@ -174,7 +214,7 @@ Outcome Intake::commit(const Provenance& provenance) {
 }
 
 Outcome Intake::publish(store::RecordInfo info, const Provenance& provenance, store::StoredRecord* replaced) {
-  if (!base_ || draft_) {
+  if (!base_ || source_bytes_ > info.source_bytes) {
     info.rules.insert(destination_.fingerprint());
   }
   if (provenance.voted) {
@@ -183,22 +223,17 @@ Outcome Intake::publish(store::RecordInfo info, const Provenance& provenance, st
   info.source_digest = digest_of(hash_);
   info.source_bytes = source_bytes_;
   info.damaged_lines += damaged_lines_;
-  Outcome outcome{.record_id = info.id,
-                  .status = replaced != nullptr ? "extended" : "stored",
-                  .source_digest = info.source_digest,
-                  .damaged_lines = damaged_lines_};
-  for (const auto& [kind, tags] : masks_) {
-    for (const auto& [tag, count] : tags) {
-      info.masks[kind][tag] += count;
-      outcome.redactions[kind] += count;
-    }
-  }
-  std::shared_ptr<const io::File> file = draft().finish(info);
+  store::Draft& finished = draft();
+  std::shared_ptr<const io::File> file = finished.finish(info, masks_);
   const fs::path path = replaced != nullptr ? replaced->path : writer_.store().path_of(info);
   store::StoredRecord& record = replaced != nullptr ? *replaced : records_.emplace_back();
-  record = {path, std::move(info), std::move(file)};
-  writer_.publish(record, replaced != nullptr);
-  return outcome;
+  record = {path, std::move(info)};
+  writer_.publish(record, std::move(file), replaced != nullptr);
+  return {.record_id = record.info.id,
+          .status = replaced != nullptr ? "extended" : "stored",
+          .source_digest = record.info.source_digest,
+          .redactions = {new_masks_.begin(), new_masks_.end()},
+          .damaged_lines = damaged_lines_};
 }
 
 } // namespace annals::corpus

@@ -1,6 +1,7 @@
 // The one write path: a source's bytes, through the redactor, into a new, an extended or no record.
 #pragma once
 
+#include "corpus/comparison.hpp"
 #include "corpus/destination.hpp"
 #include "store/writer.hpp"
 #include "transcript/harness.hpp"
@@ -33,8 +34,9 @@ public:
   /// The record that holds the beginning of the source, if there is one. `read` goes on from there.
   [[nodiscard]] const store::RecordInfo* base() const { return base_ ? &base_->info() : nullptr; }
 
-  /// Redacts the rest. Returns how many bytes at the end are held back.
-  std::size_t read(const std::function<void(io::Json)>& on_entry, const std::function<void(std::size_t)>& on_bytes);
+  /// Redacts the rest, and shows it to `on_source` block by block. A transcript's entries are added to `evidence`.
+  /// Returns how many bytes at the end are held back.
+  std::size_t read(transcript::Evidence& evidence, const std::function<void(std::string_view)>& on_source);
 
   /// What the record will say of itself. `read` fills it, and the caller may add what it knows from elsewhere.
   transcript::Outline& outline() { return outline_; }
@@ -47,7 +49,9 @@ private:
   [[nodiscard]] redact::Input input() const;
   [[nodiscard]] std::string digest_of(const io::Sha256& hash) const;
   void find_base();
+  void resume_from_base();
   store::Draft& draft();
+  [[nodiscard]] Relation relation_to(const store::StoredRecord& record);
   [[nodiscard]] store::RecordInfo new_record(const Provenance& provenance) const;
   void describe(store::RecordInfo& info);
   Outcome publish(store::RecordInfo info, const Provenance& provenance, store::StoredRecord* replaced);
@@ -59,13 +63,14 @@ private:
   std::vector<store::StoredRecord>& records_;
   io::ByteSource& source_;
 
-  store::StoredRecord* base_entry_ = nullptr;
-  std::optional<store::Record> base_;
+  store::StoredRecord* earlier_ = nullptr; ///< The record whose digest the beginning of the source has.
+  std::optional<store::Record> base_;      ///< The same, if its text is kept.
   std::optional<store::Draft> draft_;
   io::Sha256 hash_;
   std::uint64_t source_bytes_ = 0;
   transcript::Outline outline_;
-  store::MaskCounts masks_;
+  store::MaskCounts masks_; ///< The base's, once there is a draft, and the new ones.
+  std::map<std::string, std::uint64_t, std::less<>> new_masks_;
   std::uint64_t damaged_lines_ = 0;
 };
 

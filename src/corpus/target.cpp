@@ -106,10 +106,17 @@ std::string session_named(const std::vector<store::StoredRecord>& records, std::
 Target record_named(const store::Store& store, std::string_view name) {
   // A whole session id needs one folder only.
   store::Contents contents = store.session(name);
-  if (contents.records.empty()) {
+  if (std::ranges::none_of(contents.records, [](const auto& record) {
+        return record.info.is_transcript() && record.info.agent_id.empty();
+      })) {
     contents = store.all();
   }
-  const auto matches = best_matches(ids_of(contents.records), name);
+  auto matches = best_matches(ids_of(contents.records), name);
+  // A Codex sub-agent's id is also a session's, if its child was stored before it.
+  if (matches.size() > 1 &&
+      std::ranges::all_of(matches, [&](const auto& match) { return match.first == matches.front().first; })) {
+    std::erase_if(matches, [](const auto& match) { return match.second.empty(); });
+  }
   if (matches.empty() && !contents.damage.empty()) {
     throw Error("damaged-record",
                 fmt::format("no readable record has the id {}, and {}", name, contents.damage.front()));

@@ -11,8 +11,6 @@
 namespace annals {
 namespace {
 
-constexpr std::size_t signature_bytes = 16;
-
 corpus::RepositoryRules rules_for(const RedactionOptions& options) {
   if (options.repo.empty()) {
     throw Error("usage", "name the repository whose rules apply; it is never derived");
@@ -29,7 +27,7 @@ void pass_on_notices(const corpus::RepositoryRules& rules, const RedactionOption
 /// The first read, which goes on until the input's format can be told.
 std::size_t read_opening(const RedactionStreams& streams, char* out, std::size_t size) {
   std::string_view opening;
-  while (opening.size() < signature_bytes && !opening.ends_with('\n')) {
+  while (opening.size() < io::signature_bytes && !opening.ends_with('\n')) {
     const std::size_t count = streams.read(out + opening.size(), size - opening.size());
     if (count == 0) {
       break;

@@ -18,9 +18,14 @@ void read_body(const Target& target, const std::function<void(std::string_view)>
   const auto body =
       target.is_record ? store::Record::open(target.path).body() : io::transcript_source(io::File::open(target.path));
   std::string buffer(io::LineBlocks::default_block_bytes, '\0');
-  for (std::uint64_t offset = 0; const std::size_t count = body->read_at(offset, buffer.data(), buffer.size());
-       offset += count) {
+  std::uint64_t offset = 0;
+  while (true) {
+    const std::size_t count = body->read_at(offset, buffer.data(), buffer.size());
+    if (count == 0) {
+      return;
+    }
     write({buffer.data(), count});
+    offset += count;
   }
 }
 

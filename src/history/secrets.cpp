@@ -12,10 +12,16 @@ MaskedValues list_masked_values(const StoreChoice& store) {
     std::uint64_t count = 0;
     std::set<std::string> sessions;
   };
-  const store::Contents contents = corpus::chosen_store(store).all();
+  store::Contents contents = corpus::chosen_store(store).all();
   std::map<std::pair<std::string, std::string>, Occurrences> found;
   for (const store::StoredRecord& record : contents.records) {
-    for (const auto& [kind, tags] : record.info.masks) {
+    store::MaskCounts masks;
+    try {
+      masks = record.open().masks();
+    } catch (const Error& error) {
+      contents.damage.emplace_back(error.what());
+    }
+    for (const auto& [kind, tags] : masks) {
       for (const auto& [tag, count] : tags) {
         Occurrences& value = found[{kind, tag}];
         value.count += count;

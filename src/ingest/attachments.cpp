@@ -10,9 +10,6 @@ namespace {
 
 using Result = IngestReport::Attachment;
 
-/// As far as git looks for a NUL before it takes a file for text.
-constexpr std::size_t sniffed_bytes = 8000;
-
 /// Finds the transcript that an attachment goes with: a sidecar's own, else its session's main thread.
 class Transcripts {
 public:
@@ -23,16 +20,18 @@ public:
       }
       const transcript::Location location = file.location();
       by_path_[location.sidecar] = &file;
-      const Source*& leader = by_path_[location.session_folder];
-      if (leader == nullptr || rank(file) > rank(*leader)) {
-        leader = &file;
+      // A session that moved into a worktree has a folder of its name in that project too.
+      for (const std::string& folder : {location.session_folder.native(), file.identity.session_id}) {
+        const Source*& leader = by_path_[folder];
+        leader = leader == nullptr || rank(file) > rank(*leader) ? &file : leader;
       }
     }
     by_path_.erase("");
   }
 
   [[nodiscard]] const Source* of(const FoundAttachment& attachment) const {
-    for (const fs::path& path : {attachment.path, attachment.place.session_folder}) {
+    for (const fs::path& path :
+         {attachment.path, attachment.place.session_folder, attachment.place.session_folder.filename()}) {
       if (const auto found = by_path_.find(path); found != by_path_.end()) {
         return found->second;
       }
@@ -79,12 +78,11 @@ corpus::Provenance place_attachment(const FoundAttachment& attachment, const Sou
   return {};
 }
 
-/// What `bytes` are if they are not text, or empty.
-std::string_view binary_format(io::ByteSource& bytes) {
-  std::string head(sniffed_bytes, '\0');
-  head.resize(bytes.read_at(0, head.data(), head.size()));
-  const std::string_view format = io::foreign_format(head);
-  return format.empty() && head.find('\0') != std::string::npos ? "binary data" : format;
+/// Throws Error("binary") for bytes that may hide a secret from the scanner.
+void refuse_binary(std::string_view format) {
+  if (!format.empty()) {
+    throw Error("binary", fmt::format("it is {}, which cannot be redacted", format));
+  }
 }
 
 struct Task {
@@ -97,13 +95,12 @@ struct Task {
 void store_attachment(const Task& task, std::vector<store::StoredRecord>& records, Run& run, Worker& worker) {
   Result& result = *task.result;
   const auto bytes = io::plain_source(io::File::open(task.file->path));
-  if (const std::string_view format = binary_format(*bytes); !format.empty()) {
-    result.reason = "binary";
-    result.error = fmt::format("it is {}, which cannot be redacted", format);
-    return;
-  }
+  refuse_binary(io::foreign_format_of(*bytes));
   corpus::Intake intake(run.destination, run.writer, worker.redactor(), task.subject, records, *bytes);
-  intake.read([](io::Json) {}, [](std::size_t) {});
+  transcript::Evidence none;
+  intake.read(none, [](std::string_view block) {
+    refuse_binary(block.find('\0') != std::string_view::npos ? "binary data" : "");
+  });
   const corpus::Outcome outcome = intake.commit(task.provenance);
   result.record_id = outcome.record_id;
   result.status = outcome.status;
@@ -150,8 +147,9 @@ std::vector<Result> ingest_attachments(const std::vector<FoundAttachment>& found
       try {
         store_attachment(task, records, run, worker);
       } catch (const Error& error) {
-        task.result->status = "failed";
-        task.result->reason = failure_reason(error);
+        const bool binary = error.code() == "binary";
+        task.result->status = binary ? "skipped" : "failed";
+        task.result->reason = binary ? error.code() : failure_reason(error);
         task.result->error = error.what();
       }
     }

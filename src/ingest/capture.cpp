@@ -105,7 +105,7 @@ bool ThreadCapture::leave_if_not_ours(Source& file) {
   } else if (placement.verdict == Verdict::orphan) {
     file.result = IngestReport::Orphan{file.path, session.project(), worker_.shown(session_id), session.directory()};
   } else if (placement.verdict == Verdict::ambiguous) {
-    const bool whole_session = !claims.session_votes.empty();
+    const bool whole_session = placement.via == "session-cwd";
     const auto is_this_thread = [&](const auto& subject) {
       return subject.second.front().info.agent_id == file.identity.agent_id;
     };
@@ -151,8 +151,8 @@ void ThreadCapture::store(Source& file) {
     const bool noted = file.note.record_digest == base->source_digest && file.note.bytes == base->source_bytes;
     evidence = noted ? file.note.evidence : evidence_in(*bytes, base->source_bytes, worker_.parser());
   }
-  const std::size_t held_back = intake.read([&](io::Json entry) { transcript::gather(entry, evidence); },
-                                            [&](std::size_t count) { run_.count_bytes(count, file.bytes_to_count); });
+  const std::size_t held_back =
+      intake.read(evidence, [&](std::string_view block) { run_.count_bytes(block.size(), file.bytes_to_count); });
   file.evidence = std::move(evidence);
   file.complete = true;
   if (!keeps_identity(file) || leave_if_not_ours(file)) {

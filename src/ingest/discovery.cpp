@@ -23,7 +23,9 @@ public:
     std::error_code error;
     const fs::path path = fs::canonical(source, error);
     if (error) {
-      fail(source, fmt::format("{}: {}", source.string(), error.message()));
+      std::error_code ignored; // /dev/stdin exists, but has no real path.
+      fail(source, fmt::format("{}: {}", source.string(),
+                               fs::exists(source, ignored) ? "not a regular file" : error.message()));
       return;
     }
     named_links_.insert(fs::weakly_canonical(fs::absolute(source).parent_path(), error) / source.filename());
@@ -40,6 +42,12 @@ public:
       if (!named_links_.contains(link)) {
         report_.skipped.push_back(
             {.path = link, .reason = "symlink", .detail = "a link is followed only when it is named as a source"});
+      }
+    }
+    for (const fs::path& folder : agent_folders_) {
+      if (std::error_code ignored; !entered_.contains(folder) && fs::is_directory(folder, ignored)) {
+        report_.notices.push_back(fmt::format(
+            "{} holds sub-agents of a session that was named; name it too, to store them", folder.string()));
       }
     }
     Discovery found;
@@ -103,6 +111,7 @@ private:
       return;
     }
     for (const transcript::Harness* harness : transcript::harnesses()) {
+      agent_folders_.insert(harness->agent_folder(path));
       for (const fs::path& root : harness->attachment_roots(path)) {
         if (std::error_code ignored;
             fs::weakly_canonical(root.parent_path(), ignored) == root.parent_path() && fs::exists(root, ignored)) {
@@ -121,6 +130,7 @@ private:
   fs::path excluded_;
   IngestReport& report_;
   std::vector<fs::path> pending_;
+  std::set<fs::path> agent_folders_;
   std::set<std::string> entered_;
   std::set<std::string> failed_;
   std::set<std::string> links_;

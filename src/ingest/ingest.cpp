@@ -77,7 +77,7 @@ void run_ingest(Run& run, IngestReport& report) {
   }
   std::ranges::stable_sort(report.skipped, {}, &IngestReport::Skipped::path);
   std::ranges::stable_sort(report.failed, {}, &IngestReport::Failed::path);
-  std::ranges::copy(run.damage(), std::back_inserter(report.notices));
+  std::ranges::copy(run.notices(), std::back_inserter(report.notices));
 }
 
 } // namespace

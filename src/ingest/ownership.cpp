@@ -19,6 +19,9 @@ Placement place(const Claims& claims, const std::string& key) {
   if (claims.holders.size() == 1) {
     return decided_by(claims.holders, "store");
   }
+  if (!claims.unnamed_main_votes.empty() && claims.unnamed_main_votes != claims.file_votes) {
+    return decided_by(claims.unnamed_main_votes, "session-cwd");
+  }
   if (!claims.file_votes.empty()) {
     return decided_by(claims.file_votes, "file-cwd");
   }

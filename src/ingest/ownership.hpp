@@ -11,10 +11,11 @@ namespace annals::recovery {
 using Owners = std::set<std::string>;
 
 struct Claims {
-  Owners session_votes; ///< Where the directories of the session's main thread lie.
-  Owners stored_votes;  ///< Where they lay when the destination stored the session.
-  Owners holders;       ///< The stores that hold the session, other than by adoption.
-  Owners file_votes;    ///< Where the file's own directories lie.
+  Owners session_votes;      ///< Where the directories of the session's main thread lie.
+  Owners stored_votes;       ///< Where they lay when the session was stored, if one of them has no vote today.
+  Owners holders;            ///< The stores that hold the session, other than by adoption.
+  Owners unnamed_main_votes; ///< As `session_votes`, for a main thread that lies on disk but is not a source.
+  Owners file_votes;         ///< Where the file's own directories lie.
   bool commit_is_ours = false;
   bool adopted = false;
 };

@@ -49,9 +49,7 @@ const Holdings& Run::holdings(const std::string& session_id) {
   store::Contents contents = destination.store().session(session_id);
   Holdings held{.forgotten = destination.store().has_forgotten(session_id)};
   for (store::StoredRecord& record : contents.records) {
-    record.info.masks.clear(); // They can be many, and an extension reads its record again.
     held.digests.emplace(record.info.id, record.info.source_digest);
-    held.votes.merge(record.info.owner_votes);
     if (record.info.via == "adopted") {
       held.adopted_project = record.info.labels["adopted_project"];
     }
@@ -61,6 +59,21 @@ const Holdings& Run::holdings(const std::string& session_id) {
   const std::scoped_lock guard(mutex_);
   damage_.insert(contents.damage.begin(), contents.damage.end());
   return holdings_.try_emplace(session_id, std::move(held)).first->second;
+}
+
+void Run::note_adoption(const std::string& name) {
+  const std::scoped_lock guard(mutex_);
+  adopted_names_.insert(name);
+}
+
+std::vector<std::string> Run::notices() const {
+  std::vector<std::string> texts(damage_.begin(), damage_.end());
+  for (const std::string& name : options.adopt) {
+    if (!adopted_names_.contains(name)) {
+      texts.push_back("no orphan has the project or directory " + name);
+    }
+  }
+  return texts;
 }
 
 void Run::count_bytes(std::uint64_t bytes, std::uint64_t& left) {

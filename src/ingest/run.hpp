@@ -32,7 +32,6 @@ struct Holdings {
   bool forgotten = false;
   std::map<std::string, std::vector<store::StoredRecord>> by_subject;
   std::map<std::string, std::string> digests; ///< By record id.
-  Owners votes;
   std::optional<std::string> adopted_project;
 
   /// Whether the record that held all of the noted file is here, as it was then.
@@ -75,7 +74,10 @@ public:
 
   /// Read from the store on first use, which comes before the session's first write.
   const Holdings& holdings(const std::string& session_id);
-  [[nodiscard]] std::set<std::string> damage() const { return damage_; }
+
+  void note_adoption(const std::string& name);
+  /// Damaged records, and names to adopt that matched nothing. For the end of the run.
+  [[nodiscard]] std::vector<std::string> notices() const;
 
   void expect_bytes(std::uint64_t bytes) { bytes_expected_ += bytes; }
   /// Counts at most `left` of `bytes` as done, and takes them off `left`.
@@ -86,6 +88,7 @@ private:
   std::mutex mutex_;
   std::map<std::string, Holdings> holdings_;
   std::set<std::string> damage_;
+  std::set<std::string> adopted_names_;
   std::uint64_t bytes_expected_ = 0;
   std::uint64_t bytes_done_ = 0;
 };

@@ -1,15 +1,17 @@
 #include "ingest/session_claims.hpp"
 
+#include "ingest/survey.hpp"
 #include "io/text.hpp"
+#include "redact/mask.hpp"
 
 #include <algorithm>
 
 namespace annals::recovery {
 namespace {
 
-/// A shell's completion adds a slash to a directory.
-std::string_view without_final_slash(std::string_view name) {
-  return name.substr(0, std::max<std::size_t>(name.find_last_not_of('/') + 1, 1));
+/// A shell's completion adds a slash to a directory, and a dry run without a key prints other tags.
+std::string comparable(std::string_view name) {
+  return redact::without_tags(name.substr(0, std::max<std::size_t>(name.find_last_not_of('/') + 1, 1)));
 }
 
 std::string project_of(const Source& file) {
@@ -21,22 +23,68 @@ std::string project_of(const Source& file) {
 
 SessionClaims::SessionClaims(const std::string& session_id, const std::vector<Source*>& files, Run& run, Worker& worker)
     : run_(run) {
+  transcript::Names directories;
   for (const Source* file : files) {
     if (file->is_main()) {
-      claims_.session_votes.merge(run.votes.of(file->evidence.directories));
+      directories.insert(file->evidence.directories.begin(), file->evidence.directories.end());
     }
   }
-  const Holdings& held = run.holdings(session_id);
-  claims_.stored_votes = held.votes;
+  claims_.session_votes = run.votes.of(directories);
   if (!claims_.session_votes.empty()) {
+    if (run.votes.has_silent(directories)) {
+      visit_records(session_id, [this](const store::RecordInfo& info, const std::string&) {
+        claims_.stored_votes.insert(info.owner_votes.begin(), info.owner_votes.end());
+      });
+    }
     return;
   }
   find_holders(session_id, files);
+  if (claims_.holders.size() != 1 && std::ranges::none_of(files, &Source::is_main)) {
+    find_unnamed_main(*files.front(), worker);
+  }
   claims_.commit_is_ours = std::ranges::any_of(
       files, [&](const Source* file) { return file->is_main() && run.votes.is_our_commit(file->evidence.commit); });
-  adopted_project_ = held.adopted_project;
+  adopted_project_ = run.holdings(session_id).adopted_project;
   find_adoption(files, worker);
   claims_.adopted = adopted_project_.has_value();
+}
+
+void SessionClaims::visit_records(const std::string& session_id,
+                                  const std::function<void(const store::RecordInfo&, const std::string&)>& visit) {
+  const auto visit_all = [&](const std::vector<store::StoredRecord>& records, const std::string& key) {
+    for (const store::StoredRecord& record : records) {
+      if (record.info.is_transcript()) {
+        visit(record.info, key);
+      }
+    }
+  };
+  for (const auto& [subject, records] : run_.holdings(session_id).by_subject) {
+    visit_all(records, run_.destination.key());
+  }
+  for (const std::string& key : run_.other_stores) {
+    try {
+      visit_all(store::Store(run_.home.folder() / key).session(session_id).records, key);
+    } catch (const Error&) {
+      visit({}, key); // It has something of the session that this version cannot read.
+    }
+  }
+}
+
+void SessionClaims::find_unnamed_main(const Source& agent, Worker& worker) {
+  const std::string folder = agent.location().session_folder;
+  for (const char* suffix : {".jsonl", ".jsonl.zst"}) {
+    try {
+      if (std::error_code ignored;
+          !folder.empty() && fs::is_regular_file(fs::symlink_status(folder + suffix, ignored))) {
+        const auto bytes = io::transcript_source(io::File::open(folder + suffix));
+        const transcript::Evidence evidence = evidence_in(*bytes, io::to_the_end, worker.parser());
+        claims_.unnamed_main_votes =
+            evidence.session_ids.contains(agent.identity.session_id) ? run_.votes.of(evidence.directories) : Owners();
+        return;
+      }
+    } catch (const Error&) { // NOLINT(bugprone-empty-catch): it is no source, so it only loses its vote
+    }
+  }
 }
 
 /// A record that was placed by its own file does not speak for the session's other files while this run has that file
@@ -48,21 +96,13 @@ void SessionClaims::find_holders(const std::string& session_id, const std::vecto
       placing_themselves.insert(file->identity.agent_id);
     }
   }
-  const auto add = [&](const std::vector<store::StoredRecord>& records, const std::string& key) {
-    for (const store::StoredRecord& record : records) {
-      if (const store::RecordInfo& info = record.info; info.is_transcript() && info.via != "adopted") {
-        const bool local =
-            io::is_listed(info.via, "file-cwd recorded-commit") && placing_themselves.contains(info.agent_id);
-        (local ? holders_by_thread_[info.agent_id] : claims_.holders).insert(key);
-      }
+  visit_records(session_id, [&](const store::RecordInfo& info, const std::string& key) {
+    if (info.via != "adopted") {
+      const bool local =
+          io::is_listed(info.via, "file-cwd recorded-commit") && placing_themselves.contains(info.agent_id);
+      (local ? holders_by_thread_[info.agent_id] : claims_.holders).insert(key);
     }
-  };
-  for (const auto& [subject, records] : run_.holdings(session_id).by_subject) {
-    add(records, run_.destination.key());
-  }
-  for (const std::string& key : run_.other_stores) {
-    add(store::Store(run_.home.folder() / key).session(session_id).records, key);
-  }
+  });
 }
 
 void SessionClaims::find_adoption(const std::vector<Source*>& files, Worker& worker) {
@@ -82,10 +122,10 @@ void SessionClaims::find_adoption(const std::vector<Source*>& files, Worker& wor
   }
   for (const auto* wishes : {&run_.options.adopt, &run_.destination.history().adopt_projects}) {
     for (const std::string& wish : *wishes) {
-      if (!wish.empty() && std::ranges::any_of(names, [&](const std::string& name) {
-            return without_final_slash(name) == without_final_slash(wish);
-          })) {
+      if (!wish.empty() &&
+          std::ranges::any_of(names, [&](const std::string& name) { return comparable(name) == comparable(wish); })) {
         adopted_project_ = project_;
+        run_.note_adoption(wish);
       }
     }
   }

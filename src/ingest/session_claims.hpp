@@ -19,6 +19,10 @@ public:
   [[nodiscard]] const std::optional<std::string>& adopted_project() const { return adopted_project_; }
 
 private:
+  /// Calls `visit` for each of the session's transcripts in every store, with that store's key.
+  void visit_records(const std::string& session_id,
+                     const std::function<void(const store::RecordInfo&, const std::string&)>& visit);
+  void find_unnamed_main(const Source& agent, Worker& worker);
   void find_holders(const std::string& session_id, const std::vector<Source*>& files);
   void find_adoption(const std::vector<Source*>& files, Worker& worker);
 

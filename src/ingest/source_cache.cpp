@@ -18,6 +18,7 @@ void visit_members(AnyNote& note, const Visit& visit) {
   visit("sessions", note.evidence.session_ids);
   visit("agents", note.evidence.agent_ids);
   visit("opens_as_agent", note.evidence.opens_as_agent);
+  visit("opens_damaged", note.evidence.opens_damaged);
   visit("parent", note.evidence.parent_thread);
   visit("ancestor", note.evidence.ancestor_thread);
   visit("commit", note.evidence.commit);

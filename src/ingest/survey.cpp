@@ -14,16 +14,17 @@ constexpr std::size_t max_probe_bytes = std::size_t{1} << 20;
 
 void gather_block(std::string_view block, io::JsonParser& parser, transcript::Evidence& evidence) {
   while (!block.empty()) {
-    if (const io::Json entry = parser.parse(io::take_line(block))) {
+    const std::string_view line = io::take_line(block);
+    if (const io::Json entry = parser.parse(line)) {
       transcript::gather(entry, evidence);
+    } else {
+      transcript::gather_from_damaged(line, parser, evidence);
     }
   }
 }
 
 void refuse_foreign_format(io::ByteSource& bytes, const fs::path& path) {
-  std::string head(16, '\0');
-  head.resize(bytes.read_at(0, head.data(), head.size()));
-  if (const std::string_view format = io::foreign_format(head); !format.empty()) {
+  if (const std::string_view format = io::foreign_format_of(bytes); !format.empty()) {
     throw Error("unreadable",
                 fmt::format("{}: it is {}; a transcript is UTF-8 JSONL, plain or in a file named .jsonl.zst",
                             path.string(), format));

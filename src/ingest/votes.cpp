@@ -2,11 +2,24 @@
 
 #include <annals/error.hpp>
 
+#include <algorithm>
+
 namespace annals::recovery {
+
+namespace {
+
+/// The vote of a directory below a folder that may not be searched, such as a container's /root/app. It may be in
+/// another repository or not exist, so it can make a session ambiguous but cannot own one.
+constexpr std::string_view out_of_sight = "?";
+
+} // namespace
 
 std::string Votes::vote_of(const std::string& directory) {
   if (!directory.starts_with('/') || directory.find('\0') != std::string::npos) {
     return {};
+  }
+  if (std::error_code error; !fs::exists(directory, error) && error == std::errc::permission_denied) {
+    return std::string(out_of_sight);
   }
   std::string name = directory;
   try {
@@ -39,7 +52,11 @@ Owners Votes::of(const transcript::Names& directories) {
       owners.insert(known->second);
     }
   }
-  return owners;
+  return owners.size() == 1 && *owners.begin() == out_of_sight ? Owners() : owners;
+}
+
+bool Votes::has_silent(const transcript::Names& directories) {
+  return std::ranges::any_of(directories, [this](const std::string& directory) { return of({directory}).empty(); });
 }
 
 bool Votes::is_our_commit(const std::string& commit) {

@@ -15,6 +15,8 @@ public:
 
   /// The repositories that `directories` lie in today.
   Owners of(const transcript::Names& directories);
+  /// Whether one of `directories` has no vote, as when it is gone.
+  bool has_silent(const transcript::Names& directories);
   /// Whether the destination has `commit`, and it descends from the destination's key.
   bool is_our_commit(const std::string& commit);
 

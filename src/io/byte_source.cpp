@@ -1,6 +1,7 @@
 #include "io/byte_source.hpp"
 
 #include "io/handle.hpp"
+#include "io/text.hpp"
 
 #include <annals/error.hpp>
 
@@ -101,6 +102,12 @@ std::unique_ptr<ByteSource> transcript_source(File file) {
     return zstd_source(std::make_shared<File>(std::move(file)));
   }
   return plain_source(std::move(file));
+}
+
+std::string_view foreign_format_of(ByteSource& source) {
+  std::string head(signature_bytes, '\0');
+  head.resize(source.read_at(0, head.data(), head.size()));
+  return foreign_format(head);
 }
 
 } // namespace annals::io

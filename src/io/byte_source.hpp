@@ -27,4 +27,7 @@ std::unique_ptr<ByteSource> zstd_source(std::shared_ptr<const File> file);
 /// As `plain_source`, but decompressed when the file's name ends in ".zst".
 std::unique_ptr<ByteSource> transcript_source(File file);
 
+/// See `foreign_format`.
+std::string_view foreign_format_of(ByteSource& source);
+
 } // namespace annals::io

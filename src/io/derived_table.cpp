@@ -4,6 +4,8 @@
 
 #include <sqlite3.h>
 
+#include <tuple>
+
 #include <sys/stat.h>
 
 namespace annals::io {
@@ -82,14 +84,13 @@ int DerivedTable::try_put(const Rows& rows) const {
   return execute(database, "COMMIT");
 }
 
-bool DerivedTable::put(const Rows& rows) const {
-  int status = rows.empty() ? SQLITE_OK : try_put(rows);
+void DerivedTable::put(const Rows& rows) const {
+  const int status = rows.empty() ? SQLITE_OK : try_put(rows);
   if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB) {
     std::error_code ignored;
     fs::remove(file_, ignored);
-    status = try_put(rows);
+    std::ignore = try_put(rows);
   }
-  return status == SQLITE_OK;
 }
 
 } // namespace annals::io

@@ -19,8 +19,8 @@ public:
   /// Never waits, and creates nothing. Gives one value for each key, empty where there is none.
   [[nodiscard]] std::vector<std::string> get(const std::vector<std::string>& keys) const;
 
-  /// Writes all rows in one transaction. Returns false if it could not.
-  bool put(const Rows& rows) const;
+  /// Writes all rows in one transaction, if it can.
+  void put(const Rows& rows) const;
 
 private:
   [[nodiscard]] int try_put(const Rows& rows) const;

@@ -12,6 +12,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -116,11 +117,19 @@ std::string File::read_exactly(std::uint64_t offset, std::size_t size) const {
 }
 
 std::size_t File::read_some(char* out, std::size_t size) const {
-  const ssize_t count = TEMP_FAILURE_RETRY(::read(descriptor_, out, size));
-  if (count < 0) {
-    throw_errno("unreadable", path_);
+  constexpr int pause_ms = 20;
+  std::size_t done = 0;
+  for (pollfd ready{descriptor_, POLLIN, 0}; done < size && (done == 0 || ::poll(&ready, 1, pause_ms) > 0);) {
+    const ssize_t count = TEMP_FAILURE_RETRY(::read(descriptor_, out + done, size - done));
+    if (count < 0) {
+      throw_errno("unreadable", path_);
+    }
+    if (count == 0) {
+      break;
+    }
+    done += static_cast<std::size_t>(count);
   }
-  return static_cast<std::size_t>(count);
+  return done;
 }
 
 bool write_all(int descriptor, std::string_view bytes) {

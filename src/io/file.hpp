@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-struct stat;
+#include <sys/stat.h>
 
 namespace annals {
 namespace fs = std::filesystem;
@@ -53,7 +53,7 @@ public:
   /// Returns less than `size` only at the end of the file.
   std::size_t read_at(std::uint64_t offset, char* out, std::size_t size) const;
   [[nodiscard]] std::string read_exactly(std::uint64_t offset, std::size_t size) const;
-  /// The next bytes, as soon as there are any. Returns 0 at the end.
+  /// The next bytes, until the buffer is full or a pipe's writer pauses. Returns 0 at the end.
   std::size_t read_some(char* out, std::size_t size) const;
 
   void write(std::string_view bytes) const;

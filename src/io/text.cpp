@@ -69,7 +69,7 @@ std::size_t utf8_length(std::string_view text) {
   if (length == 0) {
     return 1;
   }
-  return length <= text.size() && simdjson::validate_utf8(text.data(), length) ? length : 0;
+  return length <= text.size() && simdjson::validate_utf8(text.substr(0, length)) ? length : 0;
 }
 
 void mend_utf8(char* text, std::size_t size, char substitute) {

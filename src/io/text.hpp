@@ -35,6 +35,9 @@ constexpr bool is_space(char c) {
 constexpr bool is_ascii(char c) {
   return static_cast<unsigned char>(c) < 0x80;
 }
+constexpr bool continues_character(char c) {
+  return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U;
+}
 constexpr char to_lower(char c) {
   return is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c;
 }
@@ -80,6 +83,9 @@ void mend_utf8(char* text, std::size_t size, char substitute);
 
 /// At most `characters` characters of `text`.
 std::string_view utf8_prefix(std::string_view text, std::size_t characters);
+
+/// How many bytes `foreign_format` needs.
+inline constexpr std::size_t signature_bytes = 16;
 
 /// Names an encoding or container that hides text from a scanner ("UTF-16 text", "gzip data"), or is empty.
 std::string_view foreign_format(std::string_view first_bytes);

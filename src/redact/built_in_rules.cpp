@@ -49,6 +49,7 @@ Rule read_rule(const toml::table& entry) {
             .caseless = entry["caseless"].value_or(false),
             .shape = shapes.at(text("shape")),
             .starts_at_keyword = entry.contains("prefixes"),
+            .run = entry["run"].value_or(std::size_t{0}),
             .finder = finders.at(text("finder"))};
   if (const toml::array* keywords = entry[rule.starts_at_keyword ? "prefixes" : "keywords"].as_array()) {
     for (const toml::node& keyword : *keywords) {

@@ -1,6 +1,7 @@
 #include "redact/mask.hpp"
 
 #include "io/text.hpp"
+#include "redact/values.hpp"
 
 #include <algorithm>
 
@@ -13,12 +14,17 @@ bool is_kind_part(char c) {
   return io::is_word(c) || io::is_one_of(c, "-.:");
 }
 
+/// Otherwise a token could pass for the kind of a mask.
+bool hides_token(std::string_view kind) {
+  return kind.size() >= 20 && looks_random(kind);
+}
+
 } // namespace
 
 std::string kind_from(std::string_view name) {
   std::string kind(name.empty() ? "custom" : name.substr(0, max_kind_bytes));
   std::ranges::replace_if(kind, [](char c) { return !is_kind_part(c); }, '-');
-  return kind;
+  return hides_token(kind) ? "custom" : kind;
 }
 
 std::size_t mask_length(std::string_view text) {
@@ -33,7 +39,7 @@ std::size_t mask_length(std::string_view text) {
   inside = inside.substr(0, size);
   const bool well_formed = inside[size - tag_digits - 1] == ':' && std::ranges::all_of(inside, is_kind_part) &&
                            std::ranges::all_of(inside.substr(size - tag_digits), io::is_hex);
-  return well_formed ? mask_opening.size() + size + 1 : 0;
+  return well_formed && !hides_token(inside.substr(0, size - tag_digits - 1)) ? mask_opening.size() + size + 1 : 0;
 }
 
 std::string without_tags(std::string_view text) {

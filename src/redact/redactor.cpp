@@ -1,7 +1,7 @@
 #include "redact/redactor.hpp"
 
 #include "io/text.hpp"
-#include "redact/finders/finders.hpp"
+#include "redact/cuts.hpp"
 #include "redact/mask.hpp"
 #include "transcript/harness.hpp"
 
@@ -10,47 +10,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
 
 namespace annals::redact {
 namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t max_rounds = 4;
-/// An indented JSON document up to this size is redacted as JSON, and a larger one as text.
-constexpr std::size_t max_document_bytes = std::size_t{4} << 20;
-
-std::string_view last_line(std::string_view block) {
-  return block.substr(block.substr(0, block.size() - (block.ends_with('\n') ? 1 : 0)).rfind('\n') + 1);
-}
-
-bool opens_document(std::string_view block) {
-  return io::is_listed(io::trimmed(io::without_bom(io::take_line(block))), "{ [");
-}
-
-/// How many bytes at the end of a document's `block` belong with the lines that follow.
-std::size_t continued_bytes(std::string_view block) {
-  if (opens_document(block) && block.size() < max_document_bytes && !io::is_one_of(last_line(block).front(), "}]")) {
-    return block.size();
-  }
-  return block.size() - std::min(open_key_line(block), block.size());
-}
 
 } // namespace
-
-std::size_t unfinished_bytes(std::string_view block, io::JsonParser& parser) {
-  const std::string_view last = last_line(block);
-  if (last.ends_with("}\n") || last.ends_with("}\r\n") || (!block.ends_with('\n') && parser.parse(last))) {
-    return 0;
-  }
-  const std::size_t partial = block.ends_with('\n') ? 0 : last.size();
-  block.remove_suffix(partial);
-  // Only a key printed raw goes on in the next line. One inside a broken entry ends with that entry.
-  std::string_view key = block.substr(std::min(open_key_line(block), block.size()));
-  const std::size_t key_bytes = key.size();
-  const bool open = io::trimmed(io::take_line(key)).ends_with("----") && !io::contains(key, "{");
-  return partial + (open ? key_bytes : 0);
-}
 
 std::size_t Redactor::stream(io::LineBlocks& blocks, Input input, const Listener& listener) {
   line_ = 1;
@@ -59,7 +26,7 @@ std::size_t Redactor::stream(io::LineBlocks& blocks, Input input, const Listener
     if (input == Input::transcript) {
       held = unfinished_bytes(block, parser_);
     } else {
-      held = blocks.at_end() ? 0 : continued_bytes(block);
+      held = blocks.at_end() ? 0 : continued_bytes(block, [this](std::string_view part) { return text(part).text(); });
     }
     block.remove_suffix(held);
     blocks.put_back(blocks.at_end() ? 0 : held);
@@ -91,37 +58,40 @@ Redacted Redactor::text(std::string_view text, std::size_t characters) {
   return result;
 }
 
-bool Redactor::finds_secret(std::string_view text) {
+bool Redactor::finds(std::string_view text, Tier last) {
   view_.read_text(text);
-  return std::ranges::any_of(scanner_.scan(view_), [](const Finding& finding) { return !finding.tag.empty(); });
+  return std::ranges::any_of(scanner_.scan(view_), [last](const Finding& finding) { return finding.tier <= last; });
 }
 
 void Redactor::redact_block(std::string_view block, Input input, std::string& out) {
-  const auto as_one_unit = [&](std::string_view unit, io::Json entry) {
-    redact_unit(unit, entry, out);
-    line_ += io::count_newlines(unit);
-  };
-  if (const io::Json document = input == Input::document && opens_document(block) ? parser_.parse(block) : io::Json()) {
-    as_one_unit(block, document);
-    return;
-  }
   // Lines that do not parse are scanned together, since a key may span them.
   std::size_t unparsed = 0;
+  const auto redact_unparsed = [&] {
+    const std::string_view unit(block.data() - unparsed, unparsed); // NOLINT(bugprone-suspicious-stringview-data-usage)
+    redact_unit(unit, {}, out);
+    line_ += io::count_newlines(unit);
+    unparsed = 0;
+  };
   while (!block.empty()) {
-    const std::string_view line = io::take_line(block);
-    if (const io::Json entry = parser_.parse(line)) {
-      as_one_unit({line.data() - unparsed, std::exchange(unparsed, 0)}, {});
+    std::string_view rest = block;
+    const std::string_view line = io::take_line(rest);
+    const bool indented = input == Input::document && opens_document(line);
+    std::string_view unit = indented ? indented_document(block) : line;
+    if (const io::Json entry = parser_.parse(unit)) {
+      redact_unparsed();
       listener_->on_entry(entry);
-      redact_unit(line, entry, out);
-      ++line_;
-      continue;
+      redact_unit(unit, entry, out);
+      line_ += indented ? io::count_newlines(unit) : 1;
+    } else {
+      unit = line;
+      unparsed += line.size();
+      if (!io::trimmed(io::without_bom(line)).empty()) {
+        listener_->on_damaged_line(line);
+      }
     }
-    unparsed += line.size();
-    if (!io::trimmed(io::without_bom(line)).empty()) {
-      listener_->on_damaged_line();
-    }
+    block.remove_prefix(unit.size());
   }
-  as_one_unit({block.data() - unparsed, unparsed}, {});
+  redact_unparsed();
 }
 
 void Redactor::redact_unit(std::string_view unit, io::Json entry, std::string& out) {

@@ -27,7 +27,7 @@ struct Mask {
 /// What a Redactor reports on its way through a stream.
 struct Listener {
   std::function<void(io::Json)> on_entry = [](io::Json) {};
-  std::function<void()> on_damaged_line = [] {};
+  std::function<void(std::string_view)> on_damaged_line = [](std::string_view) {};
   std::function<void(const Mask&)> on_mask = [](const Mask&) {};
   /// Whole lines, as they were and as they are now. Masks never add or remove a line.
   std::function<void(std::string_view source, const Redacted&)> on_block;
@@ -37,10 +37,6 @@ enum class Input : std::uint8_t {
   document,   ///< Complete as it is: JSONL, JSON or plain text.
   transcript, ///< JSONL that may still be growing.
 };
-
-/// How many bytes at the end of a transcript's `block` cannot be judged until more is written: a last line that
-/// does not parse, or the lines of a private key. Half a secret matches no rule.
-std::size_t unfinished_bytes(std::string_view block, io::JsonParser& parser);
 
 /// For one thread. Its functions throw Error("residual-secret") when masking keeps bringing new findings.
 class Redactor {
@@ -56,10 +52,13 @@ public:
   /// Plain text, cut to `characters` characters, but never inside a mask.
   Redacted text(std::string_view text, std::size_t characters = std::string_view::npos);
 
-  /// Whether plain `text` holds anything to mask besides a home folder.
-  bool finds_secret(std::string_view text);
+  /// Whether plain `text` holds a credential or a match of the repository's rules.
+  bool finds_secret(std::string_view text) { return finds(text, Tier::context); }
+  /// Whether it holds that, or personal data other than a home folder.
+  bool finds_anything(std::string_view text) { return finds(text, Tier::personal); }
 
 private:
+  bool finds(std::string_view text, Tier last);
   void redact_block(std::string_view block, Input input, std::string& out);
   void redact_unit(std::string_view unit, io::Json entry, std::string& out);
   void splice(std::string_view unit, const std::vector<Finding>& findings, std::string& out);

@@ -68,6 +68,8 @@ struct Rule {
   // How to look: a pattern or a finder.
   std::shared_ptr<const Pattern> pattern;
   bool starts_at_keyword = false;
+  /// So many letters and digits follow the keyword in any match. It saves RE2 the hits of a keyword such as "pat".
+  std::size_t run = 0;
   Finder finder = nullptr;
   std::string literal; ///< The value or name that the finder looks for.
 

@@ -2,6 +2,7 @@
 
 #include "io/text.hpp"
 #include "redact/built_in_rules.hpp"
+#include "redact/escapes.hpp"
 #include "redact/finders/finders.hpp"
 #include "redact/mask.hpp"
 #include "redact/values.hpp"
@@ -82,15 +83,35 @@ Rule literal_rule(std::string id, std::string kind, std::string origin, Tier tie
           .literal = literal};
 }
 
-/// The part of a dotenv variable that is secret; empty for a port, a host name or a mode.
-std::string secret_in(const repo::Variable& variable) {
+std::string percent_decoded(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    char byte = 0;
+    const bool escape = text.front() == '%' && decode_percent(text, &byte).size > 0;
+    result += escape ? byte : text.front();
+    text.remove_prefix(escape ? 3 : 1);
+  }
+  return result;
+}
+
+/// The spellings of a dotenv variable's secret; none for a port, a host name or a mode.
+std::set<std::string> secrets_in(const repo::Variable& variable, std::vector<std::string>& notices) {
   const std::string& value = variable.setting.value;
-  static const Pattern url_password(R"(^\w[\w+.-]*://[^/:]*:([^/]+)@)", 1);
+  static const Pattern url_password(R"(^\w[\w+.-]*://[^/:]*:([^@]+(?:@[^@/]*)*)@)", 1);
+  static const Pattern reference(R"(\$\{\w+\}|\$[A-Z_]+|<[A-Za-z _-]+>)");
   const auto in_url = url_password.find(value, 0, Pattern::Anchor::start);
-  const std::string_view secret = in_url ? in_url->secret.in(value) : value;
+  const std::string secret(in_url ? in_url->secret.in(value) : value);
   const bool named = in_url || promise_of(variable.name) != Promise::nothing;
   const bool random = secret.size() >= 16 && looks_random(secret) && !io::contains(secret, "://");
-  return secret.size() >= 6 && !is_placeholder(secret) && (named || random) ? std::string(secret) : "";
+  if (secret.empty() || (!named && !random) || reference.matches_whole(secret)) {
+    return {};
+  }
+  if (secret.size() < 6 || (std::ranges::all_of(secret, io::is_alpha) && is_placeholder(secret))) {
+    notices.push_back(fmt::format("{}: the value of {} is too short or too common to be masked wherever it occurs",
+                                  variable.setting.origin, variable.name));
+    return {};
+  }
+  return {secret, in_url ? percent_decoded(secret) : secret};
 }
 
 void add_caller_rules(const Caller& caller, std::vector<Rule>& rules) {
@@ -124,7 +145,7 @@ void add_caller_rules(const Caller& caller, std::vector<Rule>& rules) {
 } // namespace
 
 RuleSet::RuleSet(const repo::RuleConfig& config, std::function<Caller()> find_caller)
-    : find_caller_(std::move(find_caller)) {
+    : find_caller_(std::move(find_caller)), notices_(config.notices) {
   PatternChecker checked;
   for (const repo::PatternSpec& spec : config.patterns) {
     configured_.push_back(configured_rule(spec, Tier::repository, checked));
@@ -133,7 +154,7 @@ RuleSet::RuleSet(const repo::RuleConfig& config, std::function<Caller()> find_ca
     configured_.push_back(configured_rule(spec, Tier::gitleaks, checked));
   }
   for (const repo::Variable& variable : config.variables) {
-    if (const std::string secret = secret_in(variable); !secret.empty()) {
+    for (const std::string& secret : secrets_in(variable, notices_)) {
       configured_.push_back(
           literal_rule(variable.name, "secret-file", variable.setting.origin, Tier::repository, find_literal, secret));
     }

@@ -31,6 +31,9 @@ public:
   /// `find_caller` is called on first use.
   RuleSet(const repo::RuleConfig& config, std::function<Caller()> find_caller);
 
+  /// What was configured but cannot apply, and what weakens redaction.
+  [[nodiscard]] const std::vector<std::string>& notices() const { return notices_; }
+
   /// Built on first use, which a run with nothing new never reaches.
   [[nodiscard]] const Compiled& compiled() const;
 
@@ -44,6 +47,7 @@ private:
   [[nodiscard]] std::vector<Rule> rules_in_force() const;
 
   std::function<Caller()> find_caller_;
+  std::vector<std::string> notices_;
   std::vector<Rule> configured_;
   std::vector<std::shared_ptr<const Pattern>> allow_;
   std::set<std::string> kept_kinds_;

@@ -27,7 +27,7 @@ std::size_t resume_after(std::size_t end) {
 /// Of two findings that overlap, whether `a` should name the mask.
 bool outranks(const Finding& a, const Finding& b) {
   const auto rank = [](const Finding& f) {
-    return std::tuple(f.tier != Tier::home, f.span.size(), -static_cast<int>(f.tier), f.keyword_size, f.layer);
+    return std::tuple(f.tier < Tier::personal, f.span.size(), -static_cast<int>(f.tier), f.keyword_size, f.layer);
   };
   return rank(a) > rank(b);
 }
@@ -106,7 +106,8 @@ void Scanner::try_hit(const View& view, Hit hit) {
   if (progress.pass != pass_) {
     progress = {.pass = pass_};
   }
-  if (hit.begin < progress.resume) {
+  const std::string_view run = view.text().substr(hit.end, rule.run);
+  if (hit.begin < progress.resume || !std::ranges::all_of(run, io::is_alnum)) {
     return;
   }
   if (rule.pattern && !rule.starts_at_keyword) {
@@ -187,6 +188,13 @@ void Scanner::add(const View& view, const Rule& rule, Found found, std::size_t k
   Span span = found.span;
   if (span.empty() || rule_set_.allows(span.in(view.text()))) {
     return;
+  }
+  // RE2's \C matches one byte, and half a character would leave invalid UTF-8.
+  while (io::continues_character(view.text()[span.begin])) {
+    --span.begin;
+  }
+  while (span.end < view.text().size() && io::continues_character(view.text()[span.end])) {
+    ++span.end;
   }
   for (auto mask = std::ranges::upper_bound(masks_, span.begin, {}, &Span::end); !span.empty(); ++mask) {
     const bool clear = mask == masks_.end() || mask->begin >= span.end;

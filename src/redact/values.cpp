@@ -27,6 +27,11 @@ std::vector<std::string_view> words_of(std::string_view text, bool at_humps) {
 }
 
 bool is_template(std::string_view value) {
+  if (is_scrambled(value) && !io::contains(value, "[REDACTED:") &&
+      !(io::is_one_of(value.front(), "$%{<") && io::is_one_of(value.back(), "})>%")) &&
+      !std::ranges::all_of(value.substr(1), io::is_word)) {
+    return false; // A generated password may hold any punctuation.
+  }
   const auto encloses = [value](char open, char close) {
     return value.front() == open && io::contains(value.substr(1), {&close, 1});
   };
@@ -78,13 +83,47 @@ bool looks_random(std::string_view value) {
   return digit_edges >= 3 || mixed_case || unspeakable;
 }
 
+bool is_scrambled(std::string_view value) {
+  if (value.size() < 10 || std::ranges::none_of(value, io::is_lower) || std::ranges::none_of(value, io::is_upper)) {
+    return false;
+  }
+  const auto is_vowel = [](char c) { return io::is_one_of(io::to_lower(c), "aeiouy"); };
+  std::size_t in_words = 0;
+  std::size_t pieces = 0;
+  for (std::size_t at = 0; at < value.size(); ++pieces) {
+    // A piece is a run of capitals, of digits, or of small letters after at most one capital; or any other byte.
+    std::size_t end = at + 1;
+    const auto take = [&](auto test) {
+      while (end < value.size() && test(value[end])) {
+        ++end;
+      }
+    };
+    if (io::is_digit(value[at])) {
+      take(io::is_digit);
+    } else if (io::is_upper(value[at]) && end < value.size() && io::is_upper(value[end])) {
+      take(io::is_upper);
+      end -= end < value.size() && io::is_lower(value[end]) ? 1U : 0U;
+    } else if (io::is_alpha(value[at])) {
+      take(io::is_lower);
+    }
+    const std::string_view piece = value.substr(at, end - at);
+    in_words +=
+        piece.size() >= 3 && static_cast<std::size_t>(std::ranges::count_if(piece, is_vowel)) * 5 >= piece.size()
+            ? piece.size()
+            : 0;
+    at = end;
+  }
+  return in_words * 2 < value.size() && pieces * 3 > value.size();
+}
+
 bool is_placeholder(std::string_view value) {
   constexpr std::string_view stand_ins =
       "password passwd pass pwd passphrase secret token key apikey credentials string str text none null nil undefined "
       "true false required optional empty value hidden masked test include omit inherit write read bearer basic";
   constexpr std::string_view giveaways =
       "your example placeholder changeme redacted dummy fake mock sample todo here xxx xxxx";
-  if (value.empty() || is_template(value) || io::is_listed(value, stand_ins) || io::starts_caseless(value, "your") ||
+  if (value.empty() || is_template(value) || io::is_listed(value, stand_ins) ||
+      (io::starts_caseless(value, "your") && !is_scrambled(value)) ||
       value.find_first_not_of(value.front()) == std::string_view::npos ||
       std::ranges::any_of(std::array{"...", "…", "***", "•••", "xxxxx", "XXXXX", "EXAMPLE"},
                           [value](const char* mark) { return io::contains(value, mark); })) {
@@ -126,7 +165,8 @@ Promise promise_of(std::string_view name) {
   if (io::is_listed(qualifier, "is has use show hide forgot require requires public publishable")) {
     return Promise::nothing;
   }
-  if (ends("password") || ends("passwd") || ends("passphrase") || ends("secret") || io::is_listed(last, "pwd") ||
+  if (ends("password") || ends("passwd") || ends("passphrase") || ends("secret") ||
+      io::is_listed(last, "pwd requirepass masterauth storepass keypass") ||
       (io::is_listed(last, "pass") &&
        (shouted ? !qualifier.empty() : io::is_listed(qualifier, "db smtp mail user admin auth")))) {
     return Promise::password;

@@ -12,6 +12,10 @@ double entropy(std::string_view value);
 /// Whether a machine, not a person, seems to have made `value`.
 bool looks_random(std::string_view value);
 
+/// Whether `value` mixes both letter cases and is mostly not made of words, as a generated password is and code is not.
+/// It tells shorter values than `looks_random` does.
+bool is_scrambled(std::string_view value);
+
 /// A variable, template, example or word that stands for a secret: `$TOKEN`, `<password>`, `your-key-here`.
 bool is_placeholder(std::string_view value);
 

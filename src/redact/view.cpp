@@ -36,8 +36,12 @@ Decoded decode_any(std::string_view text, bool percent, char* out) {
   }
 }
 
-/// A line that ends in a backslash goes on, as in a shell.
-std::size_t line_length(std::string_view text) {
+/// How much of `text`, which starts at an escape, is decoded with it: the rest of its line. A line that ends in a
+/// backslash goes on, as in a shell, and coloured output is taken whole.
+std::size_t decoded_length(std::string_view text) {
+  if (text.front() == '\x1B') {
+    return text.size();
+  }
   std::size_t end = text.find('\n', 1);
   while (end != std::string_view::npos && text[end - 1] == '\\') {
     end = text.find('\n', end + 1);
@@ -168,7 +172,8 @@ bool View::read_nested(const View& outer) {
       continue;
     }
     const std::size_t before = Span{scope.begin, at}.in(text).rfind('\n');
-    const Span line{before == std::string_view::npos ? scope.begin : scope.begin + before + 1, at + line_length(rest)};
+    const Span line{before == std::string_view::npos ? scope.begin : scope.begin + before + 1,
+                    at + decoded_length(rest)};
     if (buffer_.size() < size_ + line.size() + 1 + padding) {
       buffer_.resize(size_ + line.size() + 1 + padding);
     }

@@ -33,7 +33,7 @@ std::string take_quoted(std::string_view& text, const std::string& origin) {
 
 std::vector<Variable> parse_dotenv(std::string_view text, const std::string& file) {
   std::vector<Variable> variables;
-  const char* const end = text.data() + text.size();
+  const std::string_view::iterator end = text.end();
   for (std::size_t number = 1; !text.empty(); ++number) {
     const std::string_view line = io::trimmed(io::take_line(text));
     if (line.empty() || line.starts_with('#')) {
@@ -51,9 +51,9 @@ std::vector<Variable> parse_dotenv(std::string_view text, const std::string& fil
     const std::string_view rest = separator == std::string_view::npos ? "" : io::trimmed(line.substr(separator + 1));
     std::string value(io::trimmed(rest.substr(0, std::min(rest.find(" #"), rest.find("\t#")))));
     if (!rest.empty() && io::is_one_of(rest.front(), "\"'`")) {
-      text = {rest.data(), end};
+      text = {rest.begin(), end};
       value = take_quoted(text, origin);
-      number += static_cast<std::size_t>(std::count(rest.data(), text.data(), '\n'));
+      number += static_cast<std::size_t>(std::count(rest.begin(), text.begin(), '\n'));
       io::take_line(text);
     }
     variables.push_back({std::string(name), {value, origin}});

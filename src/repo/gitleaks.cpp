@@ -7,6 +7,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace annals::repo {
 namespace {
@@ -193,6 +194,9 @@ private:
       rule->group = group;
     }
     rule->min_entropy = entry.get<double>("entropy").value_or(rule->min_entropy);
+    if (std::isnan(rule->min_entropy) || rule->min_entropy >= 8) {
+      reject(entry.origin_of("entropy"), "no text has 8 bits a byte or more, so the rule could never match");
+    }
     std::ranges::copy(entry.strings("keywords"), std::back_inserter(rule->keywords));
     for (const Table& list : entry.allowlists()) {
       if (auto spec = read_allowlist(list)) {

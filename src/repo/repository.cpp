@@ -76,6 +76,8 @@ std::string Repository::key(const fs::path& cache) const {
     git_repository* opened = nullptr;
     check(git_repository_open_bare(&opened, checkout_.common_dir.c_str()), checkout_);
     main.reset(opened, git_repository_free);
+    // A bare clone's HEAD may name a branch that was never made.
+    main = git_repository_head_unborn(opened) == 1 ? handle_ : main;
   }
   if (git_repository_head_unborn(main.get()) == 1) {
     throw Error("empty-repository",

@@ -71,6 +71,9 @@ void read_gitleaks(const fs::path& root, RuleConfig& config) {
     const bool enabled = file.boolean("enabled").value_or(true);
     default_enabled = enabled;
     if (const auto path = file.string("config"); path && enabled) {
+      if (path->empty()) {
+        reject(file.origin_of("config"), "expected the path of a rule file");
+      }
       files.push_back({*path, file.origin_of("config")});
     }
     if (!file.string("path").value_or("").empty()) {

@@ -48,7 +48,7 @@ std::unique_ptr<io::ByteSource> Draft::body() {
   return io::zstd_source(file_);
 }
 
-std::shared_ptr<const io::File> Draft::finish(RecordInfo& info) {
+std::shared_ptr<const io::File> Draft::finish(RecordInfo& info, const MaskCounts& masks) {
   flush();
   info.bytes = 0;
   info.lines = last_line_open_ ? 1 : 0;
@@ -56,7 +56,7 @@ std::shared_ptr<const io::File> Draft::finish(RecordInfo& info) {
     info.bytes += frame.bytes;
     info.lines += frame.newlines;
   }
-  file_->write(trailer_of(info, frames_));
+  file_->write(trailer_of(info, masks, frames_));
   return file_;
 }
 

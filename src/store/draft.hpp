@@ -18,7 +18,7 @@ public:
   [[nodiscard]] std::unique_ptr<io::ByteSource> body();
 
   /// Sets the size and line count in `info`, and writes it. Nothing may be done with the draft afterwards.
-  std::shared_ptr<const io::File> finish(RecordInfo& info);
+  std::shared_ptr<const io::File> finish(RecordInfo& info, const MaskCounts& masks);
 
 private:
   void flush();

@@ -1,5 +1,7 @@
 #include "store/record.hpp"
 
+#include "io/digest.hpp"
+#include "io/json_writer.hpp"
 #include "io/zstd_frame.hpp"
 
 #include <annals/error.hpp>
@@ -16,7 +18,7 @@ constexpr std::string_view footer_magic = "ANLS";
 constexpr std::size_t word_bytes = 4;
 constexpr std::size_t skippable_header_bytes = 2 * word_bytes;
 constexpr std::size_t row_bytes = 4 * word_bytes;
-constexpr std::size_t footer_bytes = skippable_header_bytes + (4 * word_bytes);
+constexpr std::size_t footer_bytes = skippable_header_bytes + (5 * word_bytes);
 constexpr std::size_t max_trailer_part_bytes = std::size_t{1} << 30;
 
 std::string words(std::initializer_list<std::size_t> values) {
@@ -39,7 +41,7 @@ std::uint32_t word(std::string_view bytes, std::size_t index) {
 }
 
 std::uint32_t checksum_of(std::string_view stored) {
-  return word(stored.substr(stored.size() - word_bytes), 0);
+  return word(io::Sha256().update(stored).digest(), 0);
 }
 
 std::string skippable(std::string_view content) {
@@ -59,14 +61,16 @@ Frame Frame::of(std::string_view stored, std::string_view text) {
           static_cast<std::uint32_t>(io::count_newlines(text)), checksum_of(stored)};
 }
 
-std::string trailer_of(const RecordInfo& info, const std::vector<Frame>& frames) {
+std::string trailer_of(const RecordInfo& info, const MaskCounts& masks, const std::vector<Frame>& frames) {
   std::string rows;
   for (const Frame& frame : frames) {
     rows += words({frame.stored_bytes, frame.bytes, frame.newlines, frame.checksum});
   }
   const std::string metadata = skippable(io::compress_frame(info.to_json()));
   const std::string table = skippable(io::compress_frame(rows));
-  return metadata + table + skippable(words({metadata.size(), table.size(), format_version}).append(footer_magic));
+  const std::string counts = skippable(io::compress_frame(io::JsonWriter().value(masks).text()));
+  return counts + metadata + table +
+         skippable(words({counts.size(), metadata.size(), table.size(), format_version}).append(footer_magic));
 }
 
 Record::Record(std::shared_ptr<const io::File> file) : file_(std::move(file)) {
@@ -75,18 +79,20 @@ Record::Record(std::shared_ptr<const io::File> file) : file_(std::move(file)) {
   if (!footer.ends_with(footer_magic)) {
     fail("it does not end as a record does");
   }
-  if (word(footer, 4) > format_version) {
+  const std::uint32_t version = word(footer, 5);
+  if (version > format_version) {
     throw Error("newer-format", fmt::format("{} has format {}, and this annals reads up to {}; upgrade annals",
-                                            file_->path().string(), word(footer, 4), format_version));
+                                            file_->path().string(), version, format_version));
   }
-  const std::size_t metadata_bytes = word(footer, 2);
-  const std::size_t both = metadata_bytes + word(footer, 3);
-  if (word(footer, 4) == 0 || both > size - footer_bytes ||
+  masks_bytes_ = word(footer, 2);
+  const std::size_t metadata_bytes = word(footer, 3);
+  const std::size_t both = metadata_bytes + word(footer, 4);
+  if (version == 0 || masks_bytes_ + both > size - footer_bytes ||
       !footer.starts_with(words({skippable_magic, footer_bytes - skippable_header_bytes}))) {
     fail("its footer is wrong");
   }
-  const std::uint64_t frames_end = size - footer_bytes - both;
-  const std::string trailer = file_->read_exactly(frames_end, both);
+  const std::uint64_t frames_end = size - footer_bytes - both - masks_bytes_;
+  const std::string trailer = file_->read_exactly(frames_end + masks_bytes_, both);
   std::string metadata;
   std::string rows;
   const bool whole = unpack(std::string_view(trailer).substr(0, metadata_bytes), metadata) &&
@@ -113,16 +119,29 @@ void Record::fail(std::string_view problem) const {
   throw Error("damaged-record", fmt::format("{} is damaged: {}", file_->path().string(), problem));
 }
 
+MaskCounts Record::masks() const {
+  std::string json;
+  if (!unpack(file_->read_exactly(offsets_.back().stored, masks_bytes_), json)) {
+    fail("its list of masks cannot be read");
+  }
+  MaskCounts counts;
+  io::JsonParser().parse(json).read(counts);
+  return counts;
+}
+
 std::string Record::stored_frame(std::size_t index) const {
   std::string stored = file_->read_exactly(offsets_[index].stored, frames_[index].stored_bytes);
-  if (stored.size() < word_bytes || checksum_of(stored) != frames_[index].checksum) {
-    fail(fmt::format("frame {} is not the one its table names", index));
+  if (checksum_of(stored) != frames_[index].checksum) {
+    fail(fmt::format("frame {} fails its checksum", index));
   }
   return stored;
 }
 
 void Record::read_frame(std::size_t index, std::string& text) const {
-  if (!io::decompress_frame(stored_frame(index), frames_[index].bytes, text) || text.size() != frames_[index].bytes) {
+  // zstd checks the text, so the table's checksum would only cost time here.
+  const Frame& frame = frames_[index];
+  if (!io::decompress_frame(file_->read_exactly(offsets_[index].stored, frame.stored_bytes), frame.bytes, text) ||
+      text.size() != frame.bytes) {
     fail(fmt::format("frame {} fails its checksum", index));
   }
 }

@@ -6,17 +6,20 @@
 
 namespace annals::store {
 
+/// Counts by kind, then by tag. There can be many, so they are kept apart from a record's other metadata.
+using MaskCounts = std::map<std::string, std::map<std::string, std::uint64_t, std::less<>>, std::less<>>;
+
 struct Frame {
   std::uint32_t stored_bytes = 0;
   std::uint32_t bytes = 0;
   std::uint32_t newlines = 0;
-  std::uint32_t checksum = 0; ///< The frame's own last four bytes, which ties a row to its frame.
+  std::uint32_t checksum = 0; ///< Of the stored bytes, so that a frame can be checked without decompressing it.
 
   static Frame of(std::string_view stored, std::string_view text);
 };
 
 /// Everything in a record file after its frames.
-std::string trailer_of(const RecordInfo& info, const std::vector<Frame>& frames);
+std::string trailer_of(const RecordInfo& info, const MaskCounts& masks, const std::vector<Frame>& frames);
 
 /// Functions throw Error("damaged-record"), Error("newer-format") or Error("unreadable").
 class Record {
@@ -27,7 +30,9 @@ public:
   [[nodiscard]] const RecordInfo& info() const { return info_; }
   [[nodiscard]] const std::vector<Frame>& frames() const { return frames_; }
 
-  /// A frame as it lies in the file.
+  [[nodiscard]] MaskCounts masks() const;
+
+  /// A frame as it lies in the file, checked.
   [[nodiscard]] std::string stored_frame(std::size_t index) const;
   void read_frame(std::size_t index, std::string& text) const;
 
@@ -45,6 +50,7 @@ private:
 
   std::shared_ptr<const io::File> file_;
   RecordInfo info_;
+  std::size_t masks_bytes_ = 0;
   std::vector<Frame> frames_;
   std::vector<Offsets> offsets_{{}}; ///< Where each frame begins, and where the last one ends.
 };

@@ -26,7 +26,6 @@ void visit_members(Info& info, LabelValues& labels, const Visit& visit) {
   visit("ended_at", info.ended_at);
   visit("title_rank", info.title_rank);
   visit("labels", labels);
-  visit("masks", info.masks);
 }
 
 } // namespace

@@ -10,9 +10,6 @@ namespace annals::store {
 
 inline constexpr std::uint32_t format_version = 1;
 
-/// Counts by kind, then by tag.
-using MaskCounts = std::map<std::string, std::map<std::string, std::uint64_t, std::less<>>, std::less<>>;
-
 /// The free text in a record's metadata: its title, source path, lineage and so on. Like the body, it takes only
 /// what has been redacted.
 class Labels {
@@ -49,7 +46,6 @@ struct RecordInfo {
   std::optional<std::int64_t> ended_at;
   std::uint64_t title_rank = 0;
   Labels labels;
-  MaskCounts masks;
   /// Members that this version does not know, as JSON.
   std::map<std::string, std::string> unknown;
 

@@ -7,10 +7,15 @@ namespace annals::store {
 struct StoredRecord {
   fs::path path;
   RecordInfo info;
-  /// Set while the record has no name yet, or an older state still has it.
-  std::shared_ptr<const io::File> unpublished;
+  /// Alive while the record has no name yet, or an older state still has it.
+  std::weak_ptr<const io::File> unpublished;
+  /// Keeps a record alive that will never be published.
+  std::shared_ptr<const io::File> discarded;
 
-  [[nodiscard]] Record open() const { return unpublished ? Record(unpublished) : Record::open(path); }
+  [[nodiscard]] Record open() const {
+    const auto file = unpublished.lock();
+    return file ? Record(file) : Record::open(path);
+  }
 };
 
 struct Contents {

@@ -42,12 +42,14 @@ Draft Writer::draft() const {
   return Draft(lock_ ? store_.records_folder() : fs::temp_directory_path());
 }
 
-void Writer::publish(const StoredRecord& record, bool replaces) {
+void Writer::publish(StoredRecord& record, std::shared_ptr<const io::File> file, bool replaces) {
+  record.unpublished = file;
   if (!lock_) {
+    record.discarded = std::move(file);
     return;
   }
   const std::scoped_lock guard(mutex_);
-  queue_.push_back({record.info.id, record.path, record.unpublished, replaces});
+  queue_.push_back({record.info.id, record.path, std::move(file), replaces});
   if (queue_.size() >= group_size) {
     start_group();
   }

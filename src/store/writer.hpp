@@ -21,7 +21,7 @@ public:
   [[nodiscard]] Draft draft() const;
 
   /// Queues a finished draft. Only with `replaces` may its name be taken already. Safe to call from any thread.
-  void publish(const StoredRecord& record, bool replaces);
+  void publish(StoredRecord& record, std::shared_ptr<const io::File> file, bool replaces);
 
   /// Waits until all that was queued is durable. Returns the cause for each record id that is not.
   std::map<std::string, std::string> finish();

@@ -180,7 +180,11 @@ public:
   [[nodiscard]] std::vector<fs::path> attachment_roots(const fs::path& transcript) const override {
     const fs::path folder = transcript.parent_path() / stem_of(transcript);
     return {sidecar_of(transcript), folder / "tool-results", folder / "workflows",
-            folder / "subagents" / "model-calls"};
+            agent_folder(transcript) / "model-calls"};
+  }
+
+  [[nodiscard]] fs::path agent_folder(const fs::path& transcript) const override {
+    return transcript.parent_path() / stem_of(transcript) / "subagents";
   }
 
   void read_sidecar(Json sidecar, Outline& outline) const override {

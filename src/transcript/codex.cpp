@@ -121,8 +121,12 @@ public:
     }
   }
 
-  [[nodiscard]] Identity identify(const Evidence& evidence, const fs::path& /*path*/) const override {
+  [[nodiscard]] Identity identify(const Evidence& evidence, const fs::path& path) const override {
     const std::string& thread = *evidence.session_ids.begin();
+    if (evidence.opens_damaged && !io::contains(path.filename().native(), thread)) {
+      return {.refusal = "ambiguous-session-id",
+              .detail = "its first line is damaged, and the header after it may be an ancestor's"};
+    }
     if (evidence.ancestor_thread.empty()) {
       return {.session_id = thread};
     }

@@ -1,5 +1,6 @@
 #include "transcript/harness.hpp"
 
+#include "io/salvage.hpp"
 #include "io/text.hpp"
 #include "io/time.hpp"
 
@@ -86,6 +87,15 @@ void gather(io::Json entry, Evidence& evidence) {
       harness->gather(entry, evidence);
     }
   }
+}
+
+void gather_from_damaged(std::string_view line, io::JsonParser& parser, Evidence& evidence) {
+  for (const std::string_view object : io::objects_in_damaged_line(line)) {
+    if (const io::Json entry = parser.parse(object)) {
+      gather(entry, evidence);
+    }
+  }
+  evidence.opens_damaged = evidence.opens_damaged || (evidence.harness.empty() && io::contains(line, "{"));
 }
 
 Identity identify(const Evidence& evidence, const fs::path& path) {

@@ -18,6 +18,7 @@ struct Evidence {
   Names session_ids;
   Names agent_ids;
   bool opens_as_agent = false;
+  bool opens_damaged = false;  ///< A line was lost before the first entry that was recognised.
   std::string parent_thread;   ///< Where a sub-agent is a thread of its own: the thread that spawned it,
   std::string ancestor_thread; ///< and the highest one its header names.
   std::string commit;
@@ -91,6 +92,8 @@ public:
   [[nodiscard]] virtual std::optional<AttachmentPlace> attachment_at(const fs::path& /*path*/) const { return {}; }
   /// The files and folders beside a transcript that may hold its attachments.
   [[nodiscard]] virtual std::vector<fs::path> attachment_roots(const fs::path& /*transcript*/) const { return {}; }
+  /// The folder that may hold the sub-agents of the session in `transcript`.
+  [[nodiscard]] virtual fs::path agent_folder(const fs::path& /*transcript*/) const { return {}; }
   virtual void read_sidecar(io::Json /*sidecar*/, Outline& /*outline*/) const {}
 };
 
@@ -103,6 +106,9 @@ const Harness* harness_named(std::string_view name);
 
 /// Adds one entry to `evidence`. The first entry that a harness recognises decides whose file it is.
 void gather(io::Json entry, Evidence& evidence);
+
+/// As `gather`, for the whole entries that a line holds though it does not parse.
+void gather_from_damaged(std::string_view line, io::JsonParser& parser, Evidence& evidence);
 
 /// As Harness::identify, but also refuses a file of no harness and ids that are unfit to show or to type.
 Identity identify(const Evidence& evidence, const fs::path& path);

@@ -15,6 +15,7 @@ from measure import PROGRAM, make_repo, measure, scratch
 SHORT_BYTES = 1_000_000
 FACTOR = 8
 WORDS = ["ghp_", "sk-", "AKIA", "eyJ", "password=", "password: ", "token", "Cookie: a=", "Bearer ", "://", "://a:"]
+WORDS += ["token=[", "token=a,", "cookie=!", "authorization:", "password "]
 WORDS += ["a@", "1.", "aa:", "4", "/home/", ".local", "-----BEGIN ", "curl ", "mysql ", "\\", "%25", "[REDACTED:"]
 
 

@@ -50,6 +50,7 @@ TEST_CASE("list filters by session and by time") {
   CHECK(box.history("list --json --session AB-1").column("records", "agent_id") == Strings{"null", "helper"});
   CHECK(box.history("list --json --since 2026-01-03 --until '2026/2/1 9:00'").only("records", "lines") == "2");
   CHECK(box.history("list --json --session ab").json["error"]["code"].string() == "ambiguous-target");
+  CHECK(box.history("list --json --until 2026-01-01").only("records", "lines") == "2");
   CHECK(box.history("list --since 01/02/2026").exit == 2);
 }
 

@@ -18,9 +18,9 @@ void write_agent(const Sandbox& box, const std::string& agent, const fs::path& c
 TEST_CASE("subfolders, clones and worktrees share their repository's key, and a merge does not change it") {
   const Sandbox box;
   const std::string key = box.key_of(box.repo);
-  const fs::path other = box.make_repo("other");
   box.must(
-      "mkdir widget/src; git clone -q widget clone; git -C widget worktree add -q --detach ../tree;"
+      "git init -q -b main other; commit other other; mkdir widget/src; git clone -q widget clone; git -C widget "
+      "worktree add -q --detach ../tree;"
       "git -C tree checkout -q --orphan alone; commit tree alone; git -C widget config extensions.worktreeConfig true;"
       "as_author -C widget pull -q --no-rebase --no-edit --allow-unrelated-histories ../other main");
   for (const char* folder : {"widget/src", "clone", "tree"}) {
@@ -209,6 +209,64 @@ TEST_CASE("directories are resolved anew on each run") {
   CHECK(box.ingest().only("orphans", "session_id") == "s-1");
   box.must("git clone -q widget later");
   CHECK(box.ingest().only("captured", "status") == "stored");
+}
+
+TEST_CASE("a main thread that is not a source still places its sub-agents") {
+  const Sandbox box;
+  write_main(box, box.make_repo("other"));
+  write_agent(box, "a", box.repo);
+  CHECK(box.shell("annals ingest --json --into widget logs/p/s-1").only("skipped", "reason") == "owned-elsewhere");
+  CHECK(contains(box.shell("annals ingest --into other logs/p/s-1.jsonl").err, "s-1/subagents holds sub-agents"));
+}
+
+TEST_CASE("a whole entry in a damaged line has a vote, and a part of a cut-off one has none") {
+  const Sandbox box;
+  const std::string ours = claude({.cwd = box.repo, .text = "}\\\"{"});
+  const std::string theirs = claude({.cwd = box.make_repo("other"), .text = "}\\\"{"});
+  for (const std::string& line :
+       {replaced(theirs, "\n", "") + ours, ours.substr(0, 60) + theirs, std::string(9, '\0') + theirs}) {
+    write_file(box.logs / "s-1.jsonl", ours + line);
+    CHECK(box.ingest().only("skipped", "reason") == "ambiguous-owner");
+  }
+  write_file(box.logs / "s-1.jsonl", ours + R"({"sessionId":"s-1","quoted":)" + theirs);
+  CHECK(box.ingest().only("captured", "damaged_lines") == "1");
+}
+
+TEST_CASE("a Codex fork whose own header is lost is not taken for its parent") {
+  const Sandbox box;
+  write_file(box.logs / "rollout-fork.jsonl",
+             codex({.thread = "fork"}).substr(0, 70) + "\n" + codex({.thread = "parent", .cwd = box.repo}));
+  CHECK(box.ingest().only("skipped", "reason") == "ambiguous-session-id");
+}
+
+TEST_CASE("a vote that one store recorded holds for another while its folder is gone") {
+  const Sandbox box;
+  box.must("git clone -q widget clone");
+  write_main(box, box.root / "clone");
+  box.ingest();
+  fs::remove_all(box.root / "clone");
+  write_main(box, box.make_repo("other"));
+  CHECK(box.shell("annals ingest --json --into other logs").only("skipped", "reason") == "ambiguous-owner");
+  box.must("git clone -q other clone");
+  CHECK(box.shell("annals ingest --json --into other logs").only("captured", "via") == "session-cwd");
+}
+
+TEST_CASE("a worktree of a bare clone without a HEAD has its own history's key") {
+  const Sandbox box;
+  box.must("git clone -q --bare widget bare; git -C bare symbolic-ref HEAD refs/heads/none; git -C bare worktree add "
+           "-q ../tree main");
+  write_main(box, box.root / "tree");
+  CHECK(box.ingest().only("captured", "via") == "session-cwd");
+}
+
+TEST_CASE("a project whose name holds a secret is printed masked, and adopted as printed") {
+  const Sandbox box;
+  write_main(box, "/gone", "p-" + token());
+  const std::string project = box.ingest("--dry-run").only("orphans", "project");
+  CHECK(with_plain_masks(project) == "p-[github-token]");
+  const Result report = box.ingest("--adopt typo --adopt " + shell_word(project));
+  CHECK(report.only("captured", "via") == "adopted");
+  CHECK(report.err == "annals: no orphan has the project or directory typo\n");
 }
 
 } // namespace annals::test

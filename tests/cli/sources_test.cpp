@@ -190,4 +190,25 @@ TEST_CASE("results do not depend on the worker count") {
   CHECK(box.ingest("-j 8").out == one);
 }
 
+TEST_CASE("a spill that was cut in the middle of a secret is replaced when it is whole") {
+  const Sandbox box;
+  write_file(box.logs / "p/s-1.jsonl", claude({.cwd = box.repo}));
+  write_file(box.logs / "worktree/s-1/tool-results/a.txt", token().substr(0, 39));
+  CHECK(box.ingest().only("attachments", "status") == "stored");
+  write_file(box.logs / "worktree/s-1/tool-results/a.txt", token());
+  CHECK(box.ingest().only("attachments", "status") == "extended");
+  CHECK(!contains(box.everything_stored(), token().substr(0, 39)));
+  append_file(box.logs / "worktree/s-1/tool-results/a.txt", repeated("text\n", 100'000) + '\0');
+  CHECK(box.ingest().only("attachments", "reason") == "binary");
+}
+
+TEST_CASE("a Codex sub-agent is found by its id even if its child was stored first") {
+  const Sandbox box;
+  write_file(box.logs / "3.jsonl", codex({.thread = "grandchild", .cwd = box.repo, .parent = "child"}));
+  box.ingest();
+  write_file(box.logs / "2.jsonl", codex({.thread = "child", .cwd = box.repo, .parent = "root"}));
+  CHECK(box.ingest().column("captured", "status") == Strings{"stored", "unchanged"});
+  CHECK(box.body("child") == read_file(box.logs / "2.jsonl"));
+}
+
 } // namespace annals::test

@@ -186,4 +186,24 @@ TEST_CASE("a forgotten session is skipped") {
   CHECK(box.ingest().only("skipped", "reason") == "forgotten");
 }
 
+TEST_CASE("a damaged frame is not copied into an extension, but made again from the source") {
+  const Sandbox box;
+  status_after_writing(box, numbered_lines(box, 0, GENERATE(50U, 12'000U)));
+  const fs::path path = box.history("list --json").only("records", "path");
+  write_file(path, read_file(path).replace(200, 4, "oops"));
+  REQUIRE(box.history("export s-1").exit == 1);
+  append_file(box.logs / "s-1.jsonl", numbered_lines(box, 0, 1));
+  CHECK(box.ingest().only("captured", "status") == "extended");
+  CHECK((box.body("s-1") == redacted(box, read_file(box.logs / "s-1.jsonl"))));
+}
+
+TEST_CASE("many states of one thread need few descriptors") {
+  const Sandbox box;
+  for (unsigned i = 0; i < 150; ++i) {
+    write_file(box.logs / std::to_string(i) / "s-1.jsonl", numbered_lines(box, i, i + 1));
+  }
+  CHECK(box.shell("ulimit -n 100; annals ingest --json --into widget logs").column("captured", "status") ==
+        Strings(150, "stored"));
+}
+
 } // namespace annals::test

@@ -53,7 +53,7 @@ TEST_CASE("tokens glued to one another leave nothing of either") {
   std::mt19937 random(5);
   const std::string aws = expanded("AK{}IA{upper:16}", random);
   const std::string npm = expanded("np{}m_{alnum:36}", random);
-  for (const std::string& glued : {token(1) + token(2), aws + token(), token() + npm, aws + aws + npm}) {
+  for (const std::string& glued : {token(1) + token(2), aws + token(), token() + npm, repeated(aws, 2) + npm}) {
     const std::string output = engine(glued);
     CHECK(
         replaced(replaced(replaced(output, "[github-token]", ""), "[aws-access-key]", ""), "[npm-token]", "").empty());
@@ -161,13 +161,79 @@ TEST_CASE("findings that outlast the rounds of masking refuse the text") {
 // In quadratic time, each of these would take hours. tests/bench measures the growth.
 TEST_CASE("a line of nothing but keywords is scanned to its end") {
   Engine engine;
-  for (const char* word : {"ghp_", "sk-", "password=", "password: ", "token", "eyJ", "://", "a@", "1.", "aa:", "/home/",
-                           "-----BEGIN ", "curl ", "\\\\", "%25", "[REDACTED:", "Cookie: a="}) {
+  for (const char* word : {"ghp_",
+                           "sk-",
+                           "password=",
+                           "password: ",
+                           "token",
+                           "eyJ",
+                           "://",
+                           "a@",
+                           "1.",
+                           "aa:",
+                           "/home/",
+                           "-----BEGIN ",
+                           "curl ",
+                           "\\\\",
+                           "%25",
+                           "[REDACTED:",
+                           "Cookie: a=",
+                           "token=[",
+                           "token=a,",
+                           "cookie=!",
+                           "----END PRIV"
+                           "ATE KEY----"}) {
     INFO(word);
     const bool reached = engine(fmt::format(R"({{"a":"{}","b":"{}"}})", repeated(word, 300'000), token()))
                              .ends_with(R"(","b":"[github-token]"})");
     CHECK(reached);
   }
+}
+
+TEST_CASE("a secret is known by a name in another string of its JSON entry") {
+  Engine engine;
+  for (const char* text :
+       {R"({"command":["mysql","--password","VALUE"]})", R"({"api_keys":["VALUE","VALUE"],"n":"x"})",
+        R"({"password":{"value":"VALUE"}})", R"({"env":[{"name": "DB_PASSWORD", "value": "VALUE"}]})"}) {
+    CHECK(replaced(engine(replaced(text, "VALUE", "aB1cD2eF3gH4iJ5kL6mN7")), "[secret]", "[password]") ==
+          replaced(text, "VALUE", "[password]"));
+  }
+  for (const char* text : {R"({"required":["password","username"]})", R"({"args":["--password","--verbose"]})",
+                           R"({"password":{"type":"string1"}})"}) {
+    CHECK(engine(text) == text);
+  }
+}
+
+TEST_CASE("a secret that spans lines is masked wherever the blocks end") {
+  Engine engine;
+  std::mt19937 random(7);
+  const std::string secrets = expanded("- name: DB_PASSWORD\n  value: s3cr3t99\ncurl x \\\n  -u kim:s3cr3t\n", random) +
+                              private_key("\n", 200) + "\n{\n  \"password\": 12345678\n}\n";
+  const std::string masked = engine(secrets);
+  for (std::size_t lead = 0; lead < 24'000; lead += lead < 100 ? 10U : 331U) {
+    const std::string before = repeated("a b\n", (io::LineBlocks::default_block_bytes - lead) / 4);
+    const std::string after = repeated("c d\n", 4000);
+    INFO(lead);
+    REQUIRE((engine(std::string(before).append(secrets).append(after)) ==
+             std::string(before).append(masked).append(after)));
+  }
+}
+
+TEST_CASE("each of several indented documents stays valid") {
+  Engine engine;
+  CHECK(engine(repeated("text\n{\n  \"password\": 12345678\n}\n", 2)) ==
+        repeated("text\n{\n  \"password\": \"[password]\"\n}\n", 2));
+}
+
+TEST_CASE("a mask takes whole characters, and a token cannot pose as a mask's kind") {
+  Engine engine(with_pattern(R"(x\C)"));
+  CHECK(engine(R"(["xé"])") == R"(["[own]"])");
+  CHECK(!io::contains(engine.filtered("[REDACTED:" + token() + ":12345678]"), token().substr(4, 8)));
+}
+
+TEST_CASE("a home folder stays a tilde when the git name is the login") {
+  Engine engine({}, {.home = "/home/kimberly", .git = {.names = {"kimberly"}}});
+  CHECK(engine("/home/kimberly/src by kimberly") == "~/src by [git-name]");
 }
 
 } // namespace annals::test

@@ -83,6 +83,8 @@ TEST_CASE("a configuration that is wrong stores nothing, and the message names f
       {".gitleaks.toml", "[[rules]]\nid='a'\nregex='(?<=a)b'\n", "rule a: regex"},
       {".gitleaks.toml", "[[rules]]\nid='a'\nregex='(a)'\nsecretGroup=2\n", "no group 2"},
       {".gitleaks.toml", "[[rules]]\nid='a'\nregex='a'\n[[rules.required]]\nid='b'\n", "cannot honour"},
+      {".gitleaks.toml", "[[rules]]\nid='a'\nregex='a'\nentropy=nan\n", "rule a: entropy"},
+      {".annals/gitleaks.json", R"({"config":""})", "gitleaks.json: config"},
       {".gitleaks.toml", "[extend]\npath='.gitleaks.toml'\n", "circle"}};
   for (const auto& [file, text, cause] : cases) {
     write_file(box.repo / file, text);
@@ -173,6 +175,16 @@ TEST_CASE("a file of 220 gitleaks rules works, and no program that a repository 
   box.must("printf '#!/bin/sh\\ntouch %s/started' $PWD > gitleaks; chmod +x gitleaks");
   CHECK(filtered(box, text) == expected);
   CHECK(!fs::exists(box.root / "started"));
+}
+
+TEST_CASE("a dotenv secret is masked whatever it looks like, or else a notice says why not") {
+  const Sandbox box;
+  write_file(box.repo / ".annals/pii.json", R"({"secret_files":[".env"]})");
+  write_file(box.repo / ".env",
+             "A_PASSWORD='a$(b)-sample'\nURL=redis://:p%40ssw0rd@db\nB_SECRET=${OTHER}\nPIN_PASSWORD=1234\n");
+  CHECK(filtered(box, "a$(b)-sample p@ssw0rd ${OTHER} 1234") == "[secret-file] [secret-file] ${OTHER} 1234");
+  CHECK(box.ingest().err ==
+        "annals: .env: line 4: the value of PIN_PASSWORD is too short or too common to be masked wherever it occurs\n");
 }
 
 } // namespace annals::test

@@ -90,9 +90,10 @@ Found find_email(const Site& site) {
   Span span{sign, sign + 1};
   while (sign - span.begin < 64) {
     const char c = site.at(span.begin - 1);
-    if (!io::is_word(c) && !io::is_one_of(c, ".+-") && !is_letter_lead(span.begin - 2) &&
-        !(c == '\'' && io::is_alpha(site.at(span.begin - 2)) && !io::is_alpha(site.at(span.begin - 3)) &&
-          io::is_one_of(io::to_lower(site.at(span.begin - 2)), "od"))) {
+    // An apostrophe is far more often a quote than part of O'Brien or d'Angelo.
+    const bool in_name =
+        c == '\'' && io::is_one_of(site.at(span.begin - 2), "oOdD") && !io::is_alpha(site.at(span.begin - 3));
+    if (!io::is_word(c) && !io::is_one_of(c, ".+-") && !is_letter_lead(span.begin - 2) && !in_name) {
       break;
     }
     span.begin -= is_letter_lead(span.begin - 2) ? 2U : 1U;
@@ -119,7 +120,8 @@ Found find_email(const Site& site) {
   const std::string_view top = domain.substr(dot + 1);
   const bool real_top =
       top.size() >= 2 && top.size() <= 24 && std::ranges::all_of(top, io::is_alpha) && !io::is_listed(top, not_domains);
-  const bool is_code = site.at(span.end) == '(' || io::is_listed(domain.substr(0, dot), "self this") ||
+  const bool is_code = site.at(span.end) == '(' || local.starts_with("self.") ||
+                       io::is_listed(domain.substr(0, dot), "self this") ||
                        (site.at(span.begin - 1) == '\\' && io::is_listed(local, "n t r"));
   const bool is_version =
       io::is_digit(domain[domain.front() == 'v' ? 1 : 0]) && io::is_digit(domain[domain.find('.') + 1]);

@@ -32,7 +32,7 @@ Span account_at(const Site& site, std::size_t at, bool dashed) {
     return io::is_word(site.at(i)) || (!io::is_ascii(site.at(i)) && !symbol) ||
            (!dashed && i > at && io::is_one_of(site.at(i), ".-"));
   };
-  while (is_part(end) && (end - at < max_name_bytes || (static_cast<unsigned char>(site.at(end)) & 0xC0U) == 0x80U)) {
+  while (is_part(end) && (end - at < max_name_bytes || io::continues_character(site.at(end)))) {
     ++end;
   }
   while (end > at && site.at(end - 1) == '.') {
@@ -76,7 +76,8 @@ Found find_dashed_home(const Site& site) {
   // pi doubles the leading dash, and so does a command-line flag such as --home-dir.
   const bool doubled = site.at(begin - 1) == '-';
   const bool may_be_flag = doubled && root == "-home-" && site.at(begin - 2) != '/';
-  const bool starts = !may_be_flag && !io::is_word(site.at(begin - (doubled ? 2 : 1)));
+  // What follows a masked home folder is the rest of its path.
+  const bool starts = !may_be_flag && site.at(begin - 1) != '~' && !io::is_word(site.at(begin - (doubled ? 2 : 1)));
   if (name.empty() || !(own || ((drive || starts) && (root == "-home-" || root == "-Users-")))) {
     return {};
   }
@@ -125,7 +126,11 @@ Found find_any_home(const Site& site) {
                      !io::is_listed(account.substr(account.rfind('.') + 1), "html js jsx ts tsx vue css php");
   // A compiler's -I/home/kim, or the n/home/kim of `lsof -F`.
   const bool flag = (above.size() == 2 && above.front() == '-') || above == "n";
-  const bool starts = above.empty() ? !io::is_one_of(site.at(begin - 1), "}@")
+  const bool is_link = site.before(begin, 6) == "href=\"" && site.at(name.end) != '/';
+  if (root == "\\home\\" && io::contains(site.before(begin, 48), "\\wsl")) {
+    return {{begin + 1, name.end}};
+  }
+  const bool starts = above.empty() ? !io::is_one_of(site.at(begin - 1), "}@") && !is_link
                                     : flag || above == "//" || above == "-" || above.ends_with("..");
   if (own || (usual && (starts || (!above.empty() && holds_homes(above))))) {
     return {{begin + (above.empty() || flag || above == "-" ? 0 : 1), name.end}};

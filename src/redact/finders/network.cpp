@@ -96,10 +96,15 @@ bool is_version(const Site& site, Span span, std::uint32_t address) {
   }
   const bool product = lead.size() > 1 && io::is_one_of(lead.back(), "/-") && io::is_alpha(lead[lead.size() - 2]);
   const bool tagged = io::is_one_of(site.at(span.end), "-+") && io::is_alpha(site.at(span.end + 1));
+  // A package list: "nvidia-cublas-cu12   12.1.3.1".
+  const std::string_view line = site.before(span.begin, 64);
+  const std::string_view package = io::trimmed(line.substr(line.rfind('\n') + 1));
+  const bool listed = address >> 24U < 16 && std::ranges::count(package, '-') >= 2 &&
+                      package.find_first_of(" :=") == std::string_view::npos;
   const bool repeats = address == (address & 0xFFU) * 0x01010101U; // the public resolvers
   const bool small = address >> 24U < 10 && (address >> 16U & 0xFFU) < 10 && (address >> 8U & 0xFFU) < 10;
   return ((product || tagged) && address >> 24U < 24) || (address & 0xFFFFU) == 0 ||
-         (!repeats && (small || is_reference(site, span, address)));
+         (!repeats && (small || listed || is_reference(site, span, address)));
 }
 
 } // namespace

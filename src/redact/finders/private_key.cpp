@@ -2,6 +2,7 @@
 // line numbers, diff marks, quotes and commas, <br>. So any short gap is crossed, and no END line is needed.
 #include "redact/finders/finders.hpp"
 
+#include "io/lines.hpp"
 #include "io/text.hpp"
 
 #include <algorithm>
@@ -12,11 +13,17 @@ namespace {
 constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t max_gap = 128;
 constexpr std::size_t min_run = 16;
+constexpr std::size_t full_run = 60;
 /// How far ahead a key's lines are followed across strings or blocks: 4,096 lines of 64.
 constexpr std::size_t max_key_bytes = std::size_t{288} << 10;
 
 bool is_base64(char c) {
   return io::is_alnum(c) || c == '+' || c == '/' || c == '=';
+}
+
+/// Whether the letter at `at` ends a `\n`, `\r` or `\t` that has not been decoded.
+bool is_escaped_break(std::string_view text, std::size_t at) {
+  return at > 0 && at < text.size() && text[at - 1] == '\\' && io::is_one_of(text[at], "nrt");
 }
 
 /// The length of the marker, such as "-----END RSA PRIVATE KEY-----", that opens `text`; 0 if there is none.
@@ -27,7 +34,8 @@ std::size_t marker_length(std::string_view text, std::string_view verb) {
   }
   const std::string_view head = text.substr(0, 72);
   const std::size_t close = head.find("----", dashes);
-  const std::string label = io::lowered(head.substr(0, close));
+  std::string label = io::lowered(head.substr(0, close));
+  std::ranges::replace(label, '+', ' '); // A form's encoding
   if (close == npos || io::contains(label, "\n") ||
       !(io::contains(label, "private key") || io::contains(label, "secret key") || io::contains(label, "static key"))) {
     return 0;
@@ -38,10 +46,33 @@ std::size_t marker_length(std::string_view text, std::string_view verb) {
 /// Paths and identifiers are made of the same characters as base64, but have few capitals or few small letters.
 bool is_key_material(std::string_view run) {
   const auto count = [run](auto test) { return static_cast<std::size_t>(std::ranges::count_if(run, test)); };
-  return run.size() >= 60 ||
+  return run.size() >= full_run ||
          (run.size() >= min_run && (count(io::is_upper) + count(io::is_digit)) * 4 >= run.size() &&
           count(io::is_lower) + count(io::is_digit) > 0) ||
          (run.size() >= 2 * min_run && count(io::is_hex) == run.size());
+}
+
+/// Whether a gap shows that the key was cut off, and other text has begun.
+bool is_prose(std::string_view gap) {
+  const auto ends_word = [](char a, char b) { return io::is_lower(a) && b == ' '; };
+  return io::count_newlines(gap) > 1 || std::ranges::adjacent_find(gap, ends_word) != gap.end();
+}
+
+/// Where the body begins that ends at the END marker at `end`; `end` itself if there is none. For the tail of a file.
+std::size_t body_before(std::string_view text, std::size_t end) {
+  std::size_t begin = end;
+  for (std::size_t at = end; at > 0 && begin - at <= max_gap && !text.substr(0, at).ends_with("----");) {
+    const std::size_t run_end = at;
+    while (at > 0 && is_base64(text[at - 1]) && !is_escaped_break(text, at - 1)) {
+      --at;
+    }
+    const std::string_view run = Span{at, run_end}.in(text);
+    if (run.size() >= full_run || (begin == end && is_key_material(run) && !is_prose(Span{run_end, end}.in(text)))) {
+      begin = at;
+    }
+    at -= run.empty() ? 1U : 0U;
+  }
+  return begin;
 }
 
 struct Body {
@@ -64,8 +95,9 @@ Body follow_body(std::string_view text, std::size_t at) {
       return body;
     }
     const std::string_view run(rest.begin(), std::ranges::find_if_not(rest, is_base64));
-    at += std::max<std::size_t>(run.size(), 1);
-    if (is_key_material(run)) {
+    at += is_escaped_break(text, at + 1) ? 2 : std::max<std::size_t>(run.size(), 1);
+    if (is_key_material(run) &&
+        (run.size() >= full_run || body.end == 0 || !is_prose(Span{gap_begin, at - run.size()}.in(text)))) {
       body.end = gap_begin = at;
       last_piece = 0;
     } else if (body.end == 0 && header_lines < 8 && text.substr(at).starts_with(':') &&
@@ -86,7 +118,9 @@ Found find_private_key(const Site& site) {
   const std::size_t begin = site.hit.begin - (site.at(site.hit.begin - 1) == '-' ? 1 : 0);
   const std::size_t marker = marker_length(site.text.substr(begin), "begin");
   if (marker == 0) {
-    return {};
+    const std::size_t closing = marker_length(site.text.substr(begin), "end");
+    const std::size_t body = closing > 0 ? body_before(site.text, begin) : begin;
+    return body < begin ? Found{{body, begin + closing}} : Found{};
   }
   Body body = follow_body(site.text, begin + marker);
   // A file's lines may be the strings of a JSON array. Each step doubles the reach, so that time stays linear.

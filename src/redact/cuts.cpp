@@ -1,0 +1,104 @@
+#include "redact/cuts.hpp"
+
+#include "io/lines.hpp"
+#include "io/text.hpp"
+#include "redact/finders/finders.hpp"
+
+namespace annals::redact {
+namespace {
+
+constexpr std::size_t npos = std::string_view::npos;
+/// An indented JSON document up to this size is redacted as JSON, and a larger one as text.
+constexpr std::size_t max_document_bytes = std::size_t{32} << 20;
+/// How far on each side of a cut a match that spans lines is looked for.
+constexpr std::size_t cut_reach = std::size_t{8} << 10;
+constexpr int max_cuts_tried = 128;
+
+/// Where the line begins that holds the byte before `end`.
+std::size_t line_before(std::string_view text, std::size_t end) {
+  return end < 2 ? 0 : text.rfind('\n', end - 2) + 1;
+}
+
+bool starts_with_bracket(std::string_view line) {
+  line = io::without_bom(line);
+  return !line.empty() && io::is_one_of(line.front(), "{}[]");
+}
+
+bool ends_in_entry(std::string_view block) {
+  return block.ends_with("}\n") || block.ends_with("}\r\n");
+}
+
+/// Where the indented document begins that is still open at the end of `block`; `npos` if there is none.
+std::size_t open_document(std::string_view block) {
+  for (std::size_t end = block.size(); end > 0;) {
+    const std::size_t begin = line_before(block, end);
+    const std::string_view line = Span{begin, end}.in(block);
+    if (!io::is_blank(line.front()) && !io::trimmed(line).empty()) {
+      return opens_document(line) ? begin : npos;
+    }
+    end = begin;
+  }
+  return npos;
+}
+
+/// The start of a line, not too close to the end, where cutting `block` changes nothing about what is masked.
+std::size_t harmless_cut(std::string_view block, const std::function<std::string(std::string_view)>& redacted) {
+  std::size_t cut = block.size() - cut_reach;
+  for (int tried = 0; tried < max_cuts_tried && cut > cut_reach; ++tried) {
+    cut = line_before(block, cut);
+    const std::size_t begin = cut - std::min(cut, cut_reach);
+    const std::string_view both = Span{begin, cut + cut_reach}.in(block);
+    if (redacted(both) == redacted(both.substr(0, cut - begin)) + redacted(both.substr(cut - begin))) {
+      return cut;
+    }
+  }
+  return block.size();
+}
+
+} // namespace
+
+bool opens_document(std::string_view line) {
+  return starts_with_bracket(line) && io::is_listed(io::trimmed(io::without_bom(line)), "{ [");
+}
+
+std::string_view indented_document(std::string_view text) {
+  std::string_view rest = text;
+  for (io::take_line(rest); !rest.empty();) {
+    if (const std::string_view line = io::take_line(rest); starts_with_bracket(line)) {
+      return io::is_one_of(line.front(), "}]") ? text.substr(0, text.size() - rest.size()) : "";
+    }
+  }
+  return {};
+}
+
+std::size_t unfinished_bytes(std::string_view block, io::JsonParser& parser) {
+  if (ends_in_entry(block)) {
+    return 0;
+  }
+  const std::string_view partial = block.substr(block.rfind('\n') + 1);
+  if (parser.parse(partial)) {
+    return 0;
+  }
+  block.remove_suffix(partial.size());
+  // Only a key printed raw goes on in the next line. One inside a broken entry ends with that entry.
+  std::string_view key = block.substr(std::min(open_key_line(block), block.size()));
+  const std::size_t key_bytes = key.size();
+  const bool open = io::trimmed(io::take_line(key)).ends_with("----") && !io::contains(key, "{");
+  return partial.size() + (open ? key_bytes : 0);
+}
+
+std::size_t continued_bytes(std::string_view block, const std::function<std::string(std::string_view)>& redacted) {
+  if (const std::size_t begin = open_document(block); begin != npos && block.size() - begin < max_document_bytes) {
+    return block.size() - begin;
+  }
+  // A short block means that the writer has paused, and its reader should not be kept waiting.
+  const bool more_is_coming = block.size() >= io::LineBlocks::default_block_bytes / 2 && !ends_in_entry(block);
+  std::size_t cut = more_is_coming ? harmless_cut(block, redacted) : block.size();
+  cut = std::min({cut, open_key_line(block), open_key_line(block.substr(0, cut))});
+  if (cut < block.size() && block.size() < max_document_bytes) {
+    cut = std::min(cut, open_document(block.substr(0, cut)));
+  }
+  return block.size() - cut;
+}
+
+} // namespace annals::redact

@@ -1,0 +1,24 @@
+// Where a stream of lines may be cut into blocks without hiding a secret or breaking a JSON document.
+#pragma once
+
+#include "io/json.hpp"
+
+#include <functional>
+
+namespace annals::redact {
+
+/// Whether `line` is the lone bracket that opens an indented JSON document.
+bool opens_document(std::string_view line);
+
+/// From the opening line that `text` starts with, through the next line that starts with a bracket; empty if that is
+/// no closing one.
+std::string_view indented_document(std::string_view text);
+
+/// How many bytes at the end of a transcript's `block` cannot be judged until more is written: a last line that
+/// does not parse, or the lines of a private key. Half a secret matches no rule.
+std::size_t unfinished_bytes(std::string_view block, io::JsonParser& parser);
+
+/// How many bytes at the end of a document's `block` belong with the lines that follow. `redacted` redacts plain text.
+std::size_t continued_bytes(std::string_view block, const std::function<std::string(std::string_view)>& redacted);
+
+} // namespace annals::redact
