@@ -84,7 +84,9 @@ bool looks_random(std::string_view value) {
 }
 
 bool is_scrambled(std::string_view value) {
-  if (value.size() < 10 || std::ranges::none_of(value, io::is_lower) || std::ranges::none_of(value, io::is_upper)) {
+  const bool is_regex = std::ranges::count(value, '\\') >= 2;
+  if (value.size() < 10 || is_regex || std::ranges::none_of(value, io::is_lower) ||
+      std::ranges::none_of(value, io::is_upper)) {
     return false;
   }
   const auto is_vowel = [](char c) { return io::is_one_of(io::to_lower(c), "aeiouy"); };

@@ -30,7 +30,9 @@ bool is_expression(std::string_view value, Form form) {
       value.substr(0, end_of_run(value, 0, [](char c) { return io::is_word(c) || io::is_one_of(c, ".:?!&*$@->|"); }));
   const bool is_name = head.size() == value.size();
   const bool dotted = io::contains(value, ".") || io::contains(value, "::") || io::contains(value, "->");
-  if (is_scrambled(value) && !(is_name && dotted && promise_of(value) != Promise::nothing)) {
+  const bool surely_code = is_name ? dotted && promise_of(value) != Promise::nothing
+                                   : value[head.size()] == '(' && io::is_one_of(value.back(), "()");
+  if (is_scrambled(value) && !surely_code) {
     return false;
   }
   const bool call = !is_name && io::is_one_of(value[head.size()], "([<{") &&
@@ -94,6 +96,12 @@ bool is_secret(std::string_view text, const Value& found, Promise promise) {
   if (looks_random(value) || is_scrambled(value)) {
     return true;
   }
+  // Too many capitals for camelCase, and too few for a constant.
+  const auto capitals = static_cast<std::size_t>(std::ranges::count_if(value, io::is_upper));
+  if (value.size() >= 12 && std::ranges::all_of(value, io::is_alpha) && capitals * 3 >= value.size() &&
+      capitals < value.size() && promise_of(value) == Promise::nothing) {
+    return true;
+  }
   const bool has_digit = std::ranges::any_of(value, io::is_digit);
   if (promise != Promise::password) {
     return has_digit && std::ranges::any_of(value, io::is_alpha) && value.size() >= (form == Form::literal ? 10U : 16U);
@@ -151,6 +159,11 @@ Span cookies(std::string_view text, std::size_t at) {
   return found;
 }
 
+/// As in `RESET_PASSWORD = "auth/RESET_PASSWORD"` and `LN_userPassword = "userPassword"`.
+bool repeats_name(std::string_view value, std::string_view name) {
+  return name.ends_with(value) || value.ends_with(std::string("/").append(name));
+}
+
 Found judged(const Site& site, const Value& value, std::string_view name, Promise promise) {
   if (value.span.begin == 0) {
     return {};
@@ -162,8 +175,7 @@ Found judged(const Site& site, const Value& value, std::string_view name, Promis
     return promise == Promise::cookie ? Found{cookies(site.text, value.span.begin), "cookie"}
                                       : Found{credentials(site.text, value.span.begin), "authorization"};
   }
-  if (value.span.empty() || !is_secret(site.text, value, promise) ||
-      value.span.in(site.text).ends_with(std::string("/").append(name))) {
+  if (value.span.empty() || !is_secret(site.text, value, promise) || repeats_name(value.span.in(site.text), name)) {
     return {};
   }
   const std::string lower = io::lowered(name);

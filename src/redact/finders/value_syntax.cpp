@@ -165,12 +165,13 @@ Value value_without_operator(const Site& site, Span name, std::size_t at) {
   if (at == name.end || site.at(at) == '-') {
     return {};
   }
-  if (before.ends_with("ENV ") || before.ends_with("#define ") ||
+  if (before.ends_with("ENV ") || (before.ends_with("#define ") && is_quote(site.at(at))) ||
       (io::contains(before, "login ") && io::contains(site.before(name.begin, 128), "machine "))) {
     return value_at(site, at, Form::line_rest, "");
   }
   if (is_flag || before.ends_with("configure set ")) {
-    return value_at(site, at, Form::code, ")");
+    const Value word = value_at(site, at, Form::code, "");
+    return word.span.size() <= 64 && is_scrambled(word.span.in(site.text)) ? word : value_at(site, at, Form::code, ")");
   }
   if (name.in(site.text) == "PASSWORD" && site.at(at) == '\'') {
     return quoted_value(site, at); // SQL
