@@ -19,8 +19,11 @@ std::size_t partner_of(std::string_view text, std::size_t from) {
   for (std::size_t at = from; at < text.size(); own == '{' ? ++at : --at) {
     if (text[at] == '"' && !is_escaped(at)) {
       in_string = !in_string;
-    } else if (!in_string && is_one_of(text[at], "{}") && (text[at] == own ? ++depth : --depth) == 0) {
-      return at;
+    } else if (!in_string && is_one_of(text[at], "{}")) {
+      depth = text[at] == own ? depth + 1 : depth - 1;
+      if (depth == 0) {
+        return at;
+      }
     }
   }
   return npos;

@@ -167,10 +167,12 @@ Promise promise_of(std::string_view name) {
   if (io::is_listed(qualifier, "is has use show hide forgot require requires public publishable")) {
     return Promise::nothing;
   }
+  // Compilers and renderers have passes too.
+  constexpr std::string_view accounts = "db smtp imap mail email user admin root auth login become sudo ssh ftp ldap "
+                                        "wifi vault redis mysql mongo postgres pg rabbitmq keystore";
   if (ends("password") || ends("passwd") || ends("passphrase") || ends("secret") ||
       io::is_listed(last, "pwd requirepass masterauth storepass keypass") ||
-      (io::is_listed(last, "pass") &&
-       (shouted ? !qualifier.empty() : io::is_listed(qualifier, "db smtp mail user admin auth")))) {
+      (io::is_listed(last, "pass") && (shouted ? !qualifier.empty() : io::is_listed(qualifier, accounts)))) {
     return Promise::password;
   }
   if (ends("token")) {

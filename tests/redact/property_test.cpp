@@ -155,12 +155,11 @@ TEST_CASE("a planted secret survives no encoding, and the bytes around it are un
   Engine engine;
   std::mt19937 random(10);
   const std::vector<std::string> leads{"", "line\n", "column\t", "a b ", "\x1B[32m", "é "};
-  const std::vector<std::string> frames{R"({"a":"@@"})", R"({"@@":null})", R"([1,{"b":["@@"]}])",
-                                        R"({"cut":{"a":"@@"}{"b":1})"};
+  const std::string frame =
+      GENERATE(R"({"a":"@@"})", R"({"@@":null})", R"([1,{"b":["@@"]}])", R"({"cut":{"a":"@@"}{"b":1})");
   for (const std::string& sample : all_samples(&RuleSamples::match)) {
     for (const Encoding& encode : encodings()) {
       const Planted planted(sample, random);
-      const std::string frame = pick(frames, random);
       const std::string before = frame.substr(0, frame.find("@@")) + encode(pick(leads, random) + planted.before);
       const std::string after = encode(planted.after + "\nnext") + frame.substr(frame.find("@@") + 2);
       const std::string input =

@@ -161,28 +161,10 @@ TEST_CASE("findings that outlast the rounds of masking refuse the text") {
 // In quadratic time, each of these would take hours. tests/bench measures the growth.
 TEST_CASE("a line of nothing but keywords is scanned to its end") {
   Engine engine;
-  for (const char* word : {"ghp_",
-                           "sk-",
-                           "password=",
-                           "password: ",
-                           "token",
-                           "eyJ",
-                           "://",
-                           "a@",
-                           "1.",
-                           "aa:",
-                           "/home/",
-                           "-----BEGIN ",
-                           "curl ",
-                           "\\\\",
-                           "%25",
-                           "[REDACTED:",
-                           "Cookie: a=",
-                           "token=[",
-                           "token=a,",
-                           "cookie=!",
-                           "----END PRIV"
-                           "ATE KEY----"}) {
+  for (const char* word :
+       {"ghp_", "sk-",        "password=",  "password: ", "token",       "eyJ",      "://",
+        "a@",   "1.",         "aa:",        "/home/",     "-----BEGIN ", "curl ",    "\\\\",
+        "%25",  "[REDACTED:", "Cookie: a=", "token=[",    "token=a,",    "cookie=!", "----END PRIVATE KEY----"}) {
     INFO(word);
     const bool reached = engine(fmt::format(R"({{"a":"{}","b":"{}"}})", repeated(word, 300'000), token()))
                              .ends_with(R"(","b":"[github-token]"})");

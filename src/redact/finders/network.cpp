@@ -205,12 +205,13 @@ Found find_lan_hostname(const Site& site) {
   const std::string_view name = Span{span.begin, site.hit.begin}.in(site.text);
   if (name.empty() || !io::is_alnum(name.front()) || !io::is_alnum(name.back()) || site.at(span.begin - 1) == '_' ||
       io::is_listed(name.substr(name.rfind('.') + 1),
-                    "cluster localhost example env settings config docker-compose self this args")) {
+                    "cluster localhost example env settings config docker-compose docker google self this args")) {
     return {};
   }
-  // "threading.local" is code, so a plain word needs to be used as a host.
-  const bool could_be_code =
-      io::is_listed(site.hit.in(site.text), ".local") && name.find_first_of("-0123456789") == std::string_view::npos;
+  // "threading.local" and "okhttp3.internal" are code, so such a name needs to be used as a host.
+  const std::string_view suffix = site.hit.in(site.text);
+  const bool is_plain = name.find_first_of("-0123456789") == std::string_view::npos;
+  const bool could_be_code = io::is_listed(suffix, is_plain ? ".local .internal" : ".internal");
   return !could_be_code || site.at(span.begin - 1) == '@' || is_used_as_host(site, span) ? Found{span} : Found{};
 }
 

@@ -79,7 +79,22 @@ Span bare_value(const Site& site, std::size_t at, std::string_view stops, std::s
   return {at, end};
 }
 
+/// Where the literal starts in a conversion such as `[]byte("x")`; `npos` if there is none at `at`.
+std::size_t converted_literal(const Site& site, std::size_t at) {
+  for (const std::string_view call :
+       {"[]byte(", "Buffer.from(", "String::from(", "Some(", "SecretStr(", "bytes.fromhex(", "new String(",
+        "new TextEncoder().encode(", "Encoding.UTF8.GetBytes("}) {
+    if (is_quote(site.at(at + call.size())) && has(site, at, call)) {
+      return at + call.size();
+    }
+  }
+  return npos;
+}
+
 Value value_at(const Site& site, std::size_t at, Form form, std::string_view stops) {
+  if (const std::size_t literal = converted_literal(site, at); literal != npos) {
+    return quoted_value(site, literal);
+  }
   const bool has_prefix = io::is_one_of(site.at(at), "br@") && is_quote(site.at(at + 1)) && form != Form::literal &&
                           !ends_line(site, at + 2);
   at += has_prefix ? 1U : 0U;
@@ -184,8 +199,11 @@ Value value_after_sign(const Site& site, Span name, std::size_t sign) {
   const std::size_t start = after_blanks(site, sign + 1);
   const char opening = site.at(name.begin - 1);
   const bool quoted_name = is_quote(site.at(name.end));
-  if (is_quote(opening) && site.at(start) == opening && !quoted_name) {
-    return {}; // "password: " is a prompt
+  // "password: " is a prompt. But a damaged line is read with its escapes gone, as in "password: "s3cr3t"".
+  const bool opens_value =
+      io::is_alnum(site.at(start + 1)) || (site.at(start + 1) == opening && site.at(start + 2) == opening);
+  if (is_quote(opening) && site.at(start) == opening && !quoted_name && !opens_value) {
+    return {};
   }
   if (const std::size_t line_end = after_any(site, start, ">|-"); site.at(line_end) == '\n') {
     // A formatter's wrapped line, or a block in YAML.
