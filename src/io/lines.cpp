@@ -37,12 +37,13 @@ void LineBlocks::grow(std::size_t capacity) {
 }
 
 std::string_view LineBlocks::next() {
-  const std::size_t line_start = std::exchange(put_back_, 0);
+  std::size_t line_start = std::exchange(put_back_, 0);
   const std::size_t finished = std::exchange(handed_out_, 0) - line_start;
   filled_ -= finished;
   std::memmove(buffer_.get(), buffer_.get() + finished, filled_);
 
-  while (!exhausted_) {
+  const std::size_t full = filled_ + block_bytes_;
+  for (bool has_new_line = false; !exhausted_;) {
     if (filled_ + block_bytes_ > capacity_) {
       grow(std::min(2 * capacity_, line_start + max_line_bytes + block_bytes_));
     }
@@ -54,7 +55,12 @@ std::string_view LineBlocks::next() {
     }
     filled_ += added.size();
     if (const void* newline = ::memrchr(added.data(), '\n', added.size())) {
-      handed_out_ = static_cast<std::size_t>(static_cast<const char*>(newline) - buffer_.get()) + 1;
+      line_start = static_cast<std::size_t>(static_cast<const char*>(newline) - buffer_.get()) + 1;
+      has_new_line = true;
+    }
+    // A short read that stops inside a line may be the end, and a last line must not be parted from its context.
+    if (has_new_line && (line_start == filled_ || filled_ >= full)) {
+      handed_out_ = line_start;
       return {buffer_.get(), handed_out_};
     }
   }

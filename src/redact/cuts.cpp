@@ -41,18 +41,18 @@ std::size_t open_document(std::string_view block) {
   return npos;
 }
 
-/// The start of a line, not too close to the end, where cutting `block` changes nothing about what is masked.
-std::size_t harmless_cut(std::string_view block, const std::function<std::string(std::string_view)>& redacted) {
-  std::size_t cut = block.size() - cut_reach;
-  for (int tried = 0; tried < max_cuts_tried && cut > cut_reach; ++tried) {
-    cut = line_before(block, cut);
+/// The last start of a line, up to `latest`, where cutting `block` changes nothing about what is masked.
+std::size_t harmless_cut(std::string_view block, std::size_t latest,
+                         const std::function<std::string(std::string_view)>& redacted) {
+  std::size_t cut = latest;
+  for (int tried = 0; tried < max_cuts_tried; ++tried, cut = line_before(block, cut)) {
     const std::size_t begin = cut - std::min(cut, cut_reach);
-    const std::string_view both = Span{begin, cut + cut_reach}.in(block);
+    const std::string_view both = block.substr(begin, cut - begin + cut_reach);
     if (redacted(both) == redacted(both.substr(0, cut - begin)) + redacted(both.substr(cut - begin))) {
       return cut;
     }
   }
-  return block.size();
+  return latest;
 }
 
 } // namespace
@@ -93,8 +93,12 @@ std::size_t continued_bytes(std::string_view block, const std::function<std::str
   }
   // A short block means that the writer has paused, and its reader should not be kept waiting.
   const bool more_is_coming = block.size() >= io::LineBlocks::default_block_bytes / 2 && !ends_in_entry(block);
-  std::size_t cut = more_is_coming ? harmless_cut(block, redacted) : block.size();
+  std::size_t cut = more_is_coming ? line_before(block, block.size() - cut_reach) : block.size();
   cut = std::min({cut, open_key_line(block), open_key_line(block.substr(0, cut))});
+  if (cut < block.size()) {
+    cut = harmless_cut(block, cut, redacted);
+    cut = std::min(cut, open_key_line(block.substr(0, cut)));
+  }
   if (cut < block.size() && block.size() < max_document_bytes) {
     cut = std::min(cut, open_document(block.substr(0, cut)));
   }

@@ -96,6 +96,18 @@ TEST_CASE("a key that spans lines is masked however the input arrives") {
   }
 }
 
+TEST_CASE("a value is not parted from its name on the line before") {
+  Engine engine;
+  const std::string wrapped = "api_key: >-\n  " + token().substr(4);
+  const std::size_t block = io::LineBlocks::default_block_bytes;
+  for (const std::size_t lines : {std::size_t{0}, (block / 5) - 3, (block / 5) + 50}) {
+    const std::string lead = repeated("text\n", lines);
+    CHECK(engine(lead + wrapped) == lead + "api_key: >-\n  [secret]");
+    CHECK(engine(lead + wrapped + " -----BEGIN " + "EC PRIVATE KEY-----\n" + repeated("aB3", 20) + "\n") ==
+          lead + "api_key: >-\n  [secret] [private-key]\n\n");
+  }
+}
+
 TEST_CASE("a masked number becomes a string, in an indented document too") {
   Engine engine;
   const std::string card = "4" + repeated("1", 15);
