@@ -10,15 +10,6 @@ namespace {
 
 constexpr std::size_t max_sidecar_bytes = std::size_t{1} << 20;
 
-template <typename Step>
-void failing_alone(Source& file, const Step& step) {
-  try {
-    step();
-  } catch (const Error& error) {
-    file.result = IngestReport::Failed{file.path, failure_reason(error), error.what()};
-  }
-}
-
 } // namespace
 
 void identify(Source& file, const std::map<std::string, std::string>& thread_sessions, Worker& worker) {

@@ -4,6 +4,16 @@
 
 namespace annals::recovery {
 
+/// Runs `step`, and makes an error of the file's own its result.
+template <typename Step>
+void failing_alone(Source& file, const Step& step) {
+  try {
+    step();
+  } catch (const Error& error) {
+    file.result = IngestReport::Failed{file.path, failure_reason(error), error.what()};
+  }
+}
+
 /// Takes the files of one thread to their results. Usually there is one; copies are taken one after the other.
 class ThreadCapture {
 public:

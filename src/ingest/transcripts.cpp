@@ -87,11 +87,7 @@ private:
 
 void ingest_transcripts(std::vector<Source>& sources, const std::map<std::string, bool>& sidecars, Run& run) {
   run.in_parallel(sources.size(), [&](std::size_t index, Worker& worker) {
-    try {
-      probe(sources[index], worker.parser());
-    } catch (const Error& error) {
-      sources[index].result = IngestReport::Failed{sources[index].path, failure_reason(error), error.what()};
-    }
+    failing_alone(sources[index], [&] { probe(sources[index], worker.parser()); });
   });
   const std::map<std::string, std::string> thread_sessions = sessions_of_threads(sources, run);
   for (Source& file : sources) {

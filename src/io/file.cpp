@@ -18,6 +18,26 @@
 #include <unistd.h>
 
 namespace annals::io {
+namespace {
+
+/// Calls `read` with the number of bytes so far, until there are `size` or it gives none.
+template <typename Read>
+std::size_t fill(std::size_t size, const fs::path& path, const Read& read) {
+  std::size_t done = 0;
+  while (done < size) {
+    const ssize_t count = TEMP_FAILURE_RETRY(read(done));
+    if (count < 0) {
+      throw_errno("unreadable", path);
+    }
+    if (count == 0) {
+      break;
+    }
+    done += static_cast<std::size_t>(count);
+  }
+  return done;
+}
+
+} // namespace
 
 FileStamp FileStamp::of(const struct stat& status) {
   const auto nanoseconds = [](const timespec& time) { return (time.tv_sec * 1'000'000'000LL) + time.tv_nsec; };
@@ -93,19 +113,9 @@ FileStamp File::stamp() const {
 }
 
 std::size_t File::read_at(std::uint64_t offset, char* out, std::size_t size) const {
-  std::size_t done = 0;
-  while (done < size) {
-    const ssize_t count =
-        TEMP_FAILURE_RETRY(::pread(descriptor_, out + done, size - done, static_cast<off_t>(offset + done)));
-    if (count < 0) {
-      throw_errno("unreadable", path_);
-    }
-    if (count == 0) {
-      break;
-    }
-    done += static_cast<std::size_t>(count);
-  }
-  return done;
+  return fill(size, path_, [&](std::size_t done) {
+    return ::pread(descriptor_, out + done, size - done, static_cast<off_t>(offset + done));
+  });
 }
 
 std::string File::read_exactly(std::uint64_t offset, std::size_t size) const {
@@ -118,18 +128,10 @@ std::string File::read_exactly(std::uint64_t offset, std::size_t size) const {
 
 std::size_t File::read_some(char* out, std::size_t size) const {
   constexpr int pause_ms = 20;
-  std::size_t done = 0;
-  for (pollfd ready{descriptor_, POLLIN, 0}; done < size && (done == 0 || ::poll(&ready, 1, pause_ms) > 0);) {
-    const ssize_t count = TEMP_FAILURE_RETRY(::read(descriptor_, out + done, size - done));
-    if (count < 0) {
-      throw_errno("unreadable", path_);
-    }
-    if (count == 0) {
-      break;
-    }
-    done += static_cast<std::size_t>(count);
-  }
-  return done;
+  pollfd ready{descriptor_, POLLIN, 0};
+  return fill(size, path_, [&](std::size_t done) {
+    return done == 0 || ::poll(&ready, 1, pause_ms) > 0 ? ::read(descriptor_, out + done, size - done) : 0;
+  });
 }
 
 bool write_all(int descriptor, std::string_view bytes) {

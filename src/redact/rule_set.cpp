@@ -23,9 +23,8 @@ constexpr std::string_view personal_kinds = "home-folder email git-name ipv4 ipv
 /// Logins and one-word git names that are also ordinary words, or words of a transcript's structure.
 constexpr std::string_view role_names =
     "root admin administrator user users home dev developer test tester testing ubuntu debian runner node app guest "
-    "build "
-    "builder deploy docker vagrant vscode codespace git github gitlab jenkins bot agent assistant system claude codex "
-    "copilot gemini annals name unknown default local main text tool message author demo example sandbox work";
+    "build builder deploy docker vagrant vscode codespace git github gitlab jenkins bot agent assistant system claude "
+    "codex copilot gemini annals name unknown default local main text tool message author demo example sandbox work";
 
 /// Compiles each distinct pattern once: one allowlist can belong to hundreds of rules.
 class PatternChecker {
