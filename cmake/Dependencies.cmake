@@ -5,8 +5,11 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(tomlplusplus REQUIRED)
-pkg_check_modules(ANNALS_SYSTEM REQUIRED IMPORTED_TARGET re2 libhs libgit2 libzstd sqlite3 libcrypto)
+pkg_check_modules(ANNALS_SYSTEM REQUIRED IMPORTED_TARGET re2 libhs libzstd sqlite3 libcrypto)
+# Headers only: src/repo/libgit2.cpp loads the library.
+pkg_check_modules(ANNALS_GIT REQUIRED libgit2)
 
 add_library(annals_dependencies INTERFACE)
+target_include_directories(annals_dependencies SYSTEM INTERFACE ${ANNALS_GIT_INCLUDE_DIRS})
 target_link_libraries(annals_dependencies INTERFACE Threads::Threads fmt::fmt simdjson::simdjson
-                                                    tomlplusplus::tomlplusplus PkgConfig::ANNALS_SYSTEM)
+                                                    tomlplusplus::tomlplusplus PkgConfig::ANNALS_SYSTEM ${CMAKE_DL_LIBS})

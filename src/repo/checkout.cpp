@@ -1,6 +1,7 @@
 #include "repo/checkout.hpp"
 
 #include "io/digest.hpp"
+#include "io/lines.hpp"
 #include "io/text.hpp"
 
 #include <annals/error.hpp>
@@ -31,6 +32,20 @@ fs::path git_folder_of(const fs::path& folder) {
     throw Error("repository-unreadable", fmt::format("{} does not name a git folder", dot_git.string()));
   }
   return folder / pointer.substr(prefix.size());
+}
+
+std::string packed_commit(const fs::path& packed_refs, const std::string& branch) {
+  if (std::error_code ignored; !fs::is_regular_file(packed_refs, ignored)) {
+    return "";
+  }
+  const auto source = io::plain_source(io::File::open(packed_refs));
+  const std::string ending = " " + branch + "\n";
+  io::LineBlocks lines(*source);
+  std::string_view line = lines.next_line();
+  while (!line.empty() && !line.ends_with(ending)) {
+    line = lines.next_line();
+  }
+  return std::string(line.substr(0, line.find(' ')));
 }
 
 fs::path known_root_file(const fs::path& cache, const Checkout& checkout) {
@@ -80,7 +95,9 @@ std::string Checkout::head() const {
   constexpr std::string_view prefix = "ref: ";
   std::string head = read_pointer(common_dir / "HEAD");
   if (head.starts_with(prefix)) {
-    head = read_pointer(common_dir / head.substr(prefix.size()));
+    const std::string branch = head.substr(prefix.size());
+    head = read_pointer(common_dir / branch);
+    head = head.empty() ? packed_commit(common_dir / "packed-refs", branch) : head;
   }
   return is_commit_hash(head) ? head : "";
 }

@@ -1,0 +1,41 @@
+// libgit2 is loaded on first use. With the TLS, SSH and Kerberos libraries it brings, linking it doubles the time that
+// every verb takes to start, and reading verbs rarely need it.
+#pragma once
+
+#include <git2.h>
+
+namespace annals::repo {
+
+/// The address of a libgit2 function. Throws Error("system-error").
+void* libgit2_symbol(const char* name);
+
+struct Libgit2 {
+#define ANNALS_BIND(name)                                                                                              \
+  decltype(&git_##name) name = reinterpret_cast<decltype(&git_##name)>(libgit2_symbol("git_" #name))
+  ANNALS_BIND(commit_free);
+  ANNALS_BIND(commit_lookup);
+  ANNALS_BIND(commit_parent_id);
+  ANNALS_BIND(commit_parentcount);
+  ANNALS_BIND(config_foreach_match);
+  ANNALS_BIND(config_free);
+  ANNALS_BIND(error_last);
+  ANNALS_BIND(graph_descendant_of);
+  ANNALS_BIND(libgit2_init);
+  ANNALS_BIND(libgit2_opts);
+  ANNALS_BIND(oid_equal);
+  ANNALS_BIND(oid_fromstr);
+  ANNALS_BIND(oid_tostr_s);
+  ANNALS_BIND(reference_name_to_id);
+  ANNALS_BIND(repository_config_snapshot);
+  ANNALS_BIND(repository_free);
+  ANNALS_BIND(repository_head_unborn);
+  ANNALS_BIND(repository_is_worktree);
+  ANNALS_BIND(repository_open_bare);
+  ANNALS_BIND(repository_open_ext);
+#undef ANNALS_BIND
+};
+
+/// The library, loaded and started.
+const Libgit2& git();
+
+} // namespace annals::repo
