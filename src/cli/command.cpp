@@ -1,5 +1,6 @@
 #include "cli/command.hpp"
 
+#include "io/text.hpp"
 #include "io/time.hpp"
 
 #include <CLI/CLI.hpp>
@@ -55,6 +56,16 @@ void Command::value(const std::string& name, const std::string& type, std::strin
 void Command::values(const std::string& name, const std::string& type, std::vector<std::string>& values,
                      const std::string& help) {
   app_->add_option(name, values, help)->type_name(type)->check(not_empty())->allow_extra_args(!name.starts_with('-'));
+}
+
+void Command::count(const std::string& name, std::optional<std::uint64_t>& value, const std::string& help) {
+  const auto read = [&value, name](const std::string& text) {
+    value = io::whole_number(io::trimmed(text));
+    if (!value) {
+      throw CLI::ValidationError(name, "expected a whole number, 0 or more");
+    }
+  };
+  app_->add_option_function<std::string>(name, read, help)->type_name("N");
 }
 
 void Command::time(const std::string& name, std::optional<std::int64_t>& value, const std::string& time_of_day,

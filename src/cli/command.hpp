@@ -36,6 +36,7 @@ public:
              Need need = Need::optional);
   void values(const std::string& name, const std::string& type, std::vector<std::string>& values,
               const std::string& help);
+  void count(const std::string& name, std::optional<std::uint64_t>& value, const std::string& help);
   /// A date alone stands for `time_of_day` on it.
   void time(const std::string& name, std::optional<std::int64_t>& value, const std::string& time_of_day,
             const std::string& help);
@@ -56,6 +57,7 @@ private:
 
 void add_ingest(Command& parent);
 void add_list(Command& parent);
+void add_show(Command& parent);
 void add_export(Command& parent);
 void add_secrets(Command& parent);
 void add_redact(Command& parent);

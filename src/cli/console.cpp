@@ -2,17 +2,20 @@
 
 #include "cli/display.hpp"
 #include "io/file.hpp"
+#include "io/text.hpp"
 
 #include <fmt/core.h>
 
+#include <poll.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 namespace annals::cli {
 
 std::string Console::styled(std::string_view text, Style style) const {
-  const char* no_color = std::getenv("NO_COLOR");
-  const bool wanted = color == "always" ||
-                      (color == "auto" && is_terminal(STDOUT_FILENO) && (no_color == nullptr || *no_color == '\0'));
+  static const char* const no_color = std::getenv("NO_COLOR");
+  static const bool welcome = is_terminal(STDOUT_FILENO) && (no_color == nullptr || *no_color == '\0');
+  const bool wanted = color == "always" || (color == "auto" && welcome);
   return wanted ? fmt::format("\x1B[{}m{}\x1B[0m", static_cast<int>(style), text) : std::string(text);
 }
 
@@ -58,6 +61,39 @@ void notice(std::string_view text) {
 
 bool is_terminal(int descriptor) {
   return ::isatty(descriptor) == 1;
+}
+
+std::size_t output_columns() {
+  constexpr std::size_t usual = 100;
+  constexpr std::size_t widest = 10'000;
+  if (winsize size{}; ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) {
+    return size.ws_col;
+  }
+  const char* variable = std::getenv("COLUMNS");
+  return std::min<std::uint64_t>(io::whole_number(variable != nullptr ? variable : "").value_or(usual), widest);
+}
+
+void pause_while_read(int milliseconds) {
+  if (pollfd out{STDOUT_FILENO, 0, 0}; ::poll(&out, 1, milliseconds) > 0) {
+    throw ClosedPipe();
+  }
+}
+
+void Output::add(std::string_view piece) {
+  constexpr std::size_t capacity = std::size_t{64} << 10;
+  if (pending_.size() + piece.size() > capacity) {
+    flush();
+  }
+  if (piece.size() > capacity) {
+    write_(piece);
+  } else {
+    pending_ += piece;
+  }
+}
+
+void Output::flush() {
+  write_(pending_);
+  pending_.clear();
 }
 
 } // namespace annals::cli

@@ -11,7 +11,7 @@
 namespace annals::cli {
 
 enum class Exit : std::uint8_t { done = 0, could_not_run = 1, wrong_usage = 2, something_refused = 3, not_found = 4 };
-enum class Style : std::uint8_t { bold = 1, dim = 2, red = 31, green = 32, yellow = 33 };
+enum class Style : std::uint8_t { bold = 1, dim = 2, red = 31, green = 32, yellow = 33, cyan = 36 };
 
 /// Thrown when nobody reads stdout any more.
 struct ClosedPipe : std::exception {};
@@ -22,6 +22,8 @@ struct Console {
   std::string color = "auto";
   /// Set it before printing, so that it holds when the reader leaves early.
   Exit exit = Exit::done;
+  /// What must precede the member "error" to keep stdout one JSON document. A verb that streams its own changes it.
+  std::string_view error_opening = "{";
 
   /// `text` in a style, if stdout takes colour.
   [[nodiscard]] std::string styled(std::string_view text, Style style) const;
@@ -37,5 +39,22 @@ void print_to_stderr(std::string_view text);
 void notice(std::string_view text);
 
 bool is_terminal(int descriptor);
+/// The terminal's width, or without one $COLUMNS, or 100.
+std::size_t output_columns();
+/// Sleeps, but throws ClosedPipe as soon as stdout has no reader.
+void pause_while_read(int milliseconds);
+
+/// Gathers small pieces into few writes. A piece is never split, and what is not flushed is dropped.
+class Output {
+public:
+  explicit Output(void (*write)(std::string_view) = print) : write_(write) {}
+
+  void add(std::string_view piece);
+  void flush();
+
+private:
+  void (*write_)(std::string_view);
+  std::string pending_;
+};
 
 } // namespace annals::cli

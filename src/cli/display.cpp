@@ -1,5 +1,6 @@
 #include "cli/display.hpp"
 
+#include "cli/wrapping.hpp"
 #include "io/text.hpp"
 
 #include <fmt/core.h>
@@ -33,10 +34,6 @@ std::string spelt_out(std::string_view text, std::string_view kept) {
     text.remove_prefix(character.size());
   }
   return result;
-}
-
-std::size_t width_of(std::string_view text) {
-  return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, io::continues_character));
 }
 
 } // namespace

@@ -1,6 +1,6 @@
 #include "cli/command.hpp"
 #include "cli/display.hpp"
-#include "io/text.hpp"
+#include "cli/wrapping.hpp"
 #include "io/time.hpp"
 
 #include <map>
@@ -9,7 +9,7 @@
 namespace annals::cli {
 namespace {
 
-constexpr std::size_t title_characters = 60;
+constexpr std::size_t title_columns = 60;
 
 struct Arguments {
   StoreChoice store;
@@ -44,17 +44,6 @@ std::string ended(const RecordSummary& record) {
   return record.ended_at ? io::format_time(*record.ended_at).substr(0, 16).replace(10, 1, 1, ' ') : "-";
 }
 
-std::string short_title(std::string_view title) {
-  std::string line;
-  for (const char c : title) {
-    if (!io::is_space(c) || !line.ends_with(' ')) {
-      line += io::is_space(c) ? ' ' : c;
-    }
-  }
-  const std::string_view kept = io::utf8_prefix(line, title_characters);
-  return std::string(kept) + (kept.size() < line.size() ? "…" : "");
-}
-
 std::string table_of_sessions(const Listing& listing) {
   struct Row {
     const RecordSummary* main = nullptr;
@@ -82,7 +71,7 @@ std::string table_of_sessions(const Listing& listing) {
     const Row& row = rows[record->session_id];
     table.add({ended(*record), record->session_id, record->harness, std::to_string(row.agents.size()),
                std::to_string(row.lines), human_bytes(row.bytes),
-               row.main != nullptr ? short_title(row.main->title) : "(sub-agents only)"});
+               row.main != nullptr ? one_row(row.main->title, title_columns) : "(sub-agents only)"});
   }
   return table.text();
 }
@@ -91,7 +80,7 @@ std::string table_of_records(const Listing& listing) {
   Table table({"ENDED (UTC)", "RECORD", "AGENT", "TYPE", ">LINES", ">SIZE", "TITLE"});
   for (const RecordSummary& record : listing.records) {
     table.add({ended(record), record.record_id, record.agent_id.empty() ? "(main)" : record.agent_id, record.agent_type,
-               std::to_string(record.lines), human_bytes(record.bytes), short_title(record.title)});
+               std::to_string(record.lines), human_bytes(record.bytes), one_row(record.title, title_columns)});
   }
   for (const RecordSummary& record : listing.attachments) {
     table.add({"-", record.record_id, "", record.kind, std::to_string(record.lines), human_bytes(record.bytes),

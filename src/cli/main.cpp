@@ -11,6 +11,7 @@ void add_verbs(Command& root) {
   Command history = root.group("history", "Fill and read a repository's store");
   add_ingest(history);
   add_list(history);
+  add_show(history);
   add_export(history);
   add_secrets(history);
   add_redact(root);
@@ -27,10 +28,10 @@ void fail(const Error& error, Console& console) {
   }
   notice(error.what());
   if (console.json) {
-    print_json([&](io::JsonWriter& json) {
-      json.key("error").object(
-          [&] { json.field("code", error.code()).field("message", std::string_view(error.what())); });
-    });
+    io::JsonWriter json;
+    json.key("error").object(
+        [&] { json.field("code", error.code()).field("message", std::string_view(error.what())); });
+    print(std::string(console.error_opening) + json.text() + "}\n");
   }
 }
 

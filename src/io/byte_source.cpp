@@ -1,6 +1,7 @@
 #include "io/byte_source.hpp"
 
 #include "io/handle.hpp"
+#include "io/lines.hpp"
 #include "io/text.hpp"
 
 #include <annals/error.hpp>
@@ -19,11 +20,13 @@ public:
 
   std::size_t read_at(std::uint64_t offset, char* out, std::size_t size) override {
     const std::size_t wanted = offset < size_ ? std::min<std::uint64_t>(size, size_ - offset) : 0;
-    if (file_.read_at(offset, out, wanted) != wanted) {
+    if (file_.read_at(offset, out, wanted) != wanted || file_.stamp().size < size_) {
       throw Error("unreadable", fmt::format("{}: the file shrank while it was read", file_.path().string()));
     }
     return wanted;
   }
+
+  [[nodiscard]] std::optional<std::uint64_t> size() const override { return size_; }
 
 private:
   File file_;
@@ -88,6 +91,17 @@ private:
 };
 
 } // namespace
+
+std::uint64_t ByteSource::newlines_before(std::uint64_t offset) {
+  // Small enough to be still in the processor's cache when it is counted.
+  std::string block(std::size_t{128} << 10, '\0');
+  std::uint64_t newlines = 0;
+  for (std::uint64_t at = 0; at < offset; at += block.size()) {
+    newlines +=
+        count_newlines({block.data(), read_at(at, block.data(), std::min<std::uint64_t>(block.size(), offset - at))});
+  }
+  return newlines;
+}
 
 std::unique_ptr<ByteSource> plain_source(File file) {
   return std::make_unique<PlainSource>(std::move(file));

@@ -16,9 +16,17 @@ public:
 
   /// Returns less than `size` only at the end. A foreign .zst is quick forwards only: an earlier offset restarts it.
   virtual std::size_t read_at(std::uint64_t offset, char* out, std::size_t size) = 0;
+
+  /// Nothing for a source that can only be read forwards.
+  [[nodiscard]] virtual std::optional<std::uint64_t> size() const { return std::nullopt; }
+
+  /// Where the piece begins that must be unpacked to get the byte at `offset`. Reading across it costs another piece.
+  [[nodiscard]] virtual std::uint64_t piece_start(std::uint64_t /*offset*/) const { return 0; }
+
+  virtual std::uint64_t newlines_before(std::uint64_t offset);
 };
 
-/// The bytes `file` has now; what is appended later is not seen.
+/// The bytes `file` has now; what is appended later is not seen. Reads throw Error("unreadable") once it has shrunk.
 std::unique_ptr<ByteSource> plain_source(File file);
 
 /// What the zstd frames of `file` hold.

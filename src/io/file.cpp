@@ -45,6 +45,12 @@ FileStamp FileStamp::of(const struct stat& status) {
           nanoseconds(status.st_ctim)};
 }
 
+FileStamp FileStamp::at(const fs::path& path) {
+  struct stat status{};
+  ::stat(path.c_str(), &status);
+  return of(status);
+}
+
 std::string FileStamp::text() const {
   return fmt::format("{:x}.{:x}.{:x}.{:x}.{:x}", device, inode, size, modified_ns, changed_ns);
 }
@@ -112,6 +118,10 @@ FileStamp File::stamp() const {
   return FileStamp::of(status);
 }
 
+File File::duplicate() const {
+  return {::fcntl(descriptor_, F_DUPFD_CLOEXEC, 0), path_};
+}
+
 std::size_t File::read_at(std::uint64_t offset, char* out, std::size_t size) const {
   return fill(size, path_, [&](std::size_t done) {
     return ::pread(descriptor_, out + done, size - done, static_cast<off_t>(offset + done));
@@ -137,10 +147,14 @@ std::size_t File::read_some(char* out, std::size_t size) const {
 bool write_all(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t count = TEMP_FAILURE_RETRY(::write(descriptor, bytes.data(), bytes.size()));
-    if (count < 0) {
+    if (count >= 0) {
+      bytes.remove_prefix(static_cast<std::size_t>(count));
+    } else if (errno == EAGAIN) { // Some callers, Node.js among them, hand over a pipe that does not block.
+      pollfd room{descriptor, POLLOUT, 0};
+      ::poll(&room, 1, -1);
+    } else {
       return false;
     }
-    bytes.remove_prefix(static_cast<std::size_t>(count));
   }
   return true;
 }

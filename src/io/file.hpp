@@ -25,7 +25,10 @@ struct FileStamp {
   std::int64_t changed_ns = 0;
 
   static FileStamp of(const struct stat& status);
+  /// All zero if there is no such file.
+  static FileStamp at(const fs::path& path);
   [[nodiscard]] std::string text() const;
+  bool operator==(const FileStamp&) const = default;
 };
 
 class File {
@@ -49,6 +52,8 @@ public:
 
   [[nodiscard]] const fs::path& path() const { return path_; }
   [[nodiscard]] FileStamp stamp() const;
+  /// The same file, whatever its path names by now.
+  [[nodiscard]] File duplicate() const;
 
   /// Returns less than `size` only at the end of the file.
   std::size_t read_at(std::uint64_t offset, char* out, std::size_t size) const;

@@ -124,6 +124,14 @@ std::string mended(std::string_view original) {
 
 } // namespace
 
+std::string without_lone_surrogates(std::string_view json) {
+  std::string text(json);
+  for (std::size_t at = text.find('\\'); at != std::string::npos; at = text.find('\\', at)) {
+    at += mend_escape(text, at);
+  }
+  return text;
+}
+
 bool Json::is_object() const {
   return *this && JsonElement::of(*this).is_object();
 }
@@ -223,6 +231,11 @@ Json JsonParser::parse(std::string_view text) {
     state_->error = "It is not one whole object or array.";
     return {};
   }
+  return parse_value(text);
+}
+
+Json JsonParser::parse_value(std::string_view text) {
+  text = trimmed(without_bom(text));
   dom::element root;
   simdjson::error_code status = state_->parser.parse(text.data(), text.size()).get(root);
   if (status != simdjson::SUCCESS && status != simdjson::MEMALLOC) {

@@ -71,6 +71,9 @@ private:
   std::array<std::uintptr_t, 2> element_{};
 };
 
+/// `json` with each escape of half a character, which strict parsers refuse, replaced by that of U+FFFD.
+std::string without_lone_surrogates(std::string_view json);
+
 class JsonParser {
 public:
   JsonParser();
@@ -81,6 +84,9 @@ public:
   /// An object or array, after an optional BOM; absent for anything else. Lone surrogates, invalid UTF-8 and
   /// numbers out of range are accepted, and read as substitutes.
   Json parse(std::string_view text);
+
+  /// As `parse`, but for any value.
+  Json parse_value(std::string_view text);
 
   /// Why the last `parse` gave nothing.
   [[nodiscard]] std::string_view error() const;

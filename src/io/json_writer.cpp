@@ -1,5 +1,6 @@
 #include "io/json_writer.hpp"
 
+#include "io/json.hpp"
 #include "io/text.hpp"
 
 namespace annals::io {
@@ -22,23 +23,43 @@ JsonWriter& JsonWriter::raw(std::string_view json) {
   return *this;
 }
 
+void JsonWriter::put_character(std::string_view& text) {
+  const std::size_t length = utf8_length(text);
+  const auto last = static_cast<unsigned char>(text[std::max<std::size_t>(length, 1) - 1]);
+  // DEL and the C1 controls are legal in JSON, but a terminal obeys them.
+  const bool control = length == 1 ? last < 0x20 || last == 0x7F : length == 2 && text[0] == '\xC2' && last < 0xA0;
+  if (length == 0) {
+    out_ += "\\ufffd";
+  } else if (control) {
+    out_ += "\\u00" + to_hex(text.substr(length - 1, 1));
+  } else {
+    out_ += is_one_of(text[0], "\"\\") ? "\\" : "";
+    out_ += text.substr(0, length);
+  }
+  text.remove_prefix(std::max<std::size_t>(length, 1));
+}
+
+JsonWriter& JsonWriter::parsed(std::string_view json) {
+  separate();
+  const std::string paired = without_lone_surrogates(trimmed(without_bom(json)));
+  for (std::string_view rest = paired; !rest.empty();) {
+    const std::string_view plain = rest.substr(0, printable_ascii_length(rest));
+    out_ += plain;
+    rest.remove_prefix(plain.size());
+    if (!rest.empty() && is_space(rest.front())) { // Unescaped, so it stands between tokens.
+      rest.remove_prefix(1);
+    } else if (!rest.empty()) {
+      put_character(rest);
+    }
+  }
+  return *this;
+}
+
 JsonWriter& JsonWriter::value(std::string_view text) {
   separate();
   out_ += '"';
   while (!text.empty()) {
-    const std::size_t length = utf8_length(text);
-    const auto last = static_cast<unsigned char>(text[std::max<std::size_t>(length, 1) - 1]);
-    // DEL and the C1 controls are legal in JSON, but a terminal obeys them.
-    const bool control = length == 1 ? last < 0x20 || last == 0x7F : length == 2 && text[0] == '\xC2' && last < 0xA0;
-    if (length == 0) {
-      out_ += "\\ufffd";
-    } else if (control) {
-      out_ += "\\u00" + to_hex(text.substr(length - 1, 1));
-    } else {
-      out_ += is_one_of(text[0], "\"\\") ? "\\" : "";
-      out_ += text.substr(0, length);
-    }
-    text.remove_prefix(std::max<std::size_t>(length, 1));
+    put_character(text);
   }
   out_ += '"';
   return *this;

@@ -38,6 +38,8 @@ public:
   JsonWriter& key(std::string_view name);
   /// Writes text that is JSON already.
   JsonWriter& raw(std::string_view json);
+  /// Writes text that `JsonParser` accepts, changing only what a strict parser would refuse or a terminal obey.
+  JsonWriter& parsed(std::string_view json);
   JsonWriter& value(std::string_view text);
 
   template <std::integral T>
@@ -92,6 +94,8 @@ private:
   }
 
   void separate();
+  /// Removes the first character of `text`, and writes it as it may stand in a string.
+  void put_character(std::string_view& text);
 
   std::string out_;
 };

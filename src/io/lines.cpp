@@ -16,6 +16,12 @@ std::size_t count_newlines(std::string_view text) {
   return count;
 }
 
+void check_line_length(std::size_t bytes) {
+  if (bytes > max_line_bytes) {
+    throw Error("line-too-long", "a line is longer than the limit of 256 MiB");
+  }
+}
+
 LineBlocks::LineBlocks(Read read, std::size_t block_bytes) : read_(std::move(read)), block_bytes_(block_bytes) {
   grow(2 * block_bytes_);
 }
@@ -50,9 +56,7 @@ std::string_view LineBlocks::next() {
     char* const fresh = buffer_.get() + filled_;
     const std::string_view added(fresh, read_(fresh, block_bytes_));
     exhausted_ = added.empty();
-    if (filled_ - line_start + std::min(added.find('\n'), added.size()) > max_line_bytes) {
-      throw Error("line-too-long", "a line is longer than the limit of 256 MiB");
-    }
+    check_line_length(filled_ - line_start + std::min(added.find('\n'), added.size()));
     filled_ += added.size();
     if (const void* newline = ::memrchr(added.data(), '\n', added.size())) {
       line_start = static_cast<std::size_t>(static_cast<const char*>(newline) - buffer_.get()) + 1;

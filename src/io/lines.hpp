@@ -21,6 +21,9 @@ inline std::string_view take_line(std::string_view& text) {
 
 std::size_t count_newlines(std::string_view text);
 
+/// Throws Error("line-too-long") for a line of more than `max_line_bytes`.
+void check_line_length(std::size_t bytes);
+
 /// Reads a stream in blocks of whole lines. Memory follows the longest line.
 class LineBlocks {
 public:

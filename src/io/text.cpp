@@ -1,10 +1,13 @@
 #include "io/text.hpp"
 
+#include "io/byte_lanes.hpp"
+
 #include <simdjson.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <charconv>
 #include <utility>
 
 namespace annals::io {
@@ -40,6 +43,21 @@ std::string_view without_bom(std::string_view text) {
   return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
 }
 
+std::string_view after(std::string_view text, std::string_view mark) {
+  const std::size_t at = text.find(mark);
+  return at == std::string_view::npos ? "" : text.substr(at + mark.size());
+}
+
+std::string_view before(std::string_view text, std::string_view mark) {
+  return text.substr(0, text.find(mark));
+}
+
+std::optional<std::uint64_t> whole_number(std::string_view text) {
+  std::uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
+}
+
 int hex_value(std::string_view text, std::size_t digits) {
   if (text.size() < digits) {
     return -1;
@@ -62,6 +80,19 @@ std::string to_hex(std::string_view bytes) {
     hex += digits[static_cast<unsigned char>(c) & 15U];
   }
   return hex;
+}
+
+std::size_t printable_ascii_length(std::string_view text) {
+  std::size_t length = 0;
+  for (; length + sizeof(ByteLanes) <= text.size(); length += sizeof(ByteLanes)) {
+    if (const ByteLanes lanes = load_lanes(&text[length]); lane_bits((lanes < ' ') | (lanes > '~')) != 0) {
+      break;
+    }
+  }
+  while (length < text.size() && text[length] >= ' ' && text[length] <= '~') {
+    ++length;
+  }
+  return length;
 }
 
 std::size_t utf8_length(std::string_view text) {

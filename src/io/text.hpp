@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -71,9 +73,20 @@ std::string lowered(std::string_view text);
 std::string_view trimmed(std::string_view text);
 std::string_view without_bom(std::string_view text);
 
+/// What follows the first `mark` in `text`; empty if there is none.
+std::string_view after(std::string_view text, std::string_view mark);
+/// What precedes the first `mark` in `text`; all of it if there is none.
+std::string_view before(std::string_view text, std::string_view mark);
+
+/// The number that all of `text` spells in decimal.
+std::optional<std::uint64_t> whole_number(std::string_view text);
+
 /// The value of exactly `digits` hex digits at the start of `text`, or -1.
 int hex_value(std::string_view text, std::size_t digits);
 std::string to_hex(std::string_view bytes);
+
+/// How many bytes at the start of `text` lie between the space and the tilde.
+std::size_t printable_ascii_length(std::string_view text);
 
 /// The length of the valid UTF-8 character that opens `text`, or 0.
 std::size_t utf8_length(std::string_view text);

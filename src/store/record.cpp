@@ -104,7 +104,8 @@ Record::Record(std::shared_ptr<const io::File> file) : file_(std::move(file)) {
   info_ = std::move(*info);
   for (std::string_view row = rows; row.size() >= row_bytes; row.remove_prefix(row_bytes)) {
     const Frame& frame = frames_.emplace_back(Frame{word(row, 0), word(row, 1), word(row, 2), word(row, 3)});
-    offsets_.push_back({offsets_.back().stored + frame.stored_bytes, offsets_.back().text + frame.bytes});
+    offsets_.push_back({offsets_.back().stored + frame.stored_bytes, offsets_.back().text + frame.bytes,
+                        offsets_.back().newlines + frame.newlines});
   }
   if (offsets_.back().stored != frames_end || offsets_.back().text != info_.bytes) {
     fail("its frames do not have the size that its table gives");
@@ -146,33 +147,7 @@ void Record::read_frame(std::size_t index, std::string& text) const {
   }
 }
 
-class RecordBody final : public io::ByteSource {
-public:
-  explicit RecordBody(Record record) : record_(std::move(record)) {}
-
-  std::size_t read_at(std::uint64_t offset, char* out, std::size_t size) override {
-    const auto& offsets = record_.offsets_;
-    std::size_t done = 0;
-    while (done < size && offset + done < offsets.back().text) {
-      const auto after = std::ranges::upper_bound(offsets, offset + done, {}, &Record::Offsets::text);
-      const auto index = static_cast<std::size_t>(after - offsets.begin()) - 1;
-      if (loaded_ != index) {
-        loaded_.reset();
-        record_.read_frame(index, text_);
-        loaded_ = index;
-      }
-      done += text_.copy(out + done, size - done, offset + done - offsets[index].text);
-    }
-    return done;
-  }
-
-private:
-  Record record_;
-  std::optional<std::size_t> loaded_;
-  std::string text_;
-};
-
-std::unique_ptr<io::ByteSource> Record::body() const {
+std::unique_ptr<RecordBody> Record::body() const {
   return std::make_unique<RecordBody>(*this);
 }
 

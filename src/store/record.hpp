@@ -21,6 +21,8 @@ struct Frame {
 /// Everything in a record file after its frames.
 std::string trailer_of(const RecordInfo& info, const MaskCounts& masks, const std::vector<Frame>& frames);
 
+class RecordBody;
+
 /// Functions throw Error("damaged-record"), Error("newer-format") or Error("unreadable").
 class Record {
 public:
@@ -37,13 +39,14 @@ public:
   void read_frame(std::size_t index, std::string& text) const;
 
   /// The redacted text. It stays readable when this object is gone, and when the record is extended meanwhile.
-  [[nodiscard]] std::unique_ptr<io::ByteSource> body() const;
+  [[nodiscard]] std::unique_ptr<RecordBody> body() const;
 
 private:
   friend class RecordBody;
   struct Offsets {
     std::uint64_t stored = 0;
     std::uint64_t text = 0;
+    std::uint64_t newlines = 0;
   };
 
   [[noreturn]] void fail(std::string_view problem) const;
@@ -53,6 +56,31 @@ private:
   std::size_t masks_bytes_ = 0;
   std::vector<Frame> frames_;
   std::vector<Offsets> offsets_{{}}; ///< Where each frame begins, and where the last one ends.
+};
+
+/// A record's text. The frame table lets it find an offset or a line by unpacking one frame.
+class RecordBody final : public io::ByteSource {
+public:
+  explicit RecordBody(Record record) : record_(std::move(record)) {}
+
+  [[nodiscard]] const RecordInfo& info() const { return record_.info(); }
+
+  std::size_t read_at(std::uint64_t offset, char* out, std::size_t size) override;
+  [[nodiscard]] std::optional<std::uint64_t> size() const override { return info().bytes; }
+  [[nodiscard]] std::uint64_t piece_start(std::uint64_t offset) const override;
+  std::uint64_t newlines_before(std::uint64_t offset) override;
+
+  /// The offset after that many newlines; nothing if there are fewer.
+  std::optional<std::uint64_t> after_newlines(std::uint64_t count);
+
+private:
+  /// The last frame that begins at or before `value`, or the number of frames.
+  [[nodiscard]] std::size_t frame_at(std::uint64_t value, std::uint64_t Record::Offsets::* measure) const;
+  std::string_view load(std::size_t index);
+
+  Record record_;
+  std::optional<std::size_t> loaded_;
+  std::string text_;
 };
 
 } // namespace annals::store

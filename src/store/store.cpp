@@ -7,8 +7,6 @@
 
 #include <algorithm>
 
-#include <sys/stat.h>
-
 namespace annals::store {
 namespace {
 
@@ -41,9 +39,7 @@ void read_into(Contents& contents, const fs::path& path) {
 
 /// A catalog row is this and the metadata. It counts only while the file still has the stamp.
 std::string row_opening(const fs::path& path) {
-  struct stat status{};
-  ::stat(path.c_str(), &status);
-  return io::FileStamp::of(status).text() + " ";
+  return io::FileStamp::at(path).text() + " ";
 }
 
 io::DerivedTable catalog_in(const fs::path& folder) {

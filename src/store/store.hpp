@@ -27,6 +27,7 @@ struct Contents {
 class Store {
 public:
   explicit Store(fs::path folder) : folder_(std::move(folder)) {}
+  static Store holding(const fs::path& record) { return Store(record.parent_path().parent_path().parent_path()); }
 
   [[nodiscard]] const fs::path& folder() const { return folder_; }
   [[nodiscard]] fs::path records_folder() const { return folder_ / "records"; }

@@ -150,6 +150,27 @@ public:
     }
   }
 
+  [[nodiscard]] bool wrote(Json entry) const override {
+    const std::string_view type = entry["type"].string();
+    return recognises(entry) || io::is_listed(type, "progress summary file-history-snapshot") ||
+           (io::is_listed(type, "user assistant") && entry["message"]["content"]) ||
+           (io::is_listed(type, "system attachment") && entry["uuid"]);
+  }
+
+  [[nodiscard]] std::string marker(Json entry) const override {
+    const std::string_view own = entry["uuid"].string();
+    const bool embeds = own.empty() && entry["type"].string() == "progress";
+    return std::string(embeds ? entry["data"]["message"]["uuid"].string() : own);
+  }
+
+  void read_events(Json entry, std::vector<Event>& events) const override { read_claude_code_events(entry, events); }
+
+  [[nodiscard]] fs::path spill_path(const fs::path& transcript, const Spill& spill) const override {
+    const fs::path subagents = folder_above(transcript, "subagents");
+    const fs::path project = (subagents.empty() ? transcript : subagents.parent_path()).parent_path();
+    return project / spill.session_id / "tool-results" / spill.name;
+  }
+
   [[nodiscard]] std::optional<AttachmentPlace> attachment_at(const fs::path& path) const override {
     const auto place = [&](std::string_view kind, const fs::path& session_folder) {
       return AttachmentPlace{kind, session_folder, below_projects(path, session_folder.parent_path())};

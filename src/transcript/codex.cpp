@@ -19,6 +19,11 @@ Json header_of(Json entry) {
   return entry["timestamp"] && (entry["instructions"] || entry["git"]) ? entry : Json();
 }
 
+bool is_wrapped(Json entry) {
+  return io::is_listed(entry["type"].string(), "session_meta response_item event_msg turn_context compacted") ||
+         (entry["payload"] && entry["type"] && entry["timestamp"]);
+}
+
 /// The oldest files have bare items, later ones wrap them.
 Json item_of(Json entry) {
   return entry["type"].string() == "response_item" ? entry["payload"] : entry;
@@ -143,6 +148,26 @@ public:
     }
     return {.relative_path = plain_name(path).lexically_relative(top)};
   }
+
+  [[nodiscard]] bool wrote(Json entry) const override {
+    const std::string_view type = entry["type"].string();
+    const bool bare_item = (type == "message" && entry["role"]) || type == "reasoning" || type.ends_with("_call") ||
+                           type.ends_with("_call_output");
+    return is_wrapped(entry) || bare_item || entry["record_type"] || recognises(entry);
+  }
+
+  [[nodiscard]] std::string marker(Json entry) const override {
+    const Json payload = entry["payload"];
+    for (const Json name : {payload["id"], payload["call_id"], payload["type"], entry["type"]}) {
+      if (name && !name.is_null() && is_wrapped(entry)) {
+        return std::string(entry["timestamp"].string()) + ":" +
+               (name.is_string() ? std::string(name.string()) : name.minified());
+      }
+    }
+    return "";
+  }
+
+  void read_events(Json entry, std::vector<Event>& events) const override { read_codex_events(entry, events); }
 
   void find_opaque(Json entry, std::vector<Json>& values) const override {
     find_opaque_item(item_of(entry), values);

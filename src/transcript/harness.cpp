@@ -112,6 +112,34 @@ Identity identify(const Evidence& evidence, const fs::path& path) {
   return identity;
 }
 
+const Harness* author_of(io::Json entry) {
+  const auto all = harnesses();
+  const auto found = std::ranges::find_if(all, [&](const Harness* harness) { return harness->wrote(entry); });
+  return found == all.end() ? nullptr : *found;
+}
+
+std::string marker_of(io::Json entry) {
+  for (const Harness* harness : harnesses()) {
+    if (std::string marker = harness->marker(entry); !marker.empty()) {
+      return marker;
+    }
+  }
+  return "";
+}
+
+std::vector<Event> events_of(io::Json entry) {
+  std::vector<Event> events;
+  if (const Harness* harness = author_of(entry)) {
+    harness->read_events(entry, events);
+  } else {
+    events.push_back({.kind = Event::Kind::unknown, .text = entry.minified()});
+  }
+  for (Event& event : events) {
+    event.time = io::parse_time(entry["timestamp"].string());
+  }
+  return events;
+}
+
 std::vector<std::size_t> opaque_strings(io::Json entry) {
   std::vector<io::Json> values;
   for (const Harness* harness : harnesses()) {

@@ -3,6 +3,7 @@
 
 #include "io/file.hpp"
 #include "io/json.hpp"
+#include "transcript/event.hpp"
 
 #include <map>
 #include <set>
@@ -89,11 +90,20 @@ public:
   /// Adds the values that stand where this harness keeps signatures, encrypted reasoning and images.
   virtual void find_opaque(io::Json entry, std::vector<io::Json>& values) const = 0;
 
+  /// Whether `entry`, seen without the rest of its file, is this harness's.
+  [[nodiscard]] virtual bool wrote(io::Json entry) const = 0;
+  /// The name that the harness gives `entry`, if any. It need not be unique.
+  [[nodiscard]] virtual std::string marker(io::Json entry) const = 0;
+  /// Adds what `entry` tells of the conversation, which for bookkeeping is nothing.
+  virtual void read_events(io::Json entry, std::vector<Event>& events) const = 0;
+
   [[nodiscard]] virtual std::optional<AttachmentPlace> attachment_at(const fs::path& /*path*/) const { return {}; }
   /// The files and folders beside a transcript that may hold its attachments.
   [[nodiscard]] virtual std::vector<fs::path> attachment_roots(const fs::path& /*transcript*/) const { return {}; }
   /// The folder that may hold the sub-agents of the session in `transcript`.
   [[nodiscard]] virtual fs::path agent_folder(const fs::path& /*transcript*/) const { return {}; }
+  /// Where output that `transcript` spilled would lie.
+  [[nodiscard]] virtual fs::path spill_path(const fs::path& /*transcript*/, const Spill& /*spill*/) const { return {}; }
   virtual void read_sidecar(io::Json /*sidecar*/, Outline& /*outline*/) const {}
 };
 
@@ -112,6 +122,15 @@ void gather_from_damaged(std::string_view line, io::JsonParser& parser, Evidence
 
 /// As Harness::identify, but also refuses a file of no harness and ids that are unfit to show or to type.
 Identity identify(const Evidence& evidence, const fs::path& path);
+
+/// Null for an entry of no known harness.
+const Harness* author_of(io::Json entry);
+
+/// The name that a harness gives `entry`; empty if none does.
+std::string marker_of(io::Json entry);
+
+/// What `entry` tells of the conversation. An entry of no known harness is one event that holds its JSON.
+std::vector<Event> events_of(io::Json entry);
 
 /// The ordinals (see Json::ordinals_of) of the encoded blobs in `entry` that a scanner must leave alone.
 std::vector<std::size_t> opaque_strings(io::Json entry);

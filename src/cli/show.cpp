@@ -1,0 +1,197 @@
+#include "cli/command.hpp"
+#include "cli/display.hpp"
+#include "cli/page_json.hpp"
+#include "cli/text_view.hpp"
+#include "history/follower.hpp"
+#include "history/pager.hpp"
+#include "history/spills.hpp"
+#include "io/text.hpp"
+
+#include <fmt/core.h>
+
+namespace annals::cli {
+namespace {
+
+constexpr int follow_interval_ms = 100;
+
+struct Arguments {
+  StoreChoice store;
+  std::string target;
+  std::optional<std::uint64_t> limit;
+  std::string before;
+  std::string before_marker;
+  std::string before_offset;
+  bool jsonl = false;
+  bool no_total = false;
+  bool all = false;
+  bool full = false;
+  bool follow = false;
+};
+
+void declare(Command& command, Arguments& arguments) {
+  command.store(arguments.store);
+  command.value("TARGET", "", arguments.target,
+                "A record, session or agent id, a unique prefix of one, or a transcript file", Command::Need::required);
+  command.count("-n,--limit", arguments.limit, "Show the last N entries (default: 120)");
+  command.value("--before", "CURSOR", arguments.before, "Show the page before the one that gave this cursor");
+  command.value("--before-marker", "MARKER", arguments.before_marker,
+                "Show the page before the entry with this marker");
+  command.value("--before-offset", "N", arguments.before_offset,
+                "Where that entry begins, which makes it exact and quick");
+  command.flag("--jsonl", arguments.jsonl, "Print each entry's line, byte for byte");
+  command.flag("--no-total", arguments.no_total, "With --json, do not count the entries");
+  command.flag("--all", arguments.all, "Show every entry");
+  command.flag("--full", arguments.full, "Clip nothing, and show output that was spilled into a file");
+  command.flag("-f,--follow", arguments.follow, "Go on to show entries as they are added");
+}
+
+void check_usage(const Arguments& arguments, const Console& console) {
+  const auto refuse_if = [](bool wrong, const std::string& cause) {
+    if (wrong) {
+      throw Error("usage", cause + "; see `annals history show --help`");
+    }
+  };
+  const bool older = !arguments.before.empty() || !arguments.before_marker.empty();
+  refuse_if(console.json && arguments.jsonl, "choose one of --json and --jsonl");
+  refuse_if(console.json && arguments.follow, "--json prints one document, which -f would never end, so use --jsonl");
+  refuse_if(!arguments.before.empty() && !arguments.before_marker.empty(),
+            "choose one of --before and --before-marker");
+  refuse_if(!arguments.before_offset.empty() && arguments.before_marker.empty(),
+            "--before-offset needs --before-marker");
+  refuse_if(older && arguments.follow, "-f follows the end, so it takes no cursor");
+  refuse_if(arguments.all && arguments.limit, "choose one of --all and -n");
+}
+
+PageRequest request_of(const Arguments& arguments, const Console& console) {
+  PageRequest request{.before = arguments.before,
+                      .before_marker = arguments.before_marker,
+                      .count_total = console.json && !arguments.no_total && arguments.before.empty() &&
+                                     arguments.before_marker.empty()};
+  request.limit = arguments.limit.value_or(request.limit);
+  if (!arguments.before_offset.empty()) {
+    // An offset that is no whole number falls back like any other that is wrong.
+    request.before_offset = io::whole_number(io::trimmed(arguments.before_offset)).value_or(io::to_the_end);
+  }
+  return request;
+}
+
+std::string command_before(const Page& page, const Arguments& arguments) {
+  std::string command =
+      "annals history show " + shell_quoted((arguments.target.starts_with('-') ? "./" : "") + arguments.target);
+  if (!arguments.store.key.empty()) {
+    command += " --store " + shell_quoted(arguments.store.key);
+  } else if (arguments.store.repo != StoreChoice().repo) {
+    command += " --repo " + shell_quoted(arguments.store.repo.native());
+  }
+  return fmt::format("{}{}{}{} --before {}", command, arguments.limit ? fmt::format(" -n {}", *arguments.limit) : "",
+                     arguments.jsonl ? " --jsonl" : "", arguments.full ? " --full" : "", page.cursor);
+}
+
+/// Prints entries as lines or as text, and keeps notices in their place among them.
+class Printer {
+public:
+  Printer(const Arguments& arguments, const Console& console, const Target& target)
+      : out_(arguments.jsonl ? print_content : print) {
+    if (!arguments.jsonl) {
+      view_.emplace(console, out_, arguments.full,
+                    [&target](const transcript::Spill& spill) { return history::open_spill(target, spill); });
+    }
+  }
+
+  void add(std::string_view line, io::Json entry = {}) {
+    if (view_) {
+      view_->add(entry ? entry : parser_.parse_value(line));
+    } else {
+      out_.add(line);
+      out_.add(line.ends_with('\n') ? "" : "\n");
+    }
+  }
+
+  /// With an empty text, only brings the output up to date.
+  void remark(const std::string& text) {
+    out_.flush();
+    if (!text.empty()) {
+      notice(text);
+    }
+  }
+
+private:
+  Output out_;
+  std::optional<TextView> view_;
+  io::JsonParser parser_;
+};
+
+void show_page(const history::Transcript& transcript, std::uint64_t tail, const Arguments& arguments, Console& console,
+               Printer& printer) {
+  history::Paging paging{.tail = tail};
+  std::uint64_t folded = 0;
+  if (!console.json && !arguments.jsonl) {
+    paging.selects = [&](io::Json entry) { return TextView::shows(entry) || (++folded, false); };
+  }
+  const Page page = history::page_of(transcript, request_of(arguments, console), paging);
+  if (console.json) {
+    print_page(page);
+  } else {
+    for (const PageEntry& entry : page.entries) {
+      printer.add(entry.line);
+    }
+  }
+  for (const std::string& text : page.notices) {
+    printer.remark(text);
+  }
+  if (page.has_more && !console.json) {
+    printer.remark("for earlier entries: " + command_before(page, arguments));
+  } else if (page.entries.empty() && folded > 0) {
+    printer.remark("nothing here but bookkeeping, which --jsonl shows");
+  }
+}
+
+void show_all(const history::Transcript& transcript, std::uint64_t tail, const Arguments& arguments, Console& console,
+              Printer& printer) {
+  const PageRequest request = request_of(arguments, console);
+  const history::Anchor anchor = history::find_anchor(transcript, request);
+  const std::uint64_t end = std::min(anchor.end, tail);
+  printer.remark(anchor.notice);
+  if (console.json) {
+    const Page summary{.total_entries = request.count_total ? std::optional<std::uint64_t>(0) : std::nullopt,
+                       .anchor = std::string(anchor.kind),
+                       .bytes_read = anchor.bytes_read};
+    printer.remark(print_whole(transcript.text(), end, summary, console).notice());
+    return;
+  }
+  history::Entries entries(transcript.text(), 0, end);
+  while (const auto entry = entries.next()) {
+    printer.add(entry->line, entry->json);
+  }
+  printer.remark(entries.errors().notice());
+}
+
+void run(const Arguments& arguments, Console& console) {
+  check_usage(arguments, console);
+  const Target target = find_target(arguments.store, arguments.target);
+  std::ranges::for_each(target.notices, notice);
+  Printer printer(arguments, console, target);
+  const auto show = arguments.all ? show_all : show_page;
+  if (!arguments.follow) {
+    show(history::Transcript(target), io::to_the_end, arguments, console, printer);
+    printer.remark("");
+    return;
+  }
+  history::Follower follower(target);
+  show(follower.transcript(), follower.offset(), arguments, console, printer);
+  const history::Follower::Listener listener{[&](const history::Entry& entry) { printer.add(entry.line, entry.json); },
+                                             [&](const std::string& text) { printer.remark(text); }};
+  while (true) {
+    printer.remark("");
+    pause_while_read(follow_interval_ms);
+    follower.look(listener);
+  }
+}
+
+} // namespace
+
+void add_show(Command& parent) {
+  parent.verb("show", "Show a page of a transcript, from its end backwards", declare, run);
+}
+
+} // namespace annals::cli

@@ -1,0 +1,181 @@
+#include "cli/text_view.hpp"
+
+#include "cli/display.hpp"
+#include "cli/wrapping.hpp"
+#include "io/lines.hpp"
+#include "io/text.hpp"
+#include "io/time.hpp"
+#include "transcript/harness.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace annals::cli {
+namespace {
+
+using transcript::Event;
+using Kind = Event::Kind;
+
+constexpr std::size_t margin_columns = std::string_view("10:00:00 claude ").size();
+constexpr std::size_t min_text_columns = 20;
+constexpr std::size_t result_rows = 5;
+constexpr std::size_t aside_rows = 3;
+constexpr std::size_t remembered_calls = 64;
+
+std::string_view without_blank_ends(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  if (first == std::string_view::npos) {
+    return "";
+  }
+  text.remove_prefix(text.rfind('\n', first) + 1);
+  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+}
+
+Style style_of(std::string_view speaker) {
+  if (io::is_listed(speaker, "user parent")) {
+    return Style::green;
+  }
+  return io::is_listed(speaker, "system tool") ? Style::dim : Style::cyan;
+}
+
+} // namespace
+
+TextView::TextView(const Console& console, Output& out, bool full, OpenSpill open_spill)
+    : console_(console), out_(out), full_(full), open_spill_(std::move(open_spill)),
+      columns_(std::max(output_columns(), margin_columns + min_text_columns) - margin_columns) {}
+
+bool TextView::shows(io::Json entry) {
+  return !transcript::events_of(entry).empty();
+}
+
+void TextView::add(io::Json entry) {
+  for (const Event& event : transcript::events_of(entry)) {
+    begin(event);
+    add_event(event);
+    call_above_ = event.kind == Kind::call ? event.call_id : "";
+  }
+}
+
+void TextView::begin(const Event& event) {
+  const std::string time = event.time ? io::format_time(*event.time) : "";
+  const std::string day(io::before(time, "T"));
+  const bool new_day = !day.empty() && day != day_;
+  if (std::exchange(begun_, true) && (new_day || event.kind == Kind::message)) {
+    out_.add("\n");
+  }
+  if (new_day) {
+    day_ = day;
+    out_.add(console_.styled(fmt::format("── {} UTC ──", day), Style::dim) + "\n");
+  }
+  const std::string_view speaker = event.kind == Kind::result ? "tool" : std::string_view(event.speaker);
+  margin_ = console_.styled(fmt::format("{:<8}", io::after(time, "T").substr(0, 8)), Style::dim) + " " +
+            console_.styled(fmt::format("{:<6}", speaker), style_of(speaker)) + " ";
+}
+
+void TextView::add_event(const Event& event) {
+  const auto unless_failed = [&](std::optional<Style> style) { return event.failed ? Style::red : style; };
+  switch (event.kind) {
+  case Kind::message:
+    add_text(event.text, {.style = unless_failed(event.speaker == "user" ? std::optional(Style::bold) : std::nullopt)});
+    break;
+  case Kind::thinking:
+    add_text(event.text, {"∴ ", Style::dim, aside_rows});
+    break;
+  case Kind::call:
+    add_call(event);
+    break;
+  case Kind::result:
+    add_result(event);
+    break;
+  case Kind::note:
+    add_text(event.text, {event.failed ? "✗ " : "", unless_failed(Style::yellow), result_rows});
+    break;
+  case Kind::unknown:
+    add_text(event.text, {.max_rows = aside_rows});
+    break;
+  }
+}
+
+void TextView::add_call(const Event& call) {
+  const std::string tool = one_row(call.tool.empty() ? "(tool)" : call.tool, columns_ * 2 / 3);
+  const std::string argument = one_row(call.text, columns_ - width_of(tool) - 3);
+  add_row("▸ ", console_.styled(tool, Style::bold) + (argument.empty() ? "" : " " + argument));
+  calls_.emplace_front(call.call_id, one_row(tool + " " + argument, columns_ - 2));
+  calls_.resize(std::min(calls_.size(), remembered_calls));
+  if (!full_) {
+    return;
+  }
+  for (const auto& [name, value] : call.arguments) {
+    if (value != argument) {
+      add_text(fmt::format("{}:{}{}", name, io::contains(value, "\n") ? '\n' : ' ', value), {"  ", Style::dim});
+    }
+  }
+}
+
+void TextView::add_result(const Event& result) {
+  // Calls made together are answered later, and in any order.
+  const auto call = std::ranges::find(calls_, result.call_id, &decltype(calls_)::value_type::first);
+  if (call != calls_.end() && !result.call_id.empty() && result.call_id != call_above_) {
+    add_row("┌ ", console_.styled(call->second, Style::dim));
+  }
+  const Look look{result.failed ? "✗ " : "│ ", result.failed ? Style::red : Style::dim, result_rows};
+  const bool wants_spill = full_ && !result.spill.name.empty();
+  if (const auto spill = wants_spill ? open_spill_(result.spill) : nullptr; spill && spill->size() > 0) {
+    io::LineBlocks lines(*spill);
+    for (std::string_view line = lines.next_line(); !line.empty(); line = lines.next_line()) {
+      const std::string shown = displayable(line);
+      std::string_view rest = shown;
+      add_line(rest, look, std::string_view::npos);
+    }
+    return;
+  }
+  add_text(io::trimmed(result.text).empty() ? "(no output)" : std::string_view(result.text), look);
+  if (wants_spill) {
+    add_text(fmt::format("… the rest was in {}, which is missing", result.spill.name), {look.bar, Style::yellow});
+  }
+}
+
+void TextView::add_text(std::string_view text, const Look& look) {
+  text = without_blank_ends(text);
+  std::size_t rows_left = full_ ? std::string_view::npos : look.max_rows;
+  std::size_t cut_characters = 0;
+  // A last line takes no more room than the note that would hide it.
+  while (!text.empty() && (rows_left > 0 || (cut_characters == 0 && !io::contains(text, "\n")))) {
+    const std::string shown = displayable(io::take_line(text));
+    std::string_view rest = shown;
+    rows_left -= std::min(rows_left, add_line(rest, look, std::max<std::size_t>(rows_left, 1)));
+    cut_characters = rest.size() - static_cast<std::size_t>(std::ranges::count_if(rest, io::continues_character));
+  }
+  std::string hidden = cut_characters > 0 ? counted(cut_characters, "more character") : "";
+  if (!text.empty()) {
+    hidden += (hidden.empty() ? "" : " and ") + counted(io::count_newlines(text) + 1, "more line");
+  }
+  if (!hidden.empty()) {
+    add_text("… " + hidden, {look.bar, Style::dim});
+  }
+}
+
+std::size_t TextView::add_line(std::string_view& rest, const Look& look, std::size_t max_rows) {
+  const std::size_t columns = columns_ - width_of(look.bar);
+  // A wrapped line keeps its indentation, and a list item its hang.
+  std::size_t hang = std::min(rest.find_first_not_of(' '), rest.size());
+  hang += rest.substr(hang).starts_with("- ") || rest.substr(hang).starts_with("* ") ? 2U : 0U;
+  hang = hang > columns / 2 ? 0 : hang;
+  std::size_t rows = 0;
+  do {
+    std::string row(rows > 0 ? hang : 0, ' ');
+    row += take_row(rest, columns - row.size());
+    add_row(look.bar, look.style && !row.empty() ? console_.styled(row, *look.style) : row);
+  } while (++rows < max_rows && !rest.empty());
+  return rows;
+}
+
+void TextView::add_row(std::string_view bar, std::string_view text) {
+  std::string row = std::exchange(margin_, std::string(margin_columns, ' '));
+  row += bar.empty() ? "" : console_.styled(io::before(bar, " "), bar == "✗ " ? Style::red : Style::dim);
+  row.append(bar.substr(std::min(bar.find(' '), bar.size()))).append(text);
+  out_.add(row.erase(row.find_last_not_of(' ') + 1) += '\n');
+}
+
+} // namespace annals::cli

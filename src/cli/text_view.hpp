@@ -1,0 +1,53 @@
+// A conversation for people to read.
+#pragma once
+
+#include "cli/console.hpp"
+#include "io/byte_source.hpp"
+#include "transcript/event.hpp"
+
+#include <deque>
+
+namespace annals::cli {
+
+class TextView {
+public:
+  /// Gives null for output that is gone.
+  using OpenSpill = std::function<std::unique_ptr<io::ByteSource>(const transcript::Spill&)>;
+
+  /// With `full`, nothing is clipped.
+  TextView(const Console& console, Output& out, bool full, OpenSpill open_spill);
+
+  /// Whether `entry` shows anything, and is not bookkeeping.
+  static bool shows(io::Json entry);
+
+  void add(io::Json entry);
+
+private:
+  struct Look {
+    std::string_view bar;
+    std::optional<Style> style;
+    std::size_t max_rows = std::string_view::npos;
+  };
+
+  void add_event(const transcript::Event& event);
+  void begin(const transcript::Event& event);
+  void add_call(const transcript::Event& call);
+  void add_result(const transcript::Event& result);
+  void add_text(std::string_view text, const Look& look);
+  /// Returns the rows written, and leaves in `rest` what did not fit in `max_rows`.
+  std::size_t add_line(std::string_view& rest, const Look& look, std::size_t max_rows);
+  void add_row(std::string_view bar, std::string_view text);
+
+  const Console& console_;
+  Output& out_;
+  bool full_;
+  OpenSpill open_spill_;
+  std::size_t columns_;
+  std::string margin_; ///< The time and speaker, until an event's first row has taken them.
+  std::string day_;
+  bool begun_ = false;
+  std::deque<std::pair<std::string, std::string>> calls_; ///< The id and summary of the latest calls.
+  std::string call_above_;                                ///< The id of the call on the row just written.
+};
+
+} // namespace annals::cli

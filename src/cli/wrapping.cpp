@@ -1,0 +1,97 @@
+#include "cli/wrapping.hpp"
+
+#include "cli/display.hpp"
+#include "io/text.hpp"
+
+#include <clocale>
+#include <cwchar>
+
+namespace annals::cli {
+namespace {
+
+constexpr std::size_t tab_columns = 4;
+
+/// The bytes of the longest beginning of `text` that fits in `columns`, and the columns it takes.
+std::pair<std::size_t, std::size_t> fitting(std::string_view text, std::size_t columns) {
+  std::size_t bytes = io::printable_ascii_length(text.substr(0, columns));
+  std::size_t used = bytes;
+  if (bytes == text.size()) {
+    return {bytes, used};
+  }
+  // Transcripts are UTF-8 whatever the user's locale.
+  static const locale_t utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t outer = ::uselocale(utf8);
+  while (bytes < text.size()) {
+    const std::size_t length = std::max<std::size_t>(io::utf8_length(text.substr(bytes)), 1);
+    wchar_t character = L'?';
+    std::mbstate_t state{};
+    std::mbrtowc(&character, &text[bytes], length, &state);
+    const auto width = static_cast<std::size_t>(std::abs(::wcwidth(character)));
+    if (width > columns - used) {
+      break;
+    }
+    bytes += length;
+    used += width;
+  }
+  ::uselocale(outer);
+  return {bytes, used};
+}
+
+/// The length of the sequence that sets a colour or clears a line at the start of `text`, or 0.
+std::size_t colour_code_length(std::string_view text) {
+  const std::size_t end = text.starts_with("\x1B[") ? text.find_first_not_of("0123456789;:", 2) : text.size();
+  return end < text.size() && io::is_one_of(text[end], "mK") ? end + 1 : 0;
+}
+
+} // namespace
+
+std::size_t width_of(std::string_view text) {
+  return fitting(text, std::string_view::npos).second;
+}
+
+std::string displayable(std::string_view line) {
+  line = line.substr(0, line.find_last_not_of(" \t\r\n") + 1);
+  if (io::printable_ascii_length(line) == line.size()) {
+    return std::string(line);
+  }
+  std::string plain;
+  while (!line.empty()) {
+    const std::size_t code = colour_code_length(line);
+    if (line.front() == '\t') {
+      plain.append(tab_columns - (plain.size() % tab_columns), ' ');
+    } else if (code == 0) {
+      plain += line.front();
+    }
+    line.remove_prefix(std::max<std::size_t>(code, 1));
+  }
+  return inert(plain);
+}
+
+std::string_view take_row(std::string_view& text, std::size_t columns) {
+  std::string_view row = text.substr(0, fitting(text, columns).first);
+  if (const std::size_t space = text.substr(0, row.size() + 1).rfind(' ');
+      row.size() < text.size() && space != std::string_view::npos && space > row.size() / 2) {
+    row = row.substr(0, space);
+    text.remove_prefix(1);
+  }
+  text.remove_prefix(row.size());
+  return row;
+}
+
+std::string one_row(std::string_view text, std::size_t columns) {
+  // No character takes more than four bytes, so this is enough to fill the row.
+  std::string joined;
+  for (const char c : io::trimmed(text)) {
+    if (joined.size() > 4 * columns && !io::continues_character(c)) {
+      break;
+    }
+    if (!io::is_space(c) || !joined.ends_with(' ')) {
+      joined += io::is_space(c) ? ' ' : c;
+    }
+  }
+  const std::string row = displayable(joined);
+  const bool cut = joined.size() > 4 * columns || width_of(row) > columns;
+  return cut ? row.substr(0, fitting(row, columns - 1).first) + "…" : row;
+}
+
+} // namespace annals::cli

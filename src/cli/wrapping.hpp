@@ -1,0 +1,21 @@
+// Fitting text to a terminal's columns.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace annals::cli {
+
+/// The columns that `text` takes. It must be inert.
+std::size_t width_of(std::string_view text);
+
+/// One line of a transcript's text, safe to print: colour codes dropped, tabs expanded and the rest inert.
+std::string displayable(std::string_view line);
+
+/// Removes and returns as much of `text` as fits in `columns`, ending at a space if there is one in its second half.
+std::string_view take_row(std::string_view& text, std::size_t columns);
+
+/// `text` on one row of at most `columns`, with an ellipsis if it was cut.
+std::string one_row(std::string_view text, std::size_t columns);
+
+} // namespace annals::cli

@@ -1,0 +1,24 @@
+// Finding the entry before which a page ends. Markers repeat, so only a position makes paging exact; a position may be
+// stale, so it counts only once the line there is seen to carry the marker.
+#pragma once
+
+#include "history/entries.hpp"
+
+#include <annals/page.hpp>
+
+namespace annals::history {
+
+/// A word that needs no quoting, for the page before `entry`.
+std::string cursor_before(const PageEntry& entry, const Transcript& transcript);
+
+struct Anchor {
+  std::uint64_t end = io::to_the_end;
+  std::string_view kind = "tail";
+  std::string notice; ///< Says why, if the request's cursor fell back.
+  std::uint64_t bytes_read = 0;
+};
+
+/// Tries the position, then the marker's oldest occurrence, then the tail. Throws Error("usage") for a bad cursor.
+Anchor find_anchor(const Transcript& transcript, const PageRequest& request);
+
+} // namespace annals::history

@@ -1,0 +1,77 @@
+#include "history/entries.hpp"
+
+#include "io/digest.hpp"
+#include "io/text.hpp"
+#include "transcript/harness.hpp"
+
+#include <fmt/core.h>
+
+namespace annals::history {
+
+Transcript::Transcript(io::File file, bool is_record) {
+  if (is_record) {
+    auto body = store::Record(std::make_shared<io::File>(std::move(file))).body();
+    record_ = body.get();
+    text_ = std::move(body);
+    return;
+  }
+  const fs::path path = file.path();
+  text_ = io::transcript_source(std::move(file));
+  if (const std::string_view format = io::foreign_format_of(*text_); !format.empty()) {
+    throw Error("unsupported-input",
+                fmt::format("{} holds {}; a transcript is UTF-8 text, plain or in a .zst file", path.string(), format));
+  }
+}
+
+std::string Entry::marker() const {
+  constexpr std::size_t digits = 16;
+  const std::string own = transcript::marker_of(json);
+  return !own.empty()
+             ? own
+             : "line:" + io::to_hex(io::Sha256().update(io::trimmed(io::without_bom(line))).digest()).substr(0, digits);
+}
+
+void ParseErrors::add(std::string_view line, std::uint64_t offset) {
+  add({1, offset, io::contains(line, "}\r{")});
+}
+
+void ParseErrors::add(const ParseErrors& others) {
+  count += others.count;
+  first_offset = std::min(first_offset, others.first_offset);
+  bare_returns = bare_returns || others.bare_returns;
+}
+
+std::string ParseErrors::notice() const {
+  if (count == 0) {
+    return "";
+  }
+  const std::string lines =
+      count == 1 ? "1 line that is no JSON entry," : fmt::format("{} lines that are no JSON entries, the first", count);
+  return fmt::format("left out {} at byte {}{}; `annals history export` prints every line", lines, first_offset,
+                     bare_returns ? " (lines must end in LF or CRLF, not in CR alone)" : "");
+}
+
+std::optional<Entry> EntryParser::parse(std::string_view line, std::uint64_t offset) {
+  if (io::trimmed(io::without_bom(line)).empty()) {
+    return std::nullopt;
+  }
+  const io::Json json = parser_.parse_value(line);
+  if (!json || json.is_null()) {
+    errors.add(line, offset);
+    return std::nullopt;
+  }
+  return Entry{line, offset, json};
+}
+
+std::optional<Entry> Entries::next() {
+  for (std::string_view line = lines_.next_line(); !line.empty(); line = lines_.next_line()) {
+    ++lines_read_;
+    offset_ += line.size();
+    if (auto entry = parser_.parse(line, offset_ - line.size())) {
+      return entry;
+    }
+  }
+  return std::nullopt;
+}
+
+} // namespace annals::history

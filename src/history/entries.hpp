@@ -1,0 +1,82 @@
+// A transcript's lines as entries.
+#pragma once
+
+#include "io/json.hpp"
+#include "store/record.hpp"
+
+#include <annals/history.hpp>
+
+namespace annals::history {
+
+/// A target's text as it was when this was made.
+class Transcript {
+public:
+  /// Throws Error("unsupported-input") for a file that is not UTF-8 text.
+  Transcript(io::File file, bool is_record);
+  explicit Transcript(const Target& target) : Transcript(io::File::open(target.path), target.is_record) {}
+  explicit Transcript(std::unique_ptr<io::ByteSource> text) : text_(std::move(text)) {}
+
+  [[nodiscard]] io::ByteSource& text() const { return *text_; }
+  /// Null for a file.
+  [[nodiscard]] store::RecordBody* record() const { return record_; }
+
+private:
+  std::unique_ptr<io::ByteSource> text_;
+  store::RecordBody* record_ = nullptr;
+};
+
+/// Valid until its reader takes the next line.
+struct Entry {
+  std::string_view line;
+  std::uint64_t offset = 0;
+  io::Json json;
+
+  /// The harness's name for it, or else a hash of the line.
+  [[nodiscard]] std::string marker() const;
+};
+
+/// Lines that are neither blank nor entries.
+struct ParseErrors {
+  std::uint64_t count = 0;
+  std::uint64_t first_offset = io::to_the_end;
+  bool bare_returns = false;
+
+  void add(std::string_view line, std::uint64_t offset);
+  void add(const ParseErrors& others);
+  /// Empty if there are none.
+  [[nodiscard]] std::string notice() const;
+};
+
+class EntryParser {
+public:
+  /// Nothing for a line that is blank, or that is added to `errors`.
+  std::optional<Entry> parse(std::string_view line, std::uint64_t offset);
+
+  ParseErrors errors;
+
+private:
+  io::JsonParser parser_;
+};
+
+/// The entries of a stretch that begins at a line's start, oldest first, in the memory of one line.
+class Entries {
+public:
+  explicit Entries(io::ByteSource& text, std::uint64_t begin = 0, std::uint64_t end = io::to_the_end,
+                   std::size_t block_bytes = io::LineBlocks::default_block_bytes)
+      : lines_(text, begin, end, block_bytes), offset_(begin) {}
+
+  std::optional<Entry> next();
+
+  /// Where the next line begins.
+  [[nodiscard]] std::uint64_t offset() const { return offset_; }
+  [[nodiscard]] std::uint64_t lines_read() const { return lines_read_; }
+  ParseErrors& errors() { return parser_.errors; }
+
+private:
+  io::LineBlocks lines_;
+  EntryParser parser_;
+  std::uint64_t offset_;
+  std::uint64_t lines_read_ = 0;
+};
+
+} // namespace annals::history

@@ -1,0 +1,107 @@
+#include "history/follower.hpp"
+
+#include "io/lines_backward.hpp"
+
+namespace annals::history {
+namespace {
+
+constexpr std::size_t landmark_bytes = 4096;
+
+std::uint64_t end_of_complete_lines(io::ByteSource& text) {
+  const std::uint64_t size = text.size().value_or(0);
+  io::LinesBackward lines(text, size);
+  return lines.previous().ends_with('\n') ? size : lines.offset();
+}
+
+std::string landmarks_of(io::ByteSource& text, std::uint64_t end) {
+  const std::size_t each = std::min<std::uint64_t>(landmark_bytes, end);
+  std::string bytes(2 * each, '\0');
+  text.read_at(0, bytes.data(), each);
+  bytes.resize(each + text.read_at(end - each, bytes.data() + each, each));
+  return bytes;
+}
+
+} // namespace
+
+Follower::Follower(Target target)
+    : target_(std::move(target)), file_(io::File::open(target_.path)), stamp_(file_.stamp()),
+      transcript_(file_.duplicate(), target_.is_record) {
+  if (!transcript_.text().size()) {
+    throw Error("usage", target_.path.string() + " is compressed, and so does not grow; leave out -f");
+  }
+  advance_to(end_of_complete_lines(transcript_.text()));
+}
+
+void Follower::advance_to(std::uint64_t offset) {
+  if (store::RecordBody* record = transcript_.record()) {
+    newlines_ = record->newlines_before(offset);
+  } else {
+    landmarks_ = landmarks_of(transcript_.text(), offset);
+  }
+  offset_ = offset;
+}
+
+std::optional<std::uint64_t> Follower::place_in(const Transcript& fresh) const {
+  // Redacting a record again changes its bytes, but not its lines' numbers.
+  if (store::RecordBody* record = fresh.record()) {
+    return record->after_newlines(newlines_);
+  }
+  return landmarks_of(fresh.text(), offset_) == landmarks_ ? std::optional(offset_) : std::nullopt;
+}
+
+void Follower::read_on(const Listener& listener) {
+  Transcript fresh(file_.duplicate(), target_.is_record);
+  const std::optional<std::uint64_t> place = place_in(fresh);
+  if (!place) {
+    listener.on_notice(target_.path.string() + " was cut or replaced; following it from its start");
+  }
+  transcript_ = std::move(fresh);
+  advance_to(place.value_or(0));
+  const std::uint64_t end = end_of_complete_lines(transcript_.text());
+  Entries entries(transcript_.text(), offset_, end);
+  while (const auto entry = entries.next()) {
+    listener.on_entry(*entry);
+  }
+  if (entries.errors().count > 0) {
+    listener.on_notice(entries.errors().notice());
+  }
+  advance_to(end);
+}
+
+void Follower::catch_up(const Listener& listener) {
+  const io::FileStamp stamp = file_.stamp();
+  if (std::exchange(stamp_, stamp) == stamp) {
+    return;
+  }
+  try {
+    read_on(listener);
+  } catch (const Error& error) {
+    // If it was cut under the reader, the next look starts over.
+    if (error.code() != "unreadable" || file_.stamp() == stamp) {
+      throw;
+    }
+  }
+}
+
+void Follower::look(const Listener& listener) {
+  const io::FileStamp named = io::FileStamp::at(target_.path);
+  // A file that has lost its name may have taken a few more lines first.
+  catch_up(listener);
+  const bool was_gone = std::exchange(gone_, named == io::FileStamp());
+  if (gone_ && !was_gone) {
+    listener.on_notice(target_.path.string() + " is gone; waiting for it");
+  }
+  if (gone_ || (named.inode == stamp_.inode && named.device == stamp_.device)) {
+    return;
+  }
+  try {
+    file_ = io::File::open(target_.path);
+  } catch (const Error&) {
+    if (io::FileStamp::at(target_.path) == named) {
+      throw;
+    }
+  }
+  catch_up(listener);
+}
+
+} // namespace annals::history

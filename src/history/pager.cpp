@@ -1,0 +1,111 @@
+#include "history/pager.hpp"
+
+#include "io/lines_backward.hpp"
+
+#include <algorithm>
+#include <deque>
+
+namespace annals::history {
+namespace {
+
+/// The newest selected entries of a stretch. The one before them, if any, is the probe: it shows that there are more.
+struct Window {
+  std::vector<PageEntry> entries;
+  bool has_probe = false;
+  std::uint64_t lines_before_probe = 0;
+  ParseErrors errors; ///< After the probe.
+  std::uint64_t bytes_read = 0;
+};
+
+PageEntry kept(const Entry& entry) {
+  return {std::string(entry.line), entry.offset, entry.marker()};
+}
+
+Window walk_backwards(io::ByteSource& text, std::uint64_t end, const PageRequest& request, const Paging& paging) {
+  Window window;
+  io::LinesBackward lines(text, end, paging.block_bytes);
+  EntryParser parser;
+  for (std::string_view line = lines.previous(); !line.empty(); line = lines.previous()) {
+    const auto entry = parser.parse(line, lines.offset());
+    if (!entry || !paging.selects(entry->json)) {
+      continue;
+    }
+    if (window.entries.size() == request.limit) {
+      window.has_probe = true;
+      window.lines_before_probe = request.count_total ? text.newlines_before(entry->offset) : 0;
+      break;
+    }
+    window.entries.push_back(kept(*entry));
+  }
+  std::ranges::reverse(window.entries);
+  window.errors = parser.errors;
+  window.bytes_read = lines.bytes_read();
+  return window;
+}
+
+/// The same window, from a source that cannot be read backwards.
+Window walk_forwards(io::ByteSource& text, std::uint64_t end, const PageRequest& request, const Paging& paging) {
+  struct Candidate {
+    PageEntry entry;
+    std::uint64_t lines_before = 0;
+    ParseErrors errors_before; ///< Since the candidate before it.
+  };
+  Window window;
+  std::deque<Candidate> newest;
+  Entries entries(text, 0, end, paging.block_bytes);
+  while (const auto entry = entries.next()) {
+    if (!paging.selects(entry->json)) {
+      continue;
+    }
+    newest.push_back({kept(*entry), entries.lines_read() - 1, std::exchange(entries.errors(), {})});
+    if (newest.size() > request.limit) {
+      window.has_probe = true;
+      window.lines_before_probe = newest.front().lines_before;
+      newest.pop_front();
+    }
+  }
+  window.errors = entries.errors();
+  for (Candidate& candidate : newest) {
+    window.errors.add(candidate.errors_before);
+    window.entries.push_back(std::move(candidate.entry));
+  }
+  window.bytes_read = entries.offset();
+  return window;
+}
+
+} // namespace
+
+Page page_of(const Transcript& transcript, const PageRequest& request, const Paging& paging) {
+  const Anchor anchor = find_anchor(transcript, request);
+  PageRequest wanted = request;
+  wanted.count_total = request.count_total && request.before.empty() && request.before_marker.empty();
+
+  io::ByteSource& text = transcript.text();
+  const std::uint64_t end = std::min(anchor.end, paging.tail);
+  Window window;
+  if (const auto size = text.size(); request.limit > 0) {
+    window =
+        size ? walk_backwards(text, std::min(end, *size), wanted, paging) : walk_forwards(text, end, wanted, paging);
+  }
+
+  Page page{.entries = std::move(window.entries),
+            .has_more = window.has_probe,
+            .anchor = std::string(anchor.kind),
+            .parse_errors = window.errors.count,
+            .bytes_read = anchor.bytes_read + window.bytes_read,
+            .notices = {anchor.notice, window.errors.notice()}};
+  std::erase(page.notices, "");
+  if (page.has_more) {
+    page.cursor = cursor_before(page.entries.front(), transcript);
+  }
+  if (wanted.count_total) {
+    page.total_entries = page.entries.size() + (page.has_more ? window.lines_before_probe + 1 : 0);
+  }
+  return page;
+}
+
+} // namespace annals::history
+
+annals::Page annals::read_page(const Target& target, const PageRequest& request) {
+  return history::page_of(history::Transcript(target), request);
+}

@@ -1,0 +1,55 @@
+// What happened in a conversation, in the same terms for every harness.
+#pragma once
+
+#include "io/json.hpp"
+
+namespace annals::transcript {
+
+/// A result that was too large for its transcript, and went into a file.
+struct Spill {
+  std::string session_id; ///< A fork points into its parent's session.
+  std::string name;       ///< Empty if nothing was spilled.
+};
+
+struct Event {
+  enum class Kind : std::uint8_t {
+    message, ///< What a person or a model said.
+    thinking,
+    call,
+    result,
+    note,    ///< The harness's own remark, or an image.
+    unknown, ///< An entry of no known harness.
+  };
+
+  Kind kind = Kind::note;
+  std::string speaker; ///< "user", "claude", "codex", "system", or between agents "parent" and "agent".
+  std::string text;    ///< For a call, its main argument.
+  bool failed = false;
+  std::string tool;
+  std::string call_id;
+  /// All of a call's arguments, by name.
+  std::vector<std::pair<std::string, std::string>> arguments;
+  Spill spill;
+  std::optional<std::int64_t> time;
+};
+
+/// A call whose arguments are the members of `input`.
+Event call_event(std::string_view speaker, std::string_view tool, std::string_view call_id, io::Json input);
+
+/// "[image: image/png, 48 kB]", from what is known of it.
+std::string media_note(std::string_view kind, std::string_view media_type, std::string_view base64);
+
+/// The trimmed text of the first `<name>` element in `text`. Harnesses wrap what they add to a message in such tags.
+std::string_view tagged(std::string_view text, std::string_view name);
+
+/// Adds `part` to `text` as a line of its own, unless it is blank.
+void add_line(std::string& text, std::string_view part);
+
+/// Adds an event that has only a text, unless that is blank.
+void add_event(std::vector<Event>& events, Event::Kind kind, std::string_view speaker, std::string_view text,
+               bool failed = false);
+
+void read_claude_code_events(io::Json entry, std::vector<Event>& events);
+void read_codex_events(io::Json entry, std::vector<Event>& events);
+
+} // namespace annals::transcript
