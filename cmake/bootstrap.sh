@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 build_packages=(g++ cmake ninja-build pkg-config git libcli11-dev libfmt-dev libsimdjson-dev libre2-dev libgit2-dev
   libvectorscan-dev libzstd-dev libsqlite3-dev libssl-dev libtomlplusplus-dev)
-test_packages=(catch2 zstd bsdutils)
+test_packages=(catch2 jq zstd bsdutils)
 
 install() {
   local package missing=() as_root=()

@@ -80,7 +80,7 @@ void TextView::add_event(const Event& event) {
     add_text(event.text, {.style = unless_failed(event.speaker == "user" ? std::optional(Style::bold) : std::nullopt)});
     break;
   case Kind::thinking:
-    add_text(event.text, {"∴ ", Style::dim, aside_rows});
+    add_text(event.text, {"┊ ", Style::dim, aside_rows});
     break;
   case Kind::call:
     add_call(event);
@@ -99,7 +99,7 @@ void TextView::add_event(const Event& event) {
 
 void TextView::add_call(const Event& call) {
   const std::string tool = one_row(call.tool.empty() ? "(tool)" : call.tool, columns_ * 2 / 3);
-  const std::string argument = one_row(call.text, columns_ - width_of(tool) - 3);
+  const std::string argument = one_row_of_argument(call.text, columns_ - width_of(tool) - 3);
   add_row("▸ ", console_.styled(tool, Style::bold) + (argument.empty() ? "" : " " + argument));
   calls_.emplace_front(call.call_id, one_row(tool + " " + argument, columns_ - 2));
   calls_.resize(std::min(calls_.size(), remembered_calls));

@@ -37,10 +37,10 @@ std::pair<std::size_t, std::size_t> fitting(std::string_view text, std::size_t c
   return {bytes, used};
 }
 
-/// The length of the sequence that sets a colour or clears a line at the start of `text`, or 0.
-std::size_t colour_code_length(std::string_view text) {
-  const std::size_t end = text.starts_with("\x1B[") ? text.find_first_not_of("0123456789;:", 2) : text.size();
-  return end < text.size() && io::is_one_of(text[end], "mK") ? end + 1 : 0;
+/// The length of the control sequence, such as a colour, that opens `text`, or 0.
+std::size_t sequence_length(std::string_view text) {
+  const std::size_t end = text.starts_with("\x1B[") ? text.find_first_not_of("0123456789;:?", 2) : text.size();
+  return end < text.size() && io::is_alpha(text[end]) ? end + 1 : 0;
 }
 
 } // namespace
@@ -56,7 +56,7 @@ std::string displayable(std::string_view line) {
   }
   std::string plain;
   while (!line.empty()) {
-    const std::size_t code = colour_code_length(line);
+    const std::size_t code = sequence_length(line);
     if (line.front() == '\t') {
       plain.append(tab_columns - (plain.size() % tab_columns), ' ');
     } else if (code == 0) {
@@ -92,6 +92,13 @@ std::string one_row(std::string_view text, std::size_t columns) {
   const std::string row = displayable(joined);
   const bool cut = joined.size() > 4 * columns || width_of(row) > columns;
   return cut ? row.substr(0, fitting(row, columns - 1).first) + "…" : row;
+}
+
+std::string one_row_of_argument(std::string_view text, std::size_t columns) {
+  const std::size_t slash = text.size() > columns ? text.find('/', text.size() - columns + 1) : std::string_view::npos;
+  const bool is_path = text.find_first_of(" \t\n?") == std::string_view::npos && !io::contains(text, "://");
+  return is_path && slash != std::string_view::npos ? "…" + one_row(text.substr(slash), columns - 1)
+                                                    : one_row(text, columns);
 }
 
 } // namespace annals::cli

@@ -9,7 +9,7 @@ namespace annals::cli {
 /// The columns that `text` takes. It must be inert.
 std::size_t width_of(std::string_view text);
 
-/// One line of a transcript's text, safe to print: colour codes dropped, tabs expanded and the rest inert.
+/// One line of a transcript's text, safe to print: colours and cursor moves dropped, tabs expanded and the rest inert.
 std::string displayable(std::string_view line);
 
 /// Removes and returns as much of `text` as fits in `columns`, ending at a space if there is one in its second half.
@@ -17,5 +17,8 @@ std::string_view take_row(std::string_view& text, std::size_t columns);
 
 /// `text` on one row of at most `columns`, with an ellipsis if it was cut.
 std::string one_row(std::string_view text, std::size_t columns);
+
+/// As `one_row`, but a path loses its first folders rather than its name.
+std::string one_row_of_argument(std::string_view text, std::size_t columns);
 
 } // namespace annals::cli

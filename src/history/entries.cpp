@@ -51,11 +51,11 @@ std::string ParseErrors::notice() const {
                      bare_returns ? " (lines must end in LF or CRLF, not in CR alone)" : "");
 }
 
-std::optional<Entry> EntryParser::parse(std::string_view line, std::uint64_t offset) {
+std::optional<Entry> EntryParser::parse(std::string_view line, std::uint64_t offset, bool padded) {
   if (io::trimmed(io::without_bom(line)).empty()) {
     return std::nullopt;
   }
-  const io::Json json = parser_.parse_value(line);
+  const io::Json json = parser_.parse_value(line, padded);
   if (!json || json.is_null()) {
     errors.add(line, offset);
     return std::nullopt;

@@ -50,7 +50,7 @@ struct ParseErrors {
 class EntryParser {
 public:
   /// Nothing for a line that is blank, or that is added to `errors`.
-  std::optional<Entry> parse(std::string_view line, std::uint64_t offset);
+  std::optional<Entry> parse(std::string_view line, std::uint64_t offset, bool padded = false);
 
   ParseErrors errors;
 

@@ -17,16 +17,12 @@ struct Window {
   std::uint64_t bytes_read = 0;
 };
 
-PageEntry kept(const Entry& entry) {
-  return {std::string(entry.line), entry.offset, entry.marker()};
-}
-
 Window walk_backwards(io::ByteSource& text, std::uint64_t end, const PageRequest& request, const Paging& paging) {
   Window window;
   io::LinesBackward lines(text, end, paging.block_bytes);
   EntryParser parser;
   for (std::string_view line = lines.previous(); !line.empty(); line = lines.previous()) {
-    const auto entry = parser.parse(line, lines.offset());
+    const auto entry = parser.parse(line, lines.offset(), true);
     if (!entry || !paging.selects(entry->json)) {
       continue;
     }
@@ -35,7 +31,8 @@ Window walk_backwards(io::ByteSource& text, std::uint64_t end, const PageRequest
       window.lines_before_probe = request.count_total ? text.newlines_before(entry->offset) : 0;
       break;
     }
-    window.entries.push_back(kept(*entry));
+    std::string marker = entry->marker();
+    window.entries.push_back({lines.take(), entry->offset, std::move(marker)});
   }
   std::ranges::reverse(window.entries);
   window.errors = parser.errors;
@@ -57,7 +54,9 @@ Window walk_forwards(io::ByteSource& text, std::uint64_t end, const PageRequest&
     if (!paging.selects(entry->json)) {
       continue;
     }
-    newest.push_back({kept(*entry), entries.lines_read() - 1, std::exchange(entries.errors(), {})});
+    newest.push_back({{std::string(entry->line), entry->offset, entry->marker()},
+                      entries.lines_read() - 1,
+                      std::exchange(entries.errors(), {})});
     if (newest.size() > request.limit) {
       window.has_probe = true;
       window.lines_before_probe = newest.front().lines_before;

@@ -234,10 +234,11 @@ Json JsonParser::parse(std::string_view text) {
   return parse_value(text);
 }
 
-Json JsonParser::parse_value(std::string_view text) {
+Json JsonParser::parse_value(std::string_view text, bool padded) {
+  static_assert(json_padding >= simdjson::SIMDJSON_PADDING);
   text = trimmed(without_bom(text));
   dom::element root;
-  simdjson::error_code status = state_->parser.parse(text.data(), text.size()).get(root);
+  simdjson::error_code status = state_->parser.parse(text.data(), text.size(), !padded).get(root);
   if (status != simdjson::SUCCESS && status != simdjson::MEMALLOC) {
     status = state_->parser.parse(mended(text)).get(root);
   }

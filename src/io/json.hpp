@@ -74,6 +74,8 @@ private:
 /// `json` with each escape of half a character, which strict parsers refuse, replaced by that of U+FFFD.
 std::string without_lone_surrogates(std::string_view json);
 
+inline constexpr std::size_t json_padding = 64;
+
 class JsonParser {
 public:
   JsonParser();
@@ -85,8 +87,8 @@ public:
   /// numbers out of range are accepted, and read as substitutes.
   Json parse(std::string_view text);
 
-  /// As `parse`, but for any value.
-  Json parse_value(std::string_view text);
+  /// As `parse`, but for any value. `padded` promises `json_padding` readable bytes after `text`, which saves a copy.
+  Json parse_value(std::string_view text, bool padded = false);
 
   /// Why the last `parse` gave nothing.
   [[nodiscard]] std::string_view error() const;

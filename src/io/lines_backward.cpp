@@ -1,52 +1,48 @@
 #include "io/lines_backward.hpp"
 
+#include "io/json.hpp"
+
 #include <algorithm>
 #include <cstring>
-#include <ranges>
+#include <utility>
 
 namespace annals::io {
 
 LinesBackward::LinesBackward(ByteSource& source, std::uint64_t end, std::size_t block_bytes)
     : source_(source), end_(end), block_bytes_(block_bytes), block_start_(end) {}
 
-void LinesBackward::read_block() {
-  unread_ = std::min<std::uint64_t>(block_bytes_, block_start_ - source_.piece_start(block_start_ - 1));
-  block_start_ -= unread_;
-  block_.resize(unread_);
-  source_.read_at(block_start_, block_.data(), block_.size());
+void LinesBackward::read_into(std::string& buffer, std::uint64_t offset, std::size_t size) {
+  buffer.reserve(size + json_padding);
+  buffer.resize(size);
+  source_.read_at(offset, buffer.data(), size);
 }
 
 std::string_view LinesBackward::previous() {
-  // The parts of a line that lie in later blocks are joined once, so a long line costs linear time.
-  std::vector<std::string> later_parts;
-  std::size_t length = 0;
-  std::string_view first_part;
+  const std::uint64_t end = offset();
   std::size_t own_newline = 0;
-  while (offset() > 0) {
+  for (bool found = false; !found && offset() > 0;) {
     if (unread_ == 0) {
-      later_parts.emplace_back(first_part);
-      read_block();
+      unread_ = std::min<std::uint64_t>(block_bytes_, block_start_ - source_.piece_start(block_start_ - 1));
+      block_start_ -= unread_;
+      read_into(block_, block_start_, unread_);
     }
-    const std::size_t end = unread_;
-    own_newline = length == 0 ? static_cast<std::size_t>(block_[end - 1] == '\n') : own_newline;
-    const auto* newline = static_cast<const char*>(::memrchr(block_.data(), '\n', length == 0 ? end - 1 : end));
-    unread_ = newline != nullptr ? static_cast<std::size_t>(newline - block_.data()) + 1 : 0;
-    first_part = std::string_view(block_).substr(unread_, end - unread_);
-    length += first_part.size();
-    check_line_length(length - own_newline);
-    if (newline != nullptr) {
-      break;
-    }
+    const bool at_end = offset() == end;
+    own_newline += static_cast<std::size_t>(at_end && block_[unread_ - 1] == '\n');
+    const auto* newline = static_cast<const char*>(::memrchr(block_.data(), '\n', at_end ? unread_ - 1 : unread_));
+    found = newline != nullptr;
+    unread_ = found ? static_cast<std::size_t>(newline - block_.data()) + 1 : 0;
+    check_line_length(end - offset() - own_newline);
   }
-  if (length == first_part.size()) {
-    return first_part;
+  if (end <= block_start_ + block_.size()) {
+    return line_ = std::string_view(block_).substr(unread_, end - offset());
   }
-  joined_.reserve(length);
-  joined_ = first_part;
-  for (const std::string& part : std::views::reverse(later_parts)) {
-    joined_ += part;
-  }
-  return joined_;
+  // Reading a long line again is cheaper than keeping its blocks, since fresh memory costs more than a copy.
+  read_into(long_line_, offset(), end - offset());
+  return line_ = long_line_;
+}
+
+std::string LinesBackward::take() {
+  return line_.data() == long_line_.data() ? std::exchange(long_line_, {}) : std::string(line_);
 }
 
 } // namespace annals::io

@@ -11,15 +11,17 @@ public:
   LinesBackward(ByteSource& source, std::uint64_t end, std::size_t block_bytes = LineBlocks::default_block_bytes);
 
   /// The line before the last one given, with its newline if it has one; empty at the head. Valid until the next call.
-  /// Throws Error("line-too-long").
+  /// `json_padding` bytes after it may be read. Throws Error("line-too-long").
   std::string_view previous();
+  /// The last line given, to keep. A long one is not copied.
+  std::string take();
 
   /// Where the last line given begins.
   [[nodiscard]] std::uint64_t offset() const { return block_start_ + unread_; }
   [[nodiscard]] std::uint64_t bytes_read() const { return end_ - block_start_; }
 
 private:
-  void read_block();
+  void read_into(std::string& buffer, std::uint64_t offset, std::size_t size);
 
   ByteSource& source_;
   std::uint64_t end_;
@@ -27,7 +29,8 @@ private:
   std::uint64_t block_start_;
   std::string block_;
   std::size_t unread_ = 0; ///< How much of the block lies before the lines given so far.
-  std::string joined_;
+  std::string long_line_;
+  std::string_view line_;
 };
 
 } // namespace annals::io

@@ -65,7 +65,11 @@ Event result_event(Json block) {
     event.failed = true;
   } else if (event.text.starts_with("<persisted-output>")) {
     event.spill = spill_in(event.text);
-    event.text = std::string(tagged(event.text, "persisted-output"));
+    const std::string_view notice = tagged(event.text, "persisted-output");
+    event.text = event.spill.name.empty()
+                     ? std::string(notice)
+                     : fmt::format("{}, so it is kept in {}. It begins:\n{}", io::before(notice, ". Full output"),
+                                   event.spill.name, io::after(io::after(notice, "\nPreview"), "\n"));
   }
   return event;
 }

@@ -11,7 +11,7 @@ import os
 import statistics
 from pathlib import Path
 
-from measure import PROGRAM, Cost, measure, scratch
+from measure import PROGRAM, Cost, Goal, measure, report, scratch
 
 FILES_A_CALL = 2000
 GOALS = {
@@ -78,14 +78,7 @@ def main() -> int:
     rounds = [one_round(args, files, peer_bytes) for _ in range(args.rounds)]
 
     print(f"{len(files)} files, {sum(file.stat().st_size for file in files) / 1e6:.0f} MB, {args.rounds} rounds")
-    missed = False
-    for name in rounds[0]:
-        values = [figures[name] for figures in rounds]
-        median = statistics.median(values)
-        goal = f"  goal {GOALS[name]:g}" if name in GOALS else ""
-        missed = missed or median > GOALS.get(name, median)
-        print(f"{name:<42}{median:7.2f}  ({min(values):.2f} to {max(values):.2f}){goal}")
-    return int(missed)
+    return report(rounds, {name: Goal(value) for name, value in GOALS.items()})
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Runs commands in a scratch HOME and store, and measures them."""
 
 import os
+import statistics
 import subprocess
 import tempfile
 import time
@@ -19,11 +20,34 @@ class Cost:
     peak_bytes: int
 
 
-def measure(command: Sequence[str | Path], output: Path, env: dict[str, str] | None = None) -> Cost:
+@dataclass(frozen=True)
+class Goal:
+    value: float
+    at_least: bool = False
+
+
+def report(rounds: list[dict[str, float]], goals: dict[str, Goal]) -> int:
+    """Prints each figure's median and range. Returns 1 if a median misses its goal."""
+    status = 0
+    for name in rounds[0]:
+        values = [figures[name] for figures in rounds]
+        median = statistics.median(values)
+        verdict = ""
+        if goal := goals.get(name):
+            missed = median < goal.value if goal.at_least else median > goal.value
+            verdict = f"  goal {goal.value:g}{', MISSED' if missed else ''}"
+            status |= missed
+        print(f"{name:<46}{median:7.2f}  ({min(values):.2f} to {max(values):.2f}){verdict}")
+    return status
+
+
+def measure(
+    command: Sequence[str | Path], output: Path, env: dict[str, str] | None = None, quiet: bool = False
+) -> Cost:
     """The cost of `command`, which must succeed. Its stdout goes to `output`."""
     with output.open("wb") as out:
         started = time.perf_counter()
-        child = subprocess.Popen(command, stdout=out, env=env)
+        child = subprocess.Popen(command, stdout=out, stderr=subprocess.DEVNULL if quiet else None, env=env)
         _, status, usage = os.wait4(child.pid, 0)
         wall = time.perf_counter() - started
     child.returncode = os.waitstatus_to_exitcode(status)

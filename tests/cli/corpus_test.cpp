@@ -67,4 +67,20 @@ TEST_CASE("sessions recorded from the harnesses are stored with their sub-agents
         "60894");
 }
 
+TEST_CASE("every real transcript pages to its own bytes, and reads as rows that fit", "[.corpus]") {
+  const Sandbox box;
+  const std::string files =
+      box.must("find " + test_data("corpus") + "/{claude-code,codex} " + test_data("samples/recorded") +
+               "/{claude-code,codex} -name '*.jsonl' | tee files");
+  CHECK(io::count_newlines(files) > 200);
+  box.must(R"(while read -r file; do
+      annals history show "$file" -n 99999 --jsonl | cmp - "$file"
+      COLUMNS=80 annals history show "$file" --all
+    done < files > text)");
+  CHECK(box.must("LC_ALL=C.UTF-8 wc -L < text") == "80");
+  CHECK(box.shell("LC_ALL=C grep -c '[[:cntrl:]]' text").out == "0\n");
+  // An entry of no known harness would be shown as its JSON, with no speaker.
+  CHECK(box.shell("grep -cE '^.{8} {8}[{].(type|timestamp|parentUuid|record_type)' text").out == "0\n");
+}
+
 } // namespace annals::test
