@@ -89,7 +89,7 @@ std::string one_row(std::string_view text, std::size_t columns) {
       joined += io::is_space(c) ? ' ' : c;
     }
   }
-  const std::string row = displayable(joined);
+  const std::string row = inert(joined);
   const bool cut = joined.size() > 4 * columns || width_of(row) > columns;
   return cut ? row.substr(0, fitting(row, columns - 1).first) + "…" : row;
 }

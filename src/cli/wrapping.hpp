@@ -15,7 +15,7 @@ std::string displayable(std::string_view line);
 /// Removes and returns as much of `text` as fits in `columns`, ending at a space if there is one in its second half.
 std::string_view take_row(std::string_view& text, std::size_t columns);
 
-/// `text` on one row of at most `columns`, with an ellipsis if it was cut.
+/// `text`, inert, on one row of at most `columns`, with an ellipsis if it was cut.
 std::string one_row(std::string_view text, std::size_t columns);
 
 /// As `one_row`, but a path loses its first folders rather than its name.
