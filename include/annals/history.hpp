@@ -71,7 +71,8 @@ struct Target {
 /// Throws Error("no-such-target") or Error("ambiguous-target").
 Target find_target(const StoreChoice& store, const std::string& name);
 
-/// Passes the target's text to `write`, piece by piece, in bounded memory.
+/// Passes the target's text to `write`, piece by piece, in bounded memory. Of a damaged record it passes what is
+/// intact, and then throws Error("damaged-record").
 void read_body(const Target& target, const std::function<void(std::string_view)>& write);
 
 /// One masked value, known by its kind and tag alone.

@@ -33,6 +33,7 @@ struct Page {
   std::uint64_t parse_errors = 0;
   std::uint64_t bytes_read = 0;
   std::vector<std::string> notices;
+  std::vector<std::string> damage; ///< A message for each part of a record that had to be passed over.
 };
 
 /// Throws Error("usage") if `before` is no cursor.

@@ -60,6 +60,9 @@ void add_list(Command& parent);
 void add_show(Command& parent);
 void add_export(Command& parent);
 void add_secrets(Command& parent);
+void add_verify(Command& parent);
+void add_forget(Command& parent);
+void add_migrate(Command& parent);
 void add_redact(Command& parent);
 
 } // namespace annals::cli

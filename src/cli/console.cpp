@@ -59,6 +59,10 @@ void notice(std::string_view text) {
   print_to_stderr(fmt::format("annals: {}\n", inert(text)));
 }
 
+void notice_waiting() {
+  notice("another program is writing to this store; waiting for it");
+}
+
 bool is_terminal(int descriptor) {
   return ::isatty(descriptor) == 1;
 }

@@ -37,6 +37,8 @@ void print_content(std::string_view text);
 void print_json(const std::function<void(io::JsonWriter&)>& write_members);
 void print_to_stderr(std::string_view text);
 void notice(std::string_view text);
+/// Says that a lock is taken.
+void notice_waiting();
 
 bool is_terminal(int descriptor);
 /// The terminal's width, or without one $COLUMNS, or 100.

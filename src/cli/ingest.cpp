@@ -35,9 +35,7 @@ void declare(Command& command, Arguments& arguments) {
 
 IngestReport ingest_showing_progress(IngestOptions options) {
   ProgressBar bar;
-  if (is_terminal(STDERR_FILENO)) {
-    options.on_progress = [&bar](std::uint64_t done, std::uint64_t total) { bar.update(done, total); };
-  }
+  options.on_progress = bar.listener();
   return ingest(options);
 }
 
@@ -88,7 +86,7 @@ void run(const Arguments& arguments, Console& console) {
                         .adopt = arguments.adopt,
                         .dry_run = arguments.dry_run,
                         .workers = console.workers,
-                        .on_wait = [] { notice("another annals is writing to this store; waiting for it"); }};
+                        .on_wait = notice_waiting};
   IngestReport report = ingest_showing_progress(options);
   if (report.prompt_on_orphan && !options.dry_run && is_terminal(STDIN_FILENO) && is_terminal(STDERR_FILENO)) {
     if (const std::vector<std::string> adopted = ask_for_adoptions(report); !adopted.empty()) {

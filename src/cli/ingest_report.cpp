@@ -1,6 +1,7 @@
 #include "cli/ingest_report.hpp"
 
 #include "cli/display.hpp"
+#include "cli/summary.hpp"
 
 #include <fmt/format.h>
 
@@ -9,55 +10,22 @@
 namespace annals::cli {
 namespace {
 
-using Counts = std::map<std::string, std::uint64_t>;
-
-/// How many files the summary names under one heading. Failures are all named.
-constexpr std::size_t max_named = 5;
-
-std::string listed(const Counts& counts) {
-  std::vector<std::string> parts;
-  for (const auto& [name, count] : counts) {
-    parts.push_back(fmt::format("{} {}", count, name));
-  }
-  return fmt::format("{}", fmt::join(parts, ", "));
-}
-
-class Summary {
+class IngestSummary : Summary {
 public:
-  Summary(const IngestReport& report, const Console& console) : report_(report), console_(console) {}
+  IngestSummary(const IngestReport& report, const Console& console)
+      : Summary(console), report_(report), console_(console) {}
 
-  std::string text() {
-    text_ = fmt::format("{} {}\n", report_.dry_run ? "Dry run, nothing written. Destination:" : "Destination:",
-                        console_.styled(inert(report_.root.native()), Style::bold));
+  std::string whole() {
+    add_title(report_.dry_run ? "Dry run, nothing written. Destination" : "Destination", report_.root.native());
     add_line("Store", inert(report_.store.native()));
     add_totals();
     add_left_out();
     add_orphans();
     add_failures();
-    return text_;
+    return text();
   }
 
 private:
-  void add_line(std::string_view label, const std::string& value) {
-    if (!value.empty()) {
-      text_ += fmt::format("{:<12} {}\n", std::string(label) + ":", value);
-    }
-  }
-
-  void add_section(const std::string& heading, const std::vector<std::string>& lines, Style style,
-                   std::size_t limit = max_named) {
-    if (lines.empty()) {
-      return;
-    }
-    text_ += fmt::format("\n{}\n", console_.styled(heading, style));
-    for (std::size_t i = 0; i < std::min(lines.size(), limit); ++i) {
-      text_ += fmt::format("  {}\n", inert(lines[i]));
-    }
-    if (lines.size() > limit) {
-      text_ += fmt::format("  and {} more; --json lists all\n", lines.size() - limit);
-    }
-  }
-
   void add_totals() {
     Counts transcripts;
     Counts attachments;
@@ -127,14 +95,13 @@ private:
                       project.empty() ? "with no project or directory to name" : "--adopt " + shell_quoted(project)));
     }
     add_section("Orphans, which no repository on this machine owns. To claim a project, add its flag:", lines,
-                Style::yellow, lines.size());
+                Style::yellow, all);
   }
 
   void add_failures() {
     std::vector<std::string> lines;
     const auto add = [&](const auto& file) {
-      const bool names_file = file.error.starts_with(file.path.native());
-      lines.push_back(fmt::format("{}: {}{}", file.reason, names_file ? "" : file.path.string() + ": ", file.error));
+      lines.push_back(fmt::format("{}: {}", file.reason, about(file.path, file.error)));
     };
     std::ranges::for_each(report_.failed, add);
     for (const auto& file : report_.attachments) {
@@ -142,12 +109,11 @@ private:
         add(file);
       }
     }
-    add_section("Failed, and not stored:", lines, Style::red, lines.size());
+    add_section("Failed, and not stored:", lines, Style::red, all);
   }
 
   const IngestReport& report_;
   const Console& console_;
-  std::string text_;
 };
 
 } // namespace
@@ -187,7 +153,7 @@ void write_report(const IngestReport& report, io::JsonWriter& json) {
 }
 
 std::string summary_of(const IngestReport& report, const Console& console) {
-  return Summary(report, console).text();
+  return IngestSummary(report, console).whole();
 }
 
 Counts orphans_by_project(const IngestReport& report) {

@@ -1,4 +1,5 @@
 #include "cli/command.hpp"
+#include "io/interruption.hpp"
 #include "io/text.hpp"
 
 #include <csignal>
@@ -8,12 +9,16 @@ namespace {
 
 void add_verbs(Command& root) {
   add_ingest(root);
-  Command history = root.group("history", "Fill and read a repository's store");
+  add_migrate(root);
+  Command history = root.group("history", "Fill, read and maintain a repository's store");
   add_ingest(history);
   add_list(history);
   add_show(history);
   add_export(history);
   add_secrets(history);
+  add_verify(history);
+  add_forget(history);
+  add_migrate(history);
   add_redact(root);
 }
 
@@ -55,6 +60,7 @@ int main(int argc, char** argv) {
   // Both are then reported by the write that caused them.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  annals::io::defer_interruptions();
   annals::cli::Console console;
   try {
     annals::cli::run(argc, argv, console);

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <unistd.h>
+
 namespace annals::cli {
 namespace {
 
@@ -17,6 +19,13 @@ ProgressBar::~ProgressBar() {
   if (drawn_ != started_) {
     print_to_stderr("\r\x1B[K");
   }
+}
+
+std::function<void(std::uint64_t, std::uint64_t)> ProgressBar::listener() {
+  if (!is_terminal(STDERR_FILENO)) {
+    return {};
+  }
+  return [this](std::uint64_t done, std::uint64_t total) { update(done, total); };
 }
 
 void ProgressBar::update(std::uint64_t done_bytes, std::uint64_t total_bytes) {

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 
 namespace annals::cli {
 
@@ -13,9 +14,12 @@ public:
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  void update(std::uint64_t done_bytes, std::uint64_t total_bytes);
+  /// What to call with the bytes done and the total. Empty unless stderr is a terminal.
+  std::function<void(std::uint64_t, std::uint64_t)> listener();
 
 private:
+  void update(std::uint64_t done_bytes, std::uint64_t total_bytes);
+
   using Clock = std::chrono::steady_clock;
 
   Clock::time_point started_;

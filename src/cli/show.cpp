@@ -129,6 +129,7 @@ void show_page(const history::Transcript& transcript, std::uint64_t tail, const 
     paging.selects = [&](io::Json entry) { return TextView::shows(entry) || (++folded, false); };
   }
   const Page page = history::page_of(transcript, request_of(arguments, console), paging);
+  console.report_damage(page.damage);
   if (console.json) {
     print_page(page);
   } else {
@@ -157,13 +158,14 @@ void show_all(const history::Transcript& transcript, std::uint64_t tail, const A
                        .anchor = std::string(anchor.kind),
                        .bytes_read = anchor.bytes_read};
     printer.remark(print_whole(transcript.text(), end, summary, console).notice());
-    return;
+  } else {
+    history::Entries entries(transcript.text(), 0, end);
+    while (const auto entry = entries.next()) {
+      printer.add(entry->line, entry->json);
+    }
+    printer.remark(entries.errors().notice());
   }
-  history::Entries entries(transcript.text(), 0, end);
-  while (const auto entry = entries.next()) {
-    printer.add(entry->line, entry->json);
-  }
-  printer.remark(entries.errors().notice());
+  console.report_damage(transcript.damage());
 }
 
 void run(const Arguments& arguments, Console& console) {

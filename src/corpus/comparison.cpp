@@ -1,49 +1,91 @@
 #include "corpus/comparison.hpp"
 
+#include "corpus/foreign_masks.hpp"
 #include "io/text.hpp"
 #include "redact/mask.hpp"
 
 namespace annals::corpus {
 namespace {
 
-std::string_view next_line(io::LineBlocks& lines, redact::Input input) {
-  std::string_view line = lines.next_line();
-  while (input == redact::Input::transcript && !line.empty() && io::trimmed(io::without_bom(line)).empty()) {
-    line = lines.next_line();
+class Lines {
+public:
+  Lines(io::ByteSource& text, bool skips_blank) : blocks_(text), skips_blank_(skips_blank) {}
+
+  std::string_view next() {
+    std::string_view line;
+    do {
+      line = blocks_.next_line();
+      ++count_;
+    } while (skips_blank_ && !line.empty() && io::trimmed(io::without_bom(line)).empty());
+    return line;
   }
-  return line;
-}
+
+  [[nodiscard]] std::uint64_t count() const { return count_; }
+
+private:
+  io::LineBlocks blocks_;
+  bool skips_blank_;
+  std::uint64_t count_ = 0;
+};
 
 std::string essence(std::string_view line) {
   line = io::without_bom(line);
-  return redact::without_tags(line.substr(0, line.find_last_not_of("\r\n") + 1));
+  return std::string(line.substr(0, line.find_last_not_of("\r\n") + 1));
 }
 
 } // namespace
 
-Relation compare(io::ByteSource& fresh, io::ByteSource& stored, redact::Input input, redact::Redactor& redactor) {
-  io::LineBlocks fresh_lines(fresh);
-  io::LineBlocks stored_lines(stored);
+bool Comparer::same(const std::string& ours, const std::string& theirs) const {
+  return redact::without_tags(ours) == redact::without_tags(theirs) ||
+         (foreign_masks_ && alike_but_for_masks(ours, theirs));
+}
+
+Comparison Comparer::compare(io::ByteSource& fresh, io::ByteSource& stored) const {
+  Lines fresh_lines(fresh, input_ != redact::Input::document);
+  Lines stored_lines(stored, input_ != redact::Input::document);
   while (true) {
-    const std::string_view fresh_line = next_line(fresh_lines, input);
-    const std::string_view stored_line = next_line(stored_lines, input);
+    const std::uint64_t shared = fresh_lines.count();
+    const std::string_view fresh_line = fresh_lines.next();
+    const std::string_view stored_line = stored_lines.next();
     if (fresh_line.empty() || stored_line.empty()) {
-      return fresh_line.empty() ? Relation::contained : Relation::continuation;
+      return {fresh_line.empty() ? Relation::contained : Relation::continuation, shared};
     }
     if (fresh_line == stored_line) {
       continue;
     }
     const std::string ours = essence(fresh_line);
-    const std::string theirs = essence(redactor.lines(stored_line).text());
-    if (ours == theirs) {
+    const std::string theirs = essence(redactor_.lines(stored_line).text());
+    if (same(ours, theirs)) {
       continue;
     }
-    // A last line without its newline may be the beginning of the other side's.
-    if (!fresh_line.ends_with('\n') && theirs.starts_with(ours)) {
-      return Relation::contained;
+    // A last line without its newline may be the beginning of the other side's. abcd adds the newline.
+    const bool fresh_open = !fresh_line.ends_with('\n') || (foreign_masks_ && fresh_lines.next().empty());
+    const bool stored_open = !stored_line.ends_with('\n') || (foreign_masks_ && stored_lines.next().empty());
+    const auto begins = [&](const std::string& part, const std::string& whole) {
+      return redact::without_tags(whole).starts_with(redact::without_tags(part)) ||
+             (foreign_masks_ && begins_but_for_masks(part, whole));
+    };
+    if (fresh_open && begins(ours, theirs)) {
+      return {Relation::contained};
     }
-    return !stored_line.ends_with('\n') && ours.starts_with(theirs) ? Relation::continuation : Relation::different;
+    return {stored_open && begins(theirs, ours) ? Relation::continuation : Relation::different};
   }
+}
+
+bool Comparer::holds_all(io::ByteSource& fresh, io::ByteSource& remains) const {
+  Lines fresh_lines(fresh, true);
+  Lines left(remains, true);
+  for (std::string_view line = left.next(); !line.empty(); line = left.next()) {
+    const std::string wanted = essence(redactor_.lines(line).text());
+    std::string_view candidate = fresh_lines.next();
+    while (!candidate.empty() && !same(essence(candidate), wanted)) {
+      candidate = fresh_lines.next();
+    }
+    if (candidate.empty()) {
+      return false;
+    }
+  }
+  return true;
 }
 
 } // namespace annals::corpus

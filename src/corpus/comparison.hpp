@@ -7,7 +7,30 @@ namespace annals::corpus {
 /// How a newly redacted body relates to a stored one.
 enum class Relation : std::uint8_t { contained, continuation, different };
 
+struct Comparison {
+  Relation relation = Relation::different;
+  /// For a continuation, the lines of the new body up to the last one that the stored body has too.
+  std::uint64_t shared_lines = 0;
+};
+
 /// Compares line by line under today's rules, ignoring tags, line endings and a BOM; in a transcript also blank lines.
-Relation compare(io::ByteSource& fresh, io::ByteSource& stored, redact::Input input, redact::Redactor& redactor);
+class Comparer {
+public:
+  /// `foreign_masks` says that one side was redacted elsewhere, so a mask on either side may stand for any text.
+  Comparer(redact::Input input, bool foreign_masks, redact::Redactor& redactor)
+      : input_(input), foreign_masks_(foreign_masks), redactor_(redactor) {}
+
+  [[nodiscard]] Comparison compare(io::ByteSource& fresh, io::ByteSource& stored) const;
+
+  /// Whether `fresh` has every line of `remains`, in order. `remains` may have gaps.
+  [[nodiscard]] bool holds_all(io::ByteSource& fresh, io::ByteSource& remains) const;
+
+private:
+  [[nodiscard]] bool same(const std::string& ours, const std::string& theirs) const;
+
+  redact::Input input_;
+  bool foreign_masks_;
+  redact::Redactor& redactor_;
+};
 
 } // namespace annals::corpus

@@ -1,6 +1,7 @@
 #include "corpus/intake.hpp"
 
 #include "corpus/subject.hpp"
+#include "redact/mask.hpp"
 
 #include <annals/error.hpp>
 
@@ -9,11 +10,8 @@
 namespace annals::corpus {
 namespace {
 
-constexpr std::size_t title_characters = 120;
-constexpr std::size_t label_characters = 512;
-
-Outcome unchanged(const store::RecordInfo& info) {
-  return {.record_id = info.id, .status = "unchanged", .source_digest = info.source_digest};
+Outcome unchanged(const store::StoredRecord& record) {
+  return {record.info.id, record.path, "unchanged", record.info.source_digest};
 }
 
 /// Returns false if `step` met a damaged record.
@@ -30,10 +28,8 @@ bool unless_damaged(const Step& step) {
   }
 }
 
-template <typename Map>
-typename Map::mapped_type& entry_for(Map& map, std::string_view key) {
-  const auto found = map.find(key);
-  return found != map.end() ? found->second : map[std::string(key)];
+bool is_intact(const store::StoredRecord& record) {
+  return unless_damaged([&] { record.open().check(); });
 }
 
 } // namespace
@@ -42,62 +38,46 @@ Intake::Intake(const Destination& destination, store::Writer& writer, redact::Re
                store::RecordInfo subject, std::vector<store::StoredRecord>& records, io::ByteSource& source)
     : destination_(destination), writer_(writer), redactor_(redactor), subject_(std::move(subject)), records_(records),
       source_(source) {
-  std::ranges::stable_sort(records_, {}, [](const store::StoredRecord& record) { return record.info.source_bytes; });
-  find_base();
-  resume_from_base();
-}
-
-redact::Input Intake::input() const {
-  return subject_.is_transcript() ? redact::Input::transcript : redact::Input::document;
-}
-
-std::string Intake::digest_of(const io::Sha256& hash) const {
-  return destination_.tag_key().hex(hash.digest());
-}
-
-void Intake::find_base() {
-  std::string buffer(records_.empty() ? 0 : io::LineBlocks::default_block_bytes, '\0');
-  io::Sha256 hash;
-  std::uint64_t offset = 0;
-  for (store::StoredRecord& state : records_) {
-    while (offset < state.info.source_bytes) {
-      const std::size_t count = source_.read_at(
-          offset, buffer.data(), std::min<std::uint64_t>(buffer.size(), state.info.source_bytes - offset));
-      if (count == 0) {
-        return;
-      }
-      hash.update({buffer.data(), count});
-      offset += count;
-    }
-    if (digest_of(hash) == state.info.source_digest) {
-      earlier_ = &state;
-      hash_ = hash;
-      source_bytes_ = offset;
-    }
+  if (!is_import()) {
+    earlier_ = find_earlier_state(records_, source_, destination_.tag_key());
+  } else if (const auto twin = std::ranges::find(records_, subject_.source_digest,
+                                                 [](const auto& record) { return record.info.source_digest; });
+             twin != records_.end()) {
+    earlier_ = {&*twin, io::to_the_end};
+  }
+  if (earlier_.record != nullptr) {
+    resume_from_earlier();
   }
 }
 
 /// Starts over where the earlier record's text is of no use: a document may have been cut in the middle of a secret,
-/// and a damaged frame is better replaced while the source is still there.
-void Intake::resume_from_base() {
-  if (earlier_ == nullptr) {
-    return;
-  }
+/// and abcd's masks or a damaged frame are better replaced while the source is still there.
+void Intake::resume_from_earlier() {
   char next = 0;
-  const bool grown = source_.read_at(source_bytes_, &next, 1) > 0;
-  const bool usable = (!grown || subject_.is_transcript()) && unless_damaged([&] {
-                        base_ = earlier_->open();
-                        if (grown) {
-                          draft();
-                        }
-                      });
-  if (!usable) {
-    base_.reset();
-    draft_.reset();
-    masks_.clear();
-    hash_ = {};
-    source_bytes_ = 0;
+  const bool grown = !is_import() && source_.read_at(earlier_.bytes, &next, 1) > 0;
+  const bool keeps_text = !is_import() && !earlier_.record->info.is_from_abcd() && (!grown || subject_.is_transcript());
+  earlier_damaged_ = !unless_damaged([&] {
+    base_ = earlier_.record->open();
+    if (grown && keeps_text) {
+      draft(); // Copying the frames checks them.
+    } else {
+      base_->check();
+    }
+  });
+  if (keeps_text && !earlier_damaged_) {
+    hash_ = earlier_.hash;
+    source_bytes_ = earlier_.bytes;
+  } else {
+    start_over();
   }
+}
+
+void Intake::start_over() {
+  base_.reset();
+  draft_.reset();
+  masks_.clear();
+  new_masks_.clear();
+  damaged_lines_ = 0;
 }
 
 store::Draft& Intake::draft() {
@@ -112,20 +92,30 @@ store::Draft& Intake::draft() {
 }
 
 std::size_t Intake::read(transcript::Evidence& evidence, const std::function<void(std::string_view)>& on_source) {
+  if (is_import() && earlier_.record != nullptr && !earlier_damaged_) {
+    return 0;
+  }
   const transcript::Identity identity{subject_.session_id, subject_.agent_id};
   redact::Listener listener;
   listener.on_mask = [this](const redact::Mask& mask) {
     if (!mask.tag.empty()) {
-      ++entry_for(entry_for(masks_, mask.kind), mask.tag);
-      ++entry_for(new_masks_, mask.kind);
+      ++store::entry_for(store::entry_for(masks_, mask.kind), mask.tag);
+      ++store::entry_for(new_masks_, mask.kind);
     }
   };
   listener.on_block = [&](std::string_view bytes, const redact::Redacted& redacted) {
-    if (!bytes.empty()) {
-      on_source(bytes);
+    if (bytes.empty()) {
+      return;
+    }
+    on_source(bytes);
+    source_bytes_ += bytes.size();
+    draft().append(redacted);
+    if (is_import()) {
+      redact::visit_masks(bytes, [this](std::string_view kind, std::string_view tag) {
+        ++store::entry_for(store::entry_for(masks_, kind), tag);
+      });
+    } else {
       hash_.update(bytes);
-      source_bytes_ += bytes.size();
-      draft().append(redacted);
     }
   };
   std::optional<io::JsonParser> salvage_parser;
@@ -135,7 +125,9 @@ std::size_t Intake::read(transcript::Evidence& evidence, const std::function<voi
       transcript::gather_from_damaged(line, salvage_parser ? *salvage_parser : salvage_parser.emplace(), evidence);
     };
     listener.on_entry = [&, harness = transcript::harness_named(subject_.harness)](io::Json entry) {
-      harness->outline(entry, identity, outline_);
+      if (harness != nullptr) {
+        harness->outline(entry, identity, outline_);
+      }
       transcript::gather(entry, evidence);
     };
   }
@@ -143,97 +135,171 @@ std::size_t Intake::read(transcript::Evidence& evidence, const std::function<voi
     const store::RecordInfo& info = base_->info();
     outline_ = {.started_at = info.started_at,
                 .ended_at = info.ended_at,
-                .title_source = static_cast<transcript::Outline::TitleSource>(info.title_rank)};
+                .title_source = static_cast<transcript::Outline::TitleSource>(info.title_rank),
+                .lineage = std::move(outline_.lineage)};
   }
   io::LineBlocks blocks(source_, source_bytes_);
-  return redactor_.stream(blocks, input(), listener);
+  const bool may_grow = subject_.is_transcript() && !is_import();
+  return redactor_.stream(blocks, may_grow ? redact::Input::transcript : stored_input(subject_), listener);
 }
 
-store::RecordInfo Intake::new_record(const Provenance& provenance) const {
+Comparer Intake::comparer_for(const store::RecordInfo& stored) const {
+  return {stored_input(subject_), is_import() || !stored.imported_from.empty(), redactor_};
+}
+
+Comparison Intake::compare_with(const store::StoredRecord& record) {
+  if (&record == earlier_.record) {
+    return {Relation::continuation};
+  }
+  Comparison found;
+  if (unless_damaged([&] { found = comparer_for(record.info).compare(*draft().body(), *record.open().body()); })) {
+    return found;
+  }
+  // Beside a damaged record a whole one is welcome, and in its place if nothing is lost by that.
+  const bool replaces =
+      draft().body()->newlines_before(io::to_the_end) >= record.info.lines && can_replace_ruin(record.path);
+  return {replaces ? Relation::continuation : Relation::different};
+}
+
+bool Intake::can_replace_ruin(const fs::path& path) {
+  try {
+    const auto remains = store::Record::what_is_left(std::make_shared<io::File>(io::File::open(path)));
+    return comparer_for(remains->info()).holds_all(*draft().body(), *remains) && !remains->damage().empty();
+  } catch (const Error&) {
+    return false; // What cannot even be opened may be whole.
+  }
+}
+
+Outcome Intake::commit(const Provenance& provenance) {
+  refuse_matched_ids(subject_, redactor_);
+  if (base_) {
+    store::RecordInfo info = base_->info();
+    describe(info, outline_, redactor_);
+    // With no new line, a sidecar that came late may still add to the labels.
+    if (source_bytes_ == info.source_bytes && info.labels == base_->info().labels) {
+      return unchanged(*earlier_.record);
+    }
+    note_source(info, provenance);
+    return publish(std::move(info), earlier_.record);
+  }
+  if (earlier_.record != nullptr && !earlier_damaged_ && source_bytes_ <= earlier_.bytes) {
+    return add_labels(*earlier_.record);
+  }
+  store::StoredRecord* continued = nullptr;
+  std::uint64_t shared_lines = 0;
+  for (store::StoredRecord& record : records_) {
+    const Comparison found = compare_with(record);
+    if (found.relation == Relation::contained && !earlier_damaged_) {
+      return is_import() || !record.info.imported_from.empty() ? add_labels(record) : unchanged(record);
+    }
+    if (found.relation == Relation::continuation && (!earlier_damaged_ || &record == earlier_.record)) {
+      continued = &record;
+      shared_lines = found.shared_lines;
+    }
+  }
+  if (continued == nullptr) {
+    return add_record(provenance);
+  }
+  healed_ = !is_intact(*continued);
+  if (is_import() && subject_.is_transcript() && shared_lines > 0 && !healed_) {
+    return add_lines(*continued, shared_lines, provenance);
+  }
+  // The draft of a continuation has the whole body under today's rules, so nothing is counted on from the old one.
+  store::RecordInfo info = continued->info;
+  info.rules.clear();
+  info.damaged_lines = 0;
+  info.imported_from = subject_.imported_from;
+  info.labels.add_missing(subject_.labels);
+  describe(info, outline_, redactor_);
+  note_source(info, provenance);
+  return publish(std::move(info), continued);
+}
+
+Outcome Intake::add_record(const Provenance& provenance) {
   store::RecordInfo info = subject_;
   info.via = provenance.via;
   info.labels.set("adopted_project", redactor_.text(provenance.adopted_project));
-  // A file that is too damaged to be among `records_` keeps its name too.
+  // A file that is too damaged to be among `records_` keeps its name too, unless all that is left of it is here.
   const auto is_taken = [&] {
-    return std::ranges::any_of(records_, [&](const auto& record) { return record.info.id == info.id; }) ||
-           fs::exists(writer_.store().path_of(info));
+    if (std::ranges::any_of(records_, [&](const auto& record) { return record.info.id == info.id; })) {
+      return true;
+    }
+    const fs::path path = writer_.store().path_of(info);
+    healed_ = fs::exists(path) && can_replace_ruin(path);
+    return !healed_ && fs::exists(path);
   };
   while (is_taken()) {
     info.id = record_id(info, ++info.sequence);
   }
-  return info;
+  describe(info, outline_, redactor_);
+  note_source(info, provenance);
+  return publish(std::move(info), nullptr);
 }
 
-void Intake::describe(store::RecordInfo& info) {
-  info.started_at = outline_.started_at;
-  info.ended_at = outline_.ended_at;
-  if (const auto rank = static_cast<std::uint64_t>(outline_.title_source); rank >= info.title_rank) {
-    info.labels.set("title", redactor_.text(outline_.title, title_characters));
-    info.title_rank = rank;
-  }
+/// The record has all the text, but an import and its original may each know more of its descent.
+Outcome Intake::add_labels(store::StoredRecord& record) {
+  store::RecordInfo described = subject_;
+  describe(described, outline_, redactor_);
+  store::RecordInfo info = record.info;
   for (const auto& [field, value] : outline_.lineage) {
-    info.labels.set(field, redactor_.text(value, label_characters));
-  }
-}
-
-Relation Intake::relation_to(const store::StoredRecord& record) {
-  if (&record == earlier_) {
-    return Relation::continuation;
-  }
-  Relation relation = Relation::different; // Beside a damaged record, a whole one is welcome.
-  unless_damaged([&] { relation = compare(*draft().body(), *record.open().body(), input(), redactor_); });
-  return relation;
-}
-
-Outcome Intake::commit(const Provenance& provenance) {
-  if (redactor_.finds_anything(subject_.session_id) || redactor_.finds_anything(subject_.agent_id)) {
-    throw Error("residual-secret", "a rule matches its session or agent id, which a record must keep; narrow the rule, "
-                                   "or spare ids with `allow` in pii.json");
-  }
-  if (base_) {
-    store::RecordInfo info = base_->info();
-    describe(info);
-    // With no new line, a sidecar that came late may still add to the labels.
-    const bool same = source_bytes_ == info.source_bytes && info.labels == base_->info().labels;
-    return same ? unchanged(info) : publish(std::move(info), provenance, earlier_);
-  }
-  store::StoredRecord* continued = nullptr;
-  for (store::StoredRecord& record : records_) {
-    const Relation relation = relation_to(record);
-    if (relation == Relation::contained) {
-      return unchanged(record.info);
+    if (info.labels[field].empty()) {
+      info.labels.set(field, redactor_.text(described.labels[field]));
     }
-    continued = relation == Relation::continuation ? &record : continued;
   }
-  // The draft of a continuation has the whole body under today's rules, so nothing is counted on from the old one.
-  store::RecordInfo info = continued != nullptr ? continued->open().info() : new_record(provenance);
-  info.rules.clear();
-  info.damaged_lines = 0;
-  describe(info);
-  return publish(std::move(info), provenance, continued);
+  if (info.labels == record.info.labels) {
+    return unchanged(record);
+  }
+  start_over();
+  base_ = record.open();
+  return publish(std::move(info), &record);
 }
 
-Outcome Intake::publish(store::RecordInfo info, const Provenance& provenance, store::StoredRecord* replaced) {
-  if (!base_ || source_bytes_ > info.source_bytes) {
+/// A copy may be masked more coarsely than the record that it continues, so only its further lines are taken.
+Outcome Intake::add_lines(store::StoredRecord& record, std::uint64_t shared_lines, const Provenance& provenance) {
+  start_over();
+  base_ = record.open();
+  io::LineBlocks lines(source_);
+  for (source_bytes_ = 0; shared_lines > 0; --shared_lines) {
+    source_bytes_ += lines.next_line().size();
+  }
+  const bool last_line_open = base_->body()->newlines_before(record.info.bytes) < record.info.lines;
+  source_bytes_ -= last_line_open ? 1 : 0;
+  transcript::Evidence unused;
+  read(unused, [](std::string_view) {});
+
+  store::RecordInfo info = record.info;
+  info.imported_from = subject_.imported_from;
+  describe(info, outline_, redactor_);
+  note_source(info, provenance);
+  return publish(std::move(info), &record);
+}
+
+void Intake::note_source(store::RecordInfo& info, const Provenance& provenance) const {
+  if (!base_ || is_import() || source_bytes_ > info.source_bytes) {
     info.rules.insert(destination_.fingerprint());
   }
   if (provenance.voted) {
     info.owner_votes.insert(destination_.key());
   }
-  info.source_digest = digest_of(hash_);
-  info.source_bytes = source_bytes_;
+  info.source_digest = is_import() ? subject_.source_digest : destination_.tag_key().hex(hash_.digest());
+  info.source_bytes = is_import() ? subject_.source_bytes : source_bytes_;
   info.damaged_lines += damaged_lines_;
+}
+
+Outcome Intake::publish(store::RecordInfo info, store::StoredRecord* replaced) {
   store::Draft& finished = draft();
   std::shared_ptr<const io::File> file = finished.finish(info, masks_);
   const fs::path path = replaced != nullptr ? replaced->path : writer_.store().path_of(info);
   store::StoredRecord& record = replaced != nullptr ? *replaced : records_.emplace_back();
   record = {path, std::move(info)};
-  writer_.publish(record, std::move(file), replaced != nullptr);
+  writer_.publish(record, std::move(file), replaced != nullptr || healed_);
   return {.record_id = record.info.id,
+          .record_path = path,
           .status = replaced != nullptr ? "extended" : "stored",
           .source_digest = record.info.source_digest,
           .redactions = {new_masks_.begin(), new_masks_.end()},
-          .damaged_lines = damaged_lines_};
+          .damaged_lines = damaged_lines_,
+          .healed = healed_};
 }
 
 } // namespace annals::corpus

@@ -3,6 +3,7 @@
 
 #include "corpus/comparison.hpp"
 #include "corpus/destination.hpp"
+#include "corpus/earlier_state.hpp"
 #include "store/writer.hpp"
 #include "transcript/harness.hpp"
 
@@ -17,17 +18,20 @@ struct Provenance {
 
 struct Outcome {
   std::string record_id;
+  fs::path record_path;
   std::string status;        ///< "stored", "extended" or "unchanged".
   std::string source_digest; ///< The record's, which now holds all of the source that is not held back.
   std::map<std::string, std::uint64_t> redactions;
   std::uint64_t damaged_lines = 0;
+  bool healed = false; ///< It has taken the place of a damaged record.
 };
 
 /// Use it in order: construct, `read`, and `commit` once the owner is settled. Without that, nothing is stored.
 class Intake {
 public:
   /// `subject` comes from `first_record`, and `records` are the subject's; `commit` keeps them up to date.
-  /// Hashes as much of `source` as a record may hold already.
+  /// Hashes as much of `source` as a record may hold already. If `subject` has `imported_from`, then `source` is
+  /// another store's copy, and `subject` also has the digest and length of the original.
   Intake(const Destination& destination, store::Writer& writer, redact::Redactor& redactor, store::RecordInfo subject,
          std::vector<store::StoredRecord>& records, io::ByteSource& source);
 
@@ -46,15 +50,18 @@ public:
   Outcome commit(const Provenance& provenance);
 
 private:
-  [[nodiscard]] redact::Input input() const;
-  [[nodiscard]] std::string digest_of(const io::Sha256& hash) const;
-  void find_base();
-  void resume_from_base();
+  [[nodiscard]] bool is_import() const { return !subject_.imported_from.empty(); }
+  [[nodiscard]] Comparer comparer_for(const store::RecordInfo& stored) const;
+  void resume_from_earlier();
+  void start_over();
   store::Draft& draft();
-  [[nodiscard]] Relation relation_to(const store::StoredRecord& record);
-  [[nodiscard]] store::RecordInfo new_record(const Provenance& provenance) const;
-  void describe(store::RecordInfo& info);
-  Outcome publish(store::RecordInfo info, const Provenance& provenance, store::StoredRecord* replaced);
+  [[nodiscard]] Comparison compare_with(const store::StoredRecord& record);
+  [[nodiscard]] bool can_replace_ruin(const fs::path& path);
+  Outcome add_record(const Provenance& provenance);
+  Outcome add_labels(store::StoredRecord& record);
+  Outcome add_lines(store::StoredRecord& record, std::uint64_t shared_lines, const Provenance& provenance);
+  void note_source(store::RecordInfo& info, const Provenance& provenance) const;
+  Outcome publish(store::RecordInfo info, store::StoredRecord* replaced);
 
   const Destination& destination_;
   store::Writer& writer_;
@@ -63,8 +70,10 @@ private:
   std::vector<store::StoredRecord>& records_;
   io::ByteSource& source_;
 
-  store::StoredRecord* earlier_ = nullptr; ///< The record whose digest the beginning of the source has.
-  std::optional<store::Record> base_;      ///< The same, if its text is kept.
+  EarlierState earlier_;
+  bool earlier_damaged_ = false;
+  bool healed_ = false;
+  std::optional<store::Record> base_; ///< The record whose text is kept.
   std::optional<store::Draft> draft_;
   io::Sha256 hash_;
   std::uint64_t source_bytes_ = 0;

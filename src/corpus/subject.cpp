@@ -3,10 +3,14 @@
 #include "io/text.hpp"
 #include "redact/mask.hpp"
 
+#include <annals/error.hpp>
+
 namespace annals::corpus {
 namespace {
 
 constexpr std::size_t id_digits = 20;
+constexpr std::size_t title_characters = 120;
+constexpr std::size_t label_characters = 512;
 
 /// An attachment is known by its path below the project's folder, which may be moved or renamed.
 std::string attachment_name(const store::RecordInfo& info) {
@@ -27,6 +31,30 @@ std::string record_id(const store::RecordInfo& info, std::uint64_t sequence) {
   hash.part(info.harness).part(info.session_id).part(info.agent_id);
   hash.part(info.is_transcript() ? "" : attachment_name(info)).part(std::to_string(sequence));
   return io::to_hex(hash.digest()).substr(0, id_digits);
+}
+
+redact::Input stored_input(const store::RecordInfo& info) {
+  const bool is_jsonl = info.is_transcript() && transcript::harness_named(info.harness) != nullptr;
+  return is_jsonl ? redact::Input::finished : redact::Input::document;
+}
+
+void describe(store::RecordInfo& info, const transcript::Outline& outline, redact::Redactor& redactor) {
+  info.started_at = outline.started_at;
+  info.ended_at = outline.ended_at;
+  if (const auto rank = static_cast<std::uint64_t>(outline.title_source); rank >= info.title_rank) {
+    info.labels.set("title", redactor.text(outline.title, title_characters));
+    info.title_rank = rank;
+  }
+  for (const auto& [field, value] : outline.lineage) {
+    info.labels.set(field, redactor.text(value, label_characters));
+  }
+}
+
+void refuse_matched_ids(const store::RecordInfo& info, redact::Redactor& redactor) {
+  if (redactor.finds_anything(info.session_id) || redactor.finds_anything(info.agent_id)) {
+    throw Error("residual-secret", "a rule matches its session or agent id, which a record must keep; narrow the rule, "
+                                   "or spare ids with `allow` in pii.json");
+  }
 }
 
 } // namespace annals::corpus

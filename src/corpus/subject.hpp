@@ -3,6 +3,7 @@
 #pragma once
 
 #include "store/record_info.hpp"
+#include "transcript/harness.hpp"
 
 namespace annals::corpus {
 
@@ -11,5 +12,14 @@ store::RecordInfo first_record(store::RecordInfo subject, const fs::path& relati
 
 /// The id that `info` has as record number `sequence` of its subject. With 0, it identifies the subject.
 std::string record_id(const store::RecordInfo& info, std::uint64_t sequence);
+
+/// How the text of a record is redacted again.
+redact::Input stored_input(const store::RecordInfo& info);
+
+/// Adds the times, title and lineage of `outline` to `info`, redacted.
+void describe(store::RecordInfo& info, const transcript::Outline& outline, redact::Redactor& redactor);
+
+/// Throws Error("residual-secret") if a rule matches the session or agent id.
+void refuse_matched_ids(const store::RecordInfo& info, redact::Redactor& redactor);
 
 } // namespace annals::corpus

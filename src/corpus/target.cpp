@@ -1,5 +1,6 @@
 #include "corpus/target.hpp"
 
+#include "corpus/subject.hpp"
 #include "io/text.hpp"
 #include "repo/repository.hpp"
 #include "store/home.hpp"
@@ -78,6 +79,35 @@ std::string described(const std::string& id, const Records& records) {
   return id == info.id ? "record " + id : fmt::format("sub-agent {} (record {})", id, info.id);
 }
 
+/// A record whose metadata is lost still has its id in its name.
+fs::path damaged_record_named(const store::Contents& contents, std::string_view name) {
+  std::map<std::string, fs::path> paths;
+  std::set<std::string> ids;
+  for (const auto& [path, message] : contents.damage) {
+    paths.emplace(*ids.insert(store::id_in_name(path)).first, path);
+  }
+  const std::string id = only_match(ids, name);
+  if (id.empty()) {
+    throw Error("damaged-record",
+                fmt::format("no readable record has the id {}, and {}", name, contents.damage.begin()->second));
+  }
+  return paths.at(id);
+}
+
+/// The first record of the session's main thread, if that is among the damaged ones.
+fs::path damaged_main_thread(const store::Contents& contents, std::string_view session_id) {
+  for (const auto& [path, message] : contents.damage) {
+    for (const transcript::Harness* harness : transcript::harnesses()) {
+      const store::RecordInfo main{
+          .kind = "transcript", .harness = std::string(harness->name()), .session_id = std::string(session_id)};
+      if (store::id_in_name(path) == record_id(main, 0)) {
+        return path;
+      }
+    }
+  }
+  return {};
+}
+
 } // namespace
 
 store::Store chosen_store(const StoreChoice& choice) {
@@ -95,6 +125,16 @@ store::Store chosen_store(const StoreChoice& choice) {
   return store::Store(home.folder() / key);
 }
 
+bool names_file(const std::string& name) {
+  if (std::error_code ignored; fs::exists(name, ignored) && !fs::is_directory(name, ignored)) {
+    return true;
+  }
+  if (io::contains(name, "/") || name.ends_with(".jsonl") || name.ends_with(".zst")) {
+    throw Error("no-such-target", name + ": no such file");
+  }
+  return false;
+}
+
 std::string session_named(const std::vector<store::StoredRecord>& records, std::string_view name) {
   std::set<std::string> sessions;
   for (const store::StoredRecord& record : records) {
@@ -103,12 +143,40 @@ std::string session_named(const std::vector<store::StoredRecord>& records, std::
   return only_match(sessions, name);
 }
 
+Session session_of(const store::Store& store, std::string_view name) {
+  if (const std::string key = store::session_key(name);
+      store.has_forgotten(name) || fs::exists(store.records_folder() / key)) {
+    return {std::string(name), key};
+  }
+  const store::Contents contents = store.all();
+  std::vector<std::pair<std::string, std::string>> ids;
+  for (const store::StoredRecord& record : contents.records) {
+    for (const std::string& id : {record.info.id, record.info.session_id, record.info.agent_id}) {
+      ids.emplace_back(id, record.info.session_id);
+    }
+  }
+  std::set<std::string> sessions;
+  for (const auto& match : best_matches(std::move(ids), name)) {
+    sessions.insert(match.second);
+  }
+  if (sessions.size() > 1) {
+    refuse_ambiguous(name, sessions);
+  }
+  if (sessions.empty()) { // Then only a damaged record can have the name.
+    return {"", record_named(store, name).path.parent_path().filename()};
+  }
+  return {*sessions.begin(), store::session_key(*sessions.begin())};
+}
+
 Target record_named(const store::Store& store, std::string_view name) {
   // A whole session id needs one folder only.
   store::Contents contents = store.session(name);
   if (std::ranges::none_of(contents.records, [](const auto& record) {
         return record.info.is_transcript() && record.info.agent_id.empty();
       })) {
+    if (const fs::path ruin = damaged_main_thread(contents, name); !ruin.empty()) {
+      return {ruin};
+    }
     contents = store.all();
   }
   auto matches = best_matches(ids_of(contents.records), name);
@@ -118,8 +186,7 @@ Target record_named(const store::Store& store, std::string_view name) {
     std::erase_if(matches, [](const auto& match) { return match.second.empty(); });
   }
   if (matches.empty() && !contents.damage.empty()) {
-    throw Error("damaged-record",
-                fmt::format("no readable record has the id {}, and {}", name, contents.damage.front()));
+    return {damaged_record_named(contents, name)};
   }
   if (matches.empty()) {
     throw Error(
@@ -143,7 +210,7 @@ Target record_named(const store::Store& store, std::string_view name) {
         fmt::format("the store has only sub-agents of session {0}; `annals history list --session {0}` shows them",
                     matches.front().first));
   }
-  Target target{.path = records.front()->path, .notices = contents.damage};
+  Target target{.path = records.front()->path, .notices = contents.damage_messages()};
   for (const store::StoredRecord* other : std::span(records).subspan(1)) {
     target.notices.push_back(fmt::format("{} also has the record {}; this is {}, which ends last", name, other->info.id,
                                          records.front()->info.id));

@@ -10,9 +10,20 @@ namespace annals::corpus {
 /// Throws Error for a path outside a repository, or a key that names no single store.
 store::Store chosen_store(const StoreChoice& choice);
 
+/// Whether a TARGET is a file rather than an id. Throws Error("no-such-target") for a path at which there is none.
+bool names_file(const std::string& name);
+
 /// The session among `records` that `name` is the id or a prefix of; empty if there is none.
 /// Throws Error("ambiguous-target").
 std::string session_named(const std::vector<store::StoredRecord>& records, std::string_view name);
+
+struct Session {
+  std::string id; ///< Empty if only a damaged record was named.
+  std::string key;
+};
+
+/// The session that has a record, an agent or itself called `name`. Throws as `find_target` does.
+Session session_of(const store::Store& store, std::string_view name);
 
 /// As `find_target`, for ids.
 Target record_named(const store::Store& store, std::string_view name);

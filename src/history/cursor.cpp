@@ -71,7 +71,7 @@ std::string marker_at(io::ByteSource& text, std::uint64_t offset, Anchor& anchor
 
 std::optional<std::uint64_t> checked_position(const Transcript& transcript, const Cursor& cursor, Anchor& anchor) {
   store::RecordBody* record = transcript.record();
-  if (record != nullptr && cursor.line && record->info().id.starts_with(cursor.record)) {
+  if (record != nullptr && cursor.line && digest(record->info().id, record_digits) == cursor.record) {
     const auto offset = record->after_newlines(*cursor.line);
     const std::string marker = offset ? marker_at(*record, *offset, anchor) : "";
     if (marker == cursor.marker || (!marker.empty() && rules_of(record->info()) != cursor.rules)) {
@@ -97,8 +97,8 @@ std::optional<std::uint64_t> oldest_occurrence(io::ByteSource& text, const Curso
 std::string cursor_before(const PageEntry& entry, const Transcript& transcript) {
   std::string cursor = fmt::format("{}.{}", entry.offset, digest(entry.marker, marker_digits));
   if (store::RecordBody* record = transcript.record()) {
-    cursor += fmt::format(".{}.{}.{}", record->newlines_before(entry.offset),
-                          record->info().id.substr(0, record_digits), rules_of(record->info()));
+    cursor += fmt::format(".{}.{}.{}", record->newlines_before(entry.offset), digest(record->info().id, record_digits),
+                          rules_of(record->info()));
   }
   return cursor;
 }

@@ -10,7 +10,7 @@ namespace annals::history {
 
 Transcript::Transcript(io::File file, bool is_record) {
   if (is_record) {
-    auto body = store::Record(std::make_shared<io::File>(std::move(file))).body();
+    auto body = store::Record::what_is_left(std::make_shared<io::File>(std::move(file)));
     record_ = body.get();
     text_ = std::move(body);
     return;
@@ -21,6 +21,11 @@ Transcript::Transcript(io::File file, bool is_record) {
     throw Error("unsupported-input",
                 fmt::format("{} holds {}; a transcript is UTF-8 text, plain or in a .zst file", path.string(), format));
   }
+}
+
+std::vector<std::string> Transcript::damage() const {
+  return record_ != nullptr ? std::vector(record_->damage().begin(), record_->damage().end())
+                            : std::vector<std::string>();
 }
 
 std::string Entry::marker() const {

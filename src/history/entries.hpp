@@ -17,6 +17,8 @@ public:
   explicit Transcript(std::unique_ptr<io::ByteSource> text) : text_(std::move(text)) {}
 
   [[nodiscard]] io::ByteSource& text() const { return *text_; }
+  /// What is wrong with the parts of a record that have been read. Their lines read as blank.
+  [[nodiscard]] std::vector<std::string> damage() const;
   /// Null for a file.
   [[nodiscard]] store::RecordBody* record() const { return record_; }
 

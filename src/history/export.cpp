@@ -2,21 +2,38 @@
 
 #include "corpus/target.hpp"
 
+#include <fmt/format.h>
+
 namespace annals {
+namespace {
+
+void read_record(const fs::path& path, const std::function<void(std::string_view)>& write) {
+  const auto body = store::Record::what_is_left(std::make_shared<io::File>(io::File::open(path)));
+  for (std::size_t index = 0; index < body->record().frames().size(); ++index) {
+    if (const std::string_view text = body->intact_frame(index); !text.empty()) {
+      write(text);
+    }
+  }
+  if (!body->damage().empty()) {
+    throw Error("damaged-record", fmt::format("{}; all that is intact has been read", fmt::join(body->damage(), "; ")));
+  }
+}
+
+} // namespace
 
 Target find_target(const StoreChoice& store, const std::string& name) {
-  if (std::error_code ignored; fs::exists(name, ignored) && !fs::is_directory(name, ignored)) {
+  if (corpus::names_file(name)) {
     return {.path = name, .is_record = false};
-  }
-  if (name.find('/') != std::string::npos || name.ends_with(".jsonl") || name.ends_with(".zst")) {
-    throw Error("no-such-target", name + ": no such file");
   }
   return corpus::record_named(corpus::chosen_store(store), name);
 }
 
 void read_body(const Target& target, const std::function<void(std::string_view)>& write) {
-  const auto body =
-      target.is_record ? store::Record::open(target.path).body() : io::transcript_source(io::File::open(target.path));
+  if (target.is_record) {
+    read_record(target.path, write);
+    return;
+  }
+  const auto body = io::transcript_source(io::File::open(target.path));
   std::string buffer(io::LineBlocks::default_block_bytes, '\0');
   std::uint64_t offset = 0;
   while (true) {

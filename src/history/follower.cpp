@@ -2,6 +2,8 @@
 
 #include "io/lines_backward.hpp"
 
+#include <algorithm>
+
 namespace annals::history {
 namespace {
 
@@ -65,6 +67,7 @@ void Follower::read_on(const Listener& listener) {
   if (entries.errors().count > 0) {
     listener.on_notice(entries.errors().notice());
   }
+  std::ranges::for_each(transcript_.damage(), listener.on_notice);
   advance_to(end);
 }
 

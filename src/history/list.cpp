@@ -35,7 +35,7 @@ store::Contents contents_for(const store::Store& store, const std::string& sessi
   if (store::Contents exact = session.empty() ? store::Contents{} : store.session(session); !exact.records.empty()) {
     return exact;
   }
-  store::Contents contents = store.all();
+  store::Contents contents = store.all_and_mend();
   if (!session.empty()) {
     const std::string id = corpus::session_named(contents.records, session);
     std::erase_if(contents.records, [&](const store::StoredRecord& record) { return record.info.session_id != id; });
@@ -52,7 +52,7 @@ bool is_in_time(const store::RecordInfo& info, const ListFilter& filter) {
 
 Listing list_records(const StoreChoice& store, const ListFilter& filter) {
   const store::Contents contents = contents_for(corpus::chosen_store(store), filter.session);
-  Listing listing{.damage = contents.damage};
+  Listing listing{.damage = contents.damage_messages()};
   std::set<std::string_view> sessions;
   for (const store::StoredRecord& record : contents.records) {
     if (record.info.is_transcript() && is_in_time(record.info, filter)) {

@@ -100,6 +100,7 @@ Page page_of(const Transcript& transcript, const PageRequest& request, const Pag
   if (wanted.count_total) {
     page.total_entries = page.entries.size() + (page.has_more ? window.lines_before_probe + 1 : 0);
   }
+  page.damage = transcript.damage();
   return page;
 }
 

@@ -19,7 +19,7 @@ MaskedValues list_masked_values(const StoreChoice& store) {
     try {
       masks = record.open().masks();
     } catch (const Error& error) {
-      contents.damage.emplace_back(error.what());
+      contents.damage.emplace(record.path, error.what());
     }
     for (const auto& [kind, tags] : masks) {
       for (const auto& [tag, count] : tags) {
@@ -29,7 +29,7 @@ MaskedValues list_masked_values(const StoreChoice& store) {
       }
     }
   }
-  MaskedValues result{.damage = contents.damage};
+  MaskedValues result{.damage = contents.damage_messages()};
   for (const auto& [mask, value] : found) {
     result.values.push_back({mask.first, mask.second, value.count, {value.sessions.begin(), value.sessions.end()}});
   }

@@ -102,12 +102,15 @@ void store_attachment(const Task& task, std::vector<store::StoredRecord>& record
     refuse_binary(block.find('\0') != std::string_view::npos ? "binary data" : "");
   });
   const corpus::Outcome outcome = intake.commit(task.provenance);
+  run.note_outcome(outcome);
   result.record_id = outcome.record_id;
   result.status = outcome.status;
   result.wrote = outcome.status != "unchanged" && !run.options.dry_run;
   result.redactions = outcome.redactions;
-  run.cache.remember(*task.file, {.record_id = outcome.record_id, .record_digest = outcome.source_digest},
-                     worker.redactor());
+  run.cache.remember(
+      *task.file,
+      {.record_id = outcome.record_id, .record_digest = outcome.source_digest, .record_path = outcome.record_path},
+      worker.redactor());
 }
 
 } // namespace
@@ -135,12 +138,12 @@ std::vector<Result> ingest_attachments(const std::vector<FoundAttachment>& found
     }
     store::RecordInfo subject = corpus::first_record(
         {.kind = result.kind, .harness = std::string(file.harness->name()), .session_id = result.session_id},
-        file.place.relative_path, run.worker().redactor());
+        file.place.relative_path, run.crew.worker().redactor());
     const std::size_t job = job_of_subject.try_emplace(subject.id, jobs.size()).first->second;
     jobs.resize(job_of_subject.size());
     jobs[job].push_back({&file, std::move(subject), provenance, &result});
   }
-  run.in_parallel(jobs.size(), [&](std::size_t index, Worker& worker) {
+  run.crew.in_parallel(jobs.size(), [&](std::size_t index, Worker& worker) {
     const store::RecordInfo& subject = jobs[index].front().subject;
     std::vector<store::StoredRecord> records = run.holdings(subject.session_id).of(subject.id);
     for (const Task& task : jobs[index]) {

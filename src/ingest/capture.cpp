@@ -39,7 +39,8 @@ void ThreadCapture::capture(std::vector<Source*> files) {
 
 void ThreadCapture::survey(Source& file) {
   if (!file.complete) {
-    file.evidence = evidence_in(*io::transcript_source(io::File::open(file.path)), io::to_the_end, worker_.parser());
+    file.evidence =
+        transcript::evidence_in(*io::transcript_source(io::File::open(file.path)), io::to_the_end, worker_.parser());
     file.complete = true;
   }
 }
@@ -140,7 +141,7 @@ void ThreadCapture::store(Source& file) {
   transcript::Evidence evidence;
   if (const store::RecordInfo* base = intake.base()) {
     const bool noted = file.note.record_digest == base->source_digest && file.note.bytes == base->source_bytes;
-    evidence = noted ? file.note.evidence : evidence_in(*bytes, base->source_bytes, worker_.parser());
+    evidence = noted ? file.note.evidence : transcript::evidence_in(*bytes, base->source_bytes, worker_.parser());
   }
   const std::size_t held_back =
       intake.read(evidence, [&](std::string_view block) { run_.count_bytes(block.size(), file.bytes_to_count); });
@@ -151,8 +152,10 @@ void ThreadCapture::store(Source& file) {
   }
   describe(location, file, intake.outline());
   const corpus::Outcome outcome = intake.commit(provenance_);
+  run_.note_outcome(outcome);
   file.note = {.record_id = outcome.record_id,
                .record_digest = outcome.source_digest,
+               .record_path = outcome.record_path,
                .bytes = intake.source_bytes(),
                .held_back_bytes = held_back};
   file.result = captured(file, outcome);

@@ -42,6 +42,30 @@ void add_result(Source& source, const std::map<std::string, std::string>& unwrit
   }
 }
 
+/// Looks at every record only if the catalog cannot vouch that none is stale. It runs before anything is written.
+void look_for_stale_records(const Run& run, IngestReport& report) {
+  const store::Store& store = run.destination.store();
+  const std::string& fingerprint = run.destination.fingerprint();
+  if (store.catalog().common_rules() == fingerprint) {
+    return;
+  }
+  const store::Contents contents = store.all();
+  const auto stale = std::ranges::count_if(
+      contents.records, [&](const store::StoredRecord& record) { return record.info.is_stale(fingerprint); });
+  if (stale > 0) {
+    report.notices.push_back(fmt::format(
+        "{} stale: written under other rules than today's; `annals migrate` redacts {} again",
+        stale == 1 ? "1 stored record is" : fmt::format("{} stored records are", stale), stale == 1 ? "it" : "them"));
+  }
+  if (run.options.dry_run) {
+    return;
+  }
+  if (!contents.catalog_in_step) {
+    store.mend_catalog();
+  }
+  store.catalog().set_common_rules(stale == 0 ? fingerprint : "none");
+}
+
 void run_ingest(Run& run, IngestReport& report) {
   const Discovery found =
       discover(run.options.sources.empty() ? configured_sources(run.destination, report) : run.options.sources,
@@ -63,7 +87,7 @@ void run_ingest(Run& run, IngestReport& report) {
   report.attachments = ingest_attachments(found.attachments, attachment_notes, sources, run);
   const std::map<std::string, std::string> unwritten = run.writer.finish();
   if (!run.options.dry_run) {
-    run.cache.save();
+    run.cache.save(unwritten);
   }
 
   for (Source& source : sources) {
@@ -77,7 +101,7 @@ void run_ingest(Run& run, IngestReport& report) {
   }
   std::ranges::stable_sort(report.skipped, {}, &IngestReport::Skipped::path);
   std::ranges::stable_sort(report.failed, {}, &IngestReport::Failed::path);
-  std::ranges::copy(run.notices(), std::back_inserter(report.notices));
+  std::ranges::copy(run.notices(unwritten), std::back_inserter(report.notices));
 }
 
 } // namespace
@@ -101,6 +125,7 @@ IngestReport ingest(const IngestOptions& options) {
                       .prompt_on_orphan = destination.history().prompt_on_orphan,
                       .notices = destination.notices()};
   Run run(options, home, destination);
+  look_for_stale_records(run, report);
   run_ingest(run, report);
   return report;
 }

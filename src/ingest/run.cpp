@@ -2,13 +2,12 @@
 
 #include "corpus/subject.hpp"
 #include "io/text.hpp"
-#include "io/workers.hpp"
 
 namespace annals::recovery {
 
 bool Holdings::covers(const Note& note) const {
   const auto record = digests.find(note.record_id);
-  return note.fresh && record != digests.end() && record->second == note.record_digest;
+  return note.fresh && record != digests.end() && record->second == note.record_digest + note.record_stamp;
 }
 
 std::vector<store::StoredRecord> Holdings::of(const std::string& subject) const {
@@ -16,30 +15,13 @@ std::vector<store::StoredRecord> Holdings::of(const std::string& subject) const 
   return found == by_subject.end() ? std::vector<store::StoredRecord>() : found->second;
 }
 
-redact::Redactor& Worker::redactor() {
-  return redactor_ ? *redactor_ : redactor_.emplace(destination_.rules(), destination_.tag_key());
-}
-
-std::string Worker::shown(const std::string& text) {
-  return redactor().finds_secret(text) ? redactor().text(text).text() : text;
-}
-
 Run::Run(const IngestOptions& chosen, const store::Home& stores, const corpus::Destination& into)
     : options(chosen), home(stores), destination(into),
-      writer(
-          into.store(), chosen.dry_run ? store::Writer::Mode::discard : store::Writer::Mode::publish,
-          chosen.on_wait ? chosen.on_wait : [] {}),
-      cache(stores.cache(), into.tag_key()), votes(into), other_stores(stores.store_keys()),
-      workers_(io::worker_count(chosen.workers)) {
+      writer(into.store(), chosen.dry_run ? store::Writer::Mode::discard : store::Writer::Mode::publish,
+             chosen.on_wait),
+      cache(stores.source_cache(), into.tag_key()), votes(into), other_stores(stores.store_keys()),
+      crew(into.rules(), into.tag_key(), chosen.workers) {
   std::erase(other_stores, destination.key());
-  for (auto& each : workers_) {
-    each = std::make_unique<Worker>(destination);
-  }
-}
-
-void Run::in_parallel(std::size_t count, const std::function<void(std::size_t, Worker&)>& job) {
-  io::run_in_parallel(count, static_cast<unsigned>(workers_.size()),
-                      [&](std::size_t index, unsigned number) { job(index, *workers_[number]); });
 }
 
 const Holdings& Run::holdings(const std::string& session_id) {
@@ -49,7 +31,7 @@ const Holdings& Run::holdings(const std::string& session_id) {
   store::Contents contents = destination.store().session(session_id);
   Holdings held{.forgotten = destination.store().has_forgotten(session_id)};
   for (store::StoredRecord& record : contents.records) {
-    held.digests.emplace(record.info.id, record.info.source_digest);
+    held.digests.emplace(record.info.id, record.info.source_digest + io::FileStamp::at(record.path).text());
     if (record.info.via == "adopted") {
       held.adopted_project = record.info.labels["adopted_project"];
     }
@@ -66,8 +48,21 @@ void Run::note_adoption(const std::string& name) {
   adopted_names_.insert(name);
 }
 
-std::vector<std::string> Run::notices() const {
-  std::vector<std::string> texts(damage_.begin(), damage_.end());
+void Run::note_outcome(const corpus::Outcome& outcome) {
+  if (outcome.healed) {
+    const std::scoped_lock guard(mutex_);
+    healed_.insert(outcome.record_path);
+  }
+}
+
+std::vector<std::string> Run::notices(const std::map<std::string, std::string>& unwritten) const {
+  std::map<fs::path, std::string> damage = damage_;
+  for (const fs::path& path : healed_) {
+    const bool written = !options.dry_run && !unwritten.contains(store::id_in_name(path));
+    damage[path] = path.string() + (written ? " was damaged, and has been made again from its source"
+                                            : " is damaged, and can be made again from its source");
+  }
+  std::vector<std::string> texts = store::Contents{.damage = damage}.damage_messages();
   for (const std::string& name : options.adopt) {
     if (!adopted_names_.contains(name)) {
       texts.push_back("no orphan has the project or directory " + name);

@@ -1,6 +1,7 @@
 // What the steps of one ingest share.
 #pragma once
 
+#include "corpus/crew.hpp"
 #include "corpus/intake.hpp"
 #include "ingest/source_cache.hpp"
 #include "ingest/votes.hpp"
@@ -8,6 +9,8 @@
 #include <variant>
 
 namespace annals::recovery {
+
+using corpus::Worker;
 
 /// One transcript file on its way through the run.
 struct Source : FoundFile {
@@ -31,28 +34,12 @@ struct Source : FoundFile {
 struct Holdings {
   bool forgotten = false;
   std::map<std::string, std::vector<store::StoredRecord>> by_subject;
-  std::map<std::string, std::string> digests; ///< By record id.
+  std::map<std::string, std::string> digests; ///< By record id, each with its file's stamp.
   std::optional<std::string> adopted_project;
 
   /// Whether the record that held all of the noted file is here, as it was then.
   [[nodiscard]] bool covers(const Note& note) const;
   [[nodiscard]] std::vector<store::StoredRecord> of(const std::string& subject) const;
-};
-
-/// One thread's tools. The rules are compiled when the first redactor is needed.
-class Worker {
-public:
-  explicit Worker(const corpus::Destination& destination) : destination_(destination) {}
-
-  io::JsonParser& parser() { return parser_; }
-  redact::Redactor& redactor();
-  /// `text` as a report may show it: unchanged, unless it holds a secret.
-  std::string shown(const std::string& text);
-
-private:
-  const corpus::Destination& destination_;
-  io::JsonParser parser_;
-  std::optional<redact::Redactor> redactor_;
 };
 
 /// Its functions are safe to call from any thread.
@@ -67,27 +54,25 @@ public:
   SourceCache cache;
   Votes votes;
   std::vector<std::string> other_stores;
-
-  void in_parallel(std::size_t count, const std::function<void(std::size_t, Worker&)>& job);
-  /// The calling thread's tools, outside `in_parallel`.
-  Worker& worker() { return *workers_.front(); }
+  corpus::Crew crew;
 
   /// Read from the store on first use, which comes before the session's first write.
   const Holdings& holdings(const std::string& session_id);
 
   void note_adoption(const std::string& name);
-  /// Damaged records, and names to adopt that matched nothing. For the end of the run.
-  [[nodiscard]] std::vector<std::string> notices() const;
+  void note_outcome(const corpus::Outcome& outcome);
+  /// Damaged and healed records, and names to adopt that matched nothing. For the end of the run.
+  [[nodiscard]] std::vector<std::string> notices(const std::map<std::string, std::string>& unwritten) const;
 
   void expect_bytes(std::uint64_t bytes) { bytes_expected_ += bytes; }
   /// Counts at most `left` of `bytes` as done, and takes them off `left`.
   void count_bytes(std::uint64_t bytes, std::uint64_t& left);
 
 private:
-  std::vector<std::unique_ptr<Worker>> workers_;
   std::mutex mutex_;
   std::map<std::string, Holdings> holdings_;
-  std::set<std::string> damage_;
+  std::map<fs::path, std::string> damage_;
+  std::set<fs::path> healed_;
   std::set<std::string> adopted_names_;
   std::uint64_t bytes_expected_ = 0;
   std::uint64_t bytes_done_ = 0;

@@ -77,7 +77,7 @@ void SessionClaims::find_unnamed_main(const Source& agent, Worker& worker) {
       if (std::error_code ignored;
           !folder.empty() && fs::is_regular_file(fs::symlink_status(folder + suffix, ignored))) {
         const auto bytes = io::transcript_source(io::File::open(folder + suffix));
-        const transcript::Evidence evidence = evidence_in(*bytes, io::to_the_end, worker.parser());
+        const transcript::Evidence evidence = transcript::evidence_in(*bytes, io::to_the_end, worker.parser());
         claims_.unnamed_main_votes =
             evidence.session_ids.contains(agent.identity.session_id) ? run_.votes.of(evidence.directories) : Owners();
         return;

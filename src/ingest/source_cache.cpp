@@ -26,6 +26,7 @@ void visit_members(AnyNote& note, const Visit& visit) {
   visit("directories", note.evidence.directories);
   visit("record", note.record_id);
   visit("digest", note.record_digest);
+  visit("record_stamp", note.record_stamp);
   visit("bytes", note.bytes);
   visit("held_back", note.held_back_bytes);
 }
@@ -40,8 +41,8 @@ bool holds_secret(const transcript::Evidence& evidence, redact::Redactor& redact
 } // namespace
 
 // Raise the number in the table's name when a harness is added or gathers other evidence.
-SourceCache::SourceCache(const fs::path& folder, const io::Hmac& key)
-    : table_(folder / "sources.sqlite", "sources_1"), key_(key),
+SourceCache::SourceCache(const fs::path& file, const io::Hmac& key)
+    : table_(file, "sources_1"), key_(key),
       started_ns_(std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count()) {}
 
 std::string SourceCache::key_of(const FoundFile& file) const {
@@ -58,13 +59,24 @@ void SourceCache::remember(const FoundFile& file, const Note& note, redact::Reda
   if (holds_secret(note.evidence, redactor)) {
     return;
   }
-  io::JsonWriter json;
-  json.object([&] {
-    json.field("stamp", file.stamp.changed_ns < started_ns_ - clock_tick_ns ? file.stamp.text() : "");
-    visit_members(note, [&](std::string_view name, const auto& value) { json.field(name, value); });
-  });
   const std::scoped_lock guard(mutex_);
-  rows_.emplace_back(key_of(file), json.text());
+  notes_.emplace_back(file, note);
+}
+
+void SourceCache::save(const std::map<std::string, std::string>& unwritten) {
+  io::DerivedTable::Rows rows;
+  for (auto& noted : notes_) {
+    const FoundFile& file = noted.first;
+    Note& note = noted.second;
+    note.record_stamp = unwritten.contains(note.record_id) ? "" : io::FileStamp::at(note.record_path).text();
+    io::JsonWriter json;
+    json.object([&] {
+      json.field("stamp", file.stamp.changed_ns < started_ns_ - clock_tick_ns ? file.stamp.text() : "");
+      visit_members(note, [&](std::string_view name, const auto& value) { json.field(name, value); });
+    });
+    rows.emplace_back(key_of(file), json.text());
+  }
+  table_.put(rows);
 }
 
 } // namespace annals::recovery

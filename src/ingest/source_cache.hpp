@@ -15,6 +15,8 @@ struct Note {
   transcript::Evidence evidence; ///< Of the whole file as it was.
   std::string record_id;         ///< The record that held all of it, if there was one,
   std::string record_digest;     ///< and that record's source digest then.
+  std::string record_stamp;      ///< If the record's file has changed since, it is checked again.
+  fs::path record_path;          ///< Only on the way into the cache.
   std::uint64_t bytes = 0;       ///< The file's length without what was held back.
   std::uint64_t held_back_bytes = 0;
 };
@@ -22,7 +24,7 @@ struct Note {
 class SourceCache {
 public:
   /// Make it before the files are stamped.
-  SourceCache(const fs::path& folder, const io::Hmac& key);
+  SourceCache(const fs::path& file, const io::Hmac& key);
 
   /// One note for each file; an empty one for a file not seen before.
   template <typename Files>
@@ -44,7 +46,8 @@ public:
 
   /// Passes over a note whose evidence holds a secret. Safe to call from any thread.
   void remember(const FoundFile& file, const Note& note, redact::Redactor& redactor);
-  void save() const { table_.put(rows_); }
+  /// Call it once the records are published. `unwritten` has the ids of those that were not.
+  void save(const std::map<std::string, std::string>& unwritten);
 
 private:
   [[nodiscard]] std::string key_of(const FoundFile& file) const;
@@ -54,7 +57,7 @@ private:
   const io::Hmac& key_;
   std::int64_t started_ns_;
   std::mutex mutex_;
-  io::DerivedTable::Rows rows_;
+  std::vector<std::pair<FoundFile, Note>> notes_;
 };
 
 } // namespace annals::recovery

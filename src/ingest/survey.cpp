@@ -12,17 +12,6 @@ constexpr std::size_t probe_block_bytes = std::size_t{8} << 10;
 /// How far a probe looks for a directory once it has an identity.
 constexpr std::size_t max_probe_bytes = std::size_t{1} << 20;
 
-void gather_block(std::string_view block, io::JsonParser& parser, transcript::Evidence& evidence) {
-  while (!block.empty()) {
-    const std::string_view line = io::take_line(block);
-    if (const io::Json entry = parser.parse(line)) {
-      transcript::gather(entry, evidence);
-    } else {
-      transcript::gather_from_damaged(line, parser, evidence);
-    }
-  }
-}
-
 void refuse_foreign_format(io::ByteSource& bytes, const fs::path& path) {
   if (const std::string_view format = io::foreign_format_of(bytes); !format.empty()) {
     throw Error("unreadable",
@@ -100,7 +89,7 @@ void probe(Source& source, io::JsonParser& parser) {
   io::LineBlocks blocks(*bytes, 0, io::to_the_end, probe_block_bytes);
   for (std::size_t read = 0; !source.complete;) {
     const std::string_view block = blocks.next();
-    gather_block(block, parser, source.evidence);
+    transcript::gather_lines(block, parser, source.evidence);
     read += block.size();
     source.complete = blocks.at_end();
     source.identity = transcript::identify(source.evidence, source.path);
@@ -108,15 +97,6 @@ void probe(Source& source, io::JsonParser& parser) {
       return;
     }
   }
-}
-
-transcript::Evidence evidence_in(io::ByteSource& bytes, std::uint64_t end, io::JsonParser& parser) {
-  transcript::Evidence evidence;
-  io::LineBlocks blocks(bytes, 0, end);
-  for (std::string_view block = blocks.next(); !block.empty(); block = blocks.next()) {
-    gather_block(block, parser, evidence);
-  }
-  return evidence;
 }
 
 std::map<std::string, std::string> sessions_of_threads(const std::vector<Source>& sources, Run& run) {

@@ -1,16 +1,14 @@
-// Reading a transcript for its evidence alone.
+// Finding out which thread each file is, before any is stored.
 #pragma once
 
 #include "ingest/run.hpp"
+#include "transcript/evidence.hpp"
 
 namespace annals::recovery {
 
 /// Reads as little as gives the file an identity and a directory, and nothing of a file that the cache knows.
 /// Throws Error.
 void probe(Source& source, io::JsonParser& parser);
-
-/// The evidence in the first `end` bytes. Throws Error.
-transcript::Evidence evidence_in(io::ByteSource& bytes, std::uint64_t end, io::JsonParser& parser);
 
 /// For each sub-agent that is a thread of its own, the session it is filed under: the one that holds it already, else
 /// its highest ancestor among `sources` and the destination's records.

@@ -54,12 +54,12 @@ public:
   void run(Run& run, const std::map<std::string, std::string>& thread_sessions,
            const std::map<std::string, bool>& sidecars) {
     // Sub-agents share their session's claims, which are made while no file of it is being changed.
-    run.in_parallel(mains_ ? 0 : jobs_.size(), [&](std::size_t index, Worker& worker) {
+    run.crew.in_parallel(mains_ ? 0 : jobs_.size(), [&](std::size_t index, Worker& worker) {
       Session& session = *jobs_[index].session;
       std::call_once(session.once,
                      [&] { session.claims.emplace(jobs_[index].session_id, session.files, run, worker); });
     });
-    run.in_parallel(jobs_.size(), [&](std::size_t index, Worker& worker) {
+    run.crew.in_parallel(jobs_.size(), [&](std::size_t index, Worker& worker) {
       const Job& job = jobs_[index];
       const auto claims = [&]() -> const SessionClaims& {
         if (mains_) {
@@ -86,13 +86,13 @@ private:
 } // namespace
 
 void ingest_transcripts(std::vector<Source>& sources, const std::map<std::string, bool>& sidecars, Run& run) {
-  run.in_parallel(sources.size(), [&](std::size_t index, Worker& worker) {
+  run.crew.in_parallel(sources.size(), [&](std::size_t index, Worker& worker) {
     failing_alone(sources[index], [&] { probe(sources[index], worker.parser()); });
   });
   const std::map<std::string, std::string> thread_sessions = sessions_of_threads(sources, run);
   for (Source& file : sources) {
     if (file.is_pending() && (!file.identity.refusal.empty() || thread_sessions.contains(file.identity.agent_id))) {
-      identify(file, thread_sessions, run.worker());
+      identify(file, thread_sessions, run.crew.worker());
     }
     file.bytes_to_count = file.is_pending() ? file.stamp.size : 0;
     run.expect_bytes(file.bytes_to_count);
@@ -104,8 +104,10 @@ void ingest_transcripts(std::vector<Source>& sources, const std::map<std::string
     }
     wave.run(run, thread_sessions, sidecars);
   }
-  run.in_parallel(sources.size(), [&](std::size_t index, Worker& worker) {
-    if (Source& file = sources[index]; file.complete && !file.note.fresh) {
+  run.crew.in_parallel(sources.size(), [&](std::size_t index, Worker& worker) {
+    Source& file = sources[index];
+    const auto* skipped = std::get_if<IngestReport::Skipped>(&file.result);
+    if (file.complete && !file.note.fresh && (skipped == nullptr || skipped->reason != "forgotten")) {
       const bool captured = std::holds_alternative<IngestReport::Captured>(file.result);
       Note note = captured ? file.note : Note{};
       note.evidence = file.evidence;

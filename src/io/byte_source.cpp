@@ -16,11 +16,12 @@ namespace {
 
 class PlainSource final : public ByteSource {
 public:
-  explicit PlainSource(File file) : file_(std::move(file)), size_(file_.stamp().size) {}
+  PlainSource(File file, std::uint64_t begin)
+      : file_(std::move(file)), begin_(begin), size_(std::max(file_.stamp().size, begin) - begin) {}
 
   std::size_t read_at(std::uint64_t offset, char* out, std::size_t size) override {
     const std::size_t wanted = offset < size_ ? std::min<std::uint64_t>(size, size_ - offset) : 0;
-    if (file_.read_at(offset, out, wanted) != wanted || file_.stamp().size < size_) {
+    if (file_.read_at(begin_ + offset, out, wanted) != wanted || file_.stamp().size < begin_ + size_) {
       throw Error("unreadable", fmt::format("{}: the file shrank while it was read", file_.path().string()));
     }
     return wanted;
@@ -30,6 +31,7 @@ public:
 
 private:
   File file_;
+  std::uint64_t begin_;
   std::uint64_t size_;
 };
 
@@ -96,15 +98,15 @@ std::uint64_t ByteSource::newlines_before(std::uint64_t offset) {
   // Small enough to be still in the processor's cache when it is counted.
   std::string block(std::size_t{128} << 10, '\0');
   std::uint64_t newlines = 0;
-  for (std::uint64_t at = 0; at < offset; at += block.size()) {
-    newlines +=
-        count_newlines({block.data(), read_at(at, block.data(), std::min<std::uint64_t>(block.size(), offset - at))});
+  for (std::uint64_t at = 0, count = 1; at < offset && count > 0; at += count) {
+    count = read_at(at, block.data(), std::min<std::uint64_t>(block.size(), offset - at));
+    newlines += count_newlines({block.data(), count});
   }
   return newlines;
 }
 
-std::unique_ptr<ByteSource> plain_source(File file) {
-  return std::make_unique<PlainSource>(std::move(file));
+std::unique_ptr<ByteSource> plain_source(File file, std::uint64_t begin) {
+  return std::make_unique<PlainSource>(std::move(file), begin);
 }
 
 std::unique_ptr<ByteSource> zstd_source(std::shared_ptr<const File> file) {

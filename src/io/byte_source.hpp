@@ -26,8 +26,9 @@ public:
   virtual std::uint64_t newlines_before(std::uint64_t offset);
 };
 
-/// The bytes `file` has now; what is appended later is not seen. Reads throw Error("unreadable") once it has shrunk.
-std::unique_ptr<ByteSource> plain_source(File file);
+/// The bytes `file` has now, from `begin` on; what is appended later is not seen. Reads throw Error("unreadable") once
+/// it has shrunk.
+std::unique_ptr<ByteSource> plain_source(File file, std::uint64_t begin = 0);
 
 /// What the zstd frames of `file` hold.
 std::unique_ptr<ByteSource> zstd_source(std::shared_ptr<const File> file);

@@ -1,6 +1,7 @@
 #include "io/derived_table.hpp"
 
 #include "io/handle.hpp"
+#include "io/interruption.hpp"
 
 #include <sqlite3.h>
 
@@ -36,6 +37,12 @@ void bind(const Statement& statement, int index, const std::string& bytes) {
   sqlite3_bind_blob64(statement.get(), index, bytes.data(), bytes.size(), SQLITE_STATIC);
 }
 
+std::string column(const Statement& statement, int index) {
+  const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement.get(), index));
+  return bytes != nullptr ? std::string(bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement.get(), index)))
+                          : "";
+}
+
 } // namespace
 
 std::vector<std::string> DerivedTable::get(const std::vector<std::string>& keys) const {
@@ -49,16 +56,35 @@ std::vector<std::string> DerivedTable::get(const std::vector<std::string>& keys)
   for (std::size_t i = 0; select && i < keys.size(); ++i) {
     bind(select, 1, keys[i]);
     if (sqlite3_step(select.get()) == SQLITE_ROW) {
-      if (const auto* bytes = static_cast<const char*>(sqlite3_column_blob(select.get(), 0))) {
-        values[i].assign(bytes, static_cast<std::size_t>(sqlite3_column_bytes(select.get(), 0)));
-      }
+      values[i] = column(select, 0);
     }
     sqlite3_reset(select.get());
   }
   return values;
 }
 
+std::map<std::string, std::string> DerivedTable::all() const {
+  std::map<std::string, std::string> rows;
+  if (std::error_code ignored; !fs::is_regular_file(file_, ignored)) {
+    return rows;
+  }
+  const Database database = open(file_, SQLITE_OPEN_READONLY);
+  const Statement select = prepare(database, "SELECT key, value FROM " + name_);
+  while (select && sqlite3_step(select.get()) == SQLITE_ROW) {
+    rows.emplace(column(select, 0), column(select, 1));
+  }
+  return rows;
+}
+
+void DerivedTable::remove(const fs::path& file) {
+  const bool had_journal = remove_file(file.native() + "-journal");
+  if (remove_file(file) || had_journal) {
+    sync_directory(file.parent_path());
+  }
+}
+
 int DerivedTable::try_put(const Rows& rows) const {
+  const Uninterrupted while_there_is_a_journal;
   // SQLite would create the file readable by all. Its journal takes the mode of the database.
   ::mknod(file_.c_str(), S_IFREG | 0600, 0);
   const Database database = open(file_, SQLITE_OPEN_READWRITE);

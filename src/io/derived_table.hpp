@@ -2,12 +2,13 @@
 
 #include "io/file.hpp"
 
+#include <map>
 #include <utility>
 #include <vector>
 
 namespace annals::io {
 
-/// A key-value table in an SQLite file, for data that can be derived again. It never throws: a file that is
+/// A key-value table in an SQLite file, for data that can be derived again. Only `remove` throws: a file that is
 /// missing, busy or damaged reads as empty, and a writer replaces a damaged one. For one thread at a time.
 class DerivedTable {
 public:
@@ -18,6 +19,12 @@ public:
 
   /// Never waits, and creates nothing. Gives one value for each key, empty where there is none.
   [[nodiscard]] std::vector<std::string> get(const std::vector<std::string>& keys) const;
+
+  /// As `get`, for every row.
+  [[nodiscard]] std::map<std::string, std::string> all() const;
+
+  /// Removes `file` and its journal durably, with every table in them.
+  static void remove(const fs::path& file);
 
   /// Writes all rows in one transaction, if it can.
   void put(const Rows& rows) const;

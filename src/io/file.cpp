@@ -1,6 +1,7 @@
 #include "io/file.hpp"
 
 #include "io/handle.hpp"
+#include "io/interruption.hpp"
 
 #include <annals/error.hpp>
 
@@ -96,6 +97,10 @@ File File::create(const fs::path& path) {
   return open_with(path, O_WRONLY | O_CREAT | O_TRUNC, "write-failed");
 }
 
+File File::open_lock(const fs::path& path) {
+  return open_with(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_NONBLOCK, "write-failed");
+}
+
 File::File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)), path_(std::move(other.path_)) {}
 
 File& File::operator=(File&& other) noexcept {
@@ -186,11 +191,28 @@ bool File::link_as(const fs::path& name) const {
   return false;
 }
 
+void File::replace(const fs::path& name, const fs::path& passing) const {
+  const Uninterrupted both_steps;
+  ::unlink(passing.c_str());
+  if (!link_as(passing) || std::rename(passing.c_str(), name.c_str()) != 0) {
+    const int cause = errno;
+    ::unlink(passing.c_str());
+    errno = cause;
+    throw_errno("write-failed", name);
+  }
+}
+
 bool File::try_lock() const {
   return ::flock(descriptor_, LOCK_EX | LOCK_NB) == 0;
 }
 
-void File::lock() const {
+void File::lock(const std::function<void()>& on_wait) const {
+  if (try_lock()) {
+    return;
+  }
+  if (on_wait) {
+    on_wait();
+  }
   if (TEMP_FAILURE_RETRY(::flock(descriptor_, LOCK_EX)) != 0) {
     throw_errno("write-failed", path_);
   }
@@ -232,6 +254,29 @@ std::vector<std::string> names_in(const fs::path& directory) {
   return names;
 }
 
+void sync_directory(const fs::path& directory) {
+  File::open_directory(directory).sync();
+}
+
+void sync_directories_up(const fs::path& directory) {
+  const std::uint64_t device = FileStamp::at(directory).device;
+  for (fs::path folder = directory; folder.has_relative_path(); folder = folder.parent_path()) {
+    if (FileStamp::at(folder).device == device && ::access(folder.c_str(), R_OK | W_OK) == 0) {
+      sync_directory(folder);
+    }
+  }
+}
+
+bool remove_file(const fs::path& path) {
+  if (std::remove(path.c_str()) == 0) {
+    return true;
+  }
+  if (errno != ENOENT && errno != ENOTDIR) {
+    throw_errno("write-failed", path);
+  }
+  return false;
+}
+
 void make_private_directory(const fs::path& path) {
   if (::mkdir(path.c_str(), 0700) != 0 && errno != EEXIST) {
     throw_errno("write-failed", path);
@@ -247,7 +292,12 @@ void make_private_directories(const fs::path& path) {
   const fs::path parent = (whole.has_filename() ? whole : whole.parent_path()).parent_path();
   make_private_directories(parent);
   make_private_directory(path);
-  File::open_directory(parent).sync();
+  try {
+    sync_directory(parent);
+  } catch (const Error&) {
+    ::rmdir(path.c_str()); // The next run would take it for durable.
+    throw;
+  }
 }
 
 bool is_within(const fs::path& path, const fs::path& directory) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -43,6 +44,8 @@ public:
   static File create_unnamed(const fs::path& directory);
   /// Creates or truncates a private file.
   static File create(const fs::path& path);
+  /// Opens a file that is only there to be locked, creating it if need be. Refuses a link.
+  static File open_lock(const fs::path& path);
 
   File(File&& other) noexcept;
   File& operator=(File&& other) noexcept;
@@ -67,10 +70,13 @@ public:
   void sync() const;
   /// Names an unnamed file. Returns false, and replaces nothing, when the name is taken.
   [[nodiscard]] bool link_as(const fs::path& name) const;
+  /// Puts an unnamed file in the place of `name`. A link cannot do that, so it passes through the name `passing`.
+  void replace(const fs::path& name, const fs::path& passing) const;
 
   /// An advisory lock that lasts as long as this object.
   [[nodiscard]] bool try_lock() const;
-  void lock() const;
+  /// Calls `on_wait` first if another has the lock.
+  void lock(const std::function<void()>& on_wait) const;
 
 private:
   File(int descriptor, fs::path path) : descriptor_(descriptor), path_(std::move(path)) {}
@@ -91,6 +97,15 @@ std::optional<std::string> read_small_file(const fs::path& path, std::size_t lim
 
 /// The sorted names in `directory`; none if there is no such folder.
 std::vector<std::string> names_in(const fs::path& directory);
+
+/// Makes the names in `directory` durable.
+void sync_directory(const fs::path& directory);
+
+/// Syncs `directory`, and those above it on its file system that this user may write to.
+void sync_directories_up(const fs::path& directory);
+
+/// Removes a file or an empty folder. Returns false if there was none.
+bool remove_file(const fs::path& path);
 
 /// Creates one folder with mode 0700, unless it exists.
 void make_private_directory(const fs::path& path);

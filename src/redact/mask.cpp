@@ -42,6 +42,15 @@ std::size_t mask_length(std::string_view text) {
   return well_formed && !hides_token(inside.substr(0, size - tag_digits - 1)) ? mask_opening.size() + size + 1 : 0;
 }
 
+void visit_masks(std::string_view text, const std::function<void(std::string_view, std::string_view)>& visit) {
+  for (std::size_t at = text.find(mask_opening); at != std::string_view::npos; at = text.find(mask_opening, at + 1)) {
+    if (const std::size_t length = mask_length(text.substr(at)); length > 0) {
+      const std::string_view inside = text.substr(at + mask_opening.size(), length - mask_opening.size() - 1);
+      visit(inside.substr(0, inside.size() - tag_digits - 1), inside.substr(inside.size() - tag_digits));
+    }
+  }
+}
+
 std::string without_tags(std::string_view text) {
   std::string result;
   for (std::size_t at = text.find(mask_opening); at != std::string_view::npos; at = text.find(mask_opening)) {

@@ -1,6 +1,7 @@
 // A mask is [REDACTED:<kind>:<tag>], where the tag is 8 hex digits of a keyed hash of the value.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,8 @@ std::string kind_from(std::string_view name);
 
 /// The length of the mask that opens `text`, or 0.
 std::size_t mask_length(std::string_view text);
+
+void visit_masks(std::string_view text, const std::function<void(std::string_view kind, std::string_view tag)>& visit);
 
 /// `text` with the tags cut out of its masks, for comparing what was redacted under different keys.
 std::string without_tags(std::string_view text);

@@ -23,10 +23,12 @@ std::size_t Redactor::stream(io::LineBlocks& blocks, Input input, const Listener
   line_ = 1;
   std::size_t held = 0;
   for (std::string_view block = blocks.next(); !block.empty(); block = blocks.next()) {
-    if (input == Input::transcript) {
+    if (input != Input::transcript && blocks.at_end()) {
+      held = 0;
+    } else if (input != Input::document) {
       held = unfinished_bytes(block, parser_);
     } else {
-      held = blocks.at_end() ? 0 : continued_bytes(block, [this](std::string_view part) { return text(part).text(); });
+      held = continued_bytes(block, [this](std::string_view part) { return text(part).text(); });
     }
     block.remove_suffix(held);
     blocks.put_back(blocks.at_end() ? 0 : held);
@@ -54,8 +56,8 @@ Redacted Redactor::text(std::string_view text, std::size_t characters) {
       mask != npos && mask + mask_length(std::string_view(result.text_).substr(mask)) > size) {
     size = mask;
   }
-  result.text_.resize(size);
-  return result;
+  // What is left may be a finding that the whole was not, as four parts of a longer version number are.
+  return size < result.text_.size() ? this->text(std::string_view(result.text_).substr(0, size)) : result;
 }
 
 bool Redactor::finds(std::string_view text, Tier last) {
@@ -155,7 +157,7 @@ void Redactor::splice(std::string_view unit, const std::vector<Finding>& finding
         to_scan_.push_back({begin, begin});
       }
       pass_to(bytes.begin, true);
-      listener_->on_mask({finding.kind, finding.tag, line, bytes.begin - line_begin + 1});
+      listener_->on_mask({finding.kind, finding.tag, line, bytes.begin - line_begin + 1, bytes.size()});
       const std::string_view quote = number ? "\"" : "";
       out += finding.tag.empty() ? "~"
                                  : fmt::format("{}{}{}:{}]{}", quote, mask_opening, finding.kind, finding.tag, quote);

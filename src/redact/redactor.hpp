@@ -22,6 +22,7 @@ struct Mask {
   std::string_view tag; ///< Empty for a home folder.
   std::size_t line;     ///< From 1.
   std::size_t column;   ///< In bytes, from 1.
+  std::size_t bytes;    ///< Of the text that it replaces.
 };
 
 /// What a Redactor reports on its way through a stream.
@@ -36,6 +37,7 @@ struct Listener {
 enum class Input : std::uint8_t {
   document,   ///< Complete as it is: JSONL, JSON or plain text.
   transcript, ///< JSONL that may still be growing.
+  finished,   ///< JSONL that will not, so that nothing is held back.
 };
 
 /// For one thread. Its functions throw Error("residual-secret") when masking keeps bringing new findings.
@@ -43,7 +45,7 @@ class Redactor {
 public:
   Redactor(const RuleSet& rules, const io::Hmac& tag_key) : scanner_(rules, tag_key) {}
 
-  /// Returns how many bytes at the end were held back, which for a document is 0.
+  /// Returns how many bytes at the end were held back, which is 0 unless the input may grow.
   std::size_t stream(io::LineBlocks& blocks, Input input, const Listener& listener);
 
   /// Whole lines, each as JSON if it parses and as text if not.

@@ -106,6 +106,19 @@ bool Repository::has_descendant(const std::string& commit, const std::string& ke
   return git().oid_equal(&id, &root) != 0 || git().graph_descendant_of(handle_.get(), &id, &root) == 1;
 }
 
+bool Repository::has_root(const std::string& commit) const {
+  git_oid id;
+  git_oid head;
+  git_commit* looked_up = nullptr;
+  if (!is_commit_hash(commit) || git().oid_fromstr(&id, commit.c_str()) != 0 ||
+      git().reference_name_to_id(&head, handle_.get(), "HEAD") != 0 ||
+      git().commit_lookup(&looked_up, handle_.get(), &id) != 0) {
+    return false;
+  }
+  const Commit found(looked_up);
+  return git().commit_parentcount(found.get()) == 0 && has_descendant(hex_of(head), commit);
+}
+
 GitIdentities Repository::identities() const {
   GitIdentities identities;
   git_config* opened = nullptr;

@@ -31,6 +31,9 @@ public:
   /// Whether `commit` is here, and is `key` or descends from it.
   [[nodiscard]] bool has_descendant(const std::string& commit, const std::string& key) const;
 
+  /// Whether `commit` has no parent, and HEAD descends from it.
+  [[nodiscard]] bool has_root(const std::string& commit) const;
+
   [[nodiscard]] GitIdentities identities() const;
 
 private:

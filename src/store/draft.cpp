@@ -12,16 +12,19 @@ constexpr std::size_t frame_threshold = std::size_t{896} << 10;
 
 Draft::Draft(const fs::path& folder) : file_(std::make_shared<io::File>(io::File::create_unnamed(folder))) {}
 
-void Draft::continue_from(const Record& base) {
-  if (base.frames().empty()) {
+void Draft::continue_from(const Record& base, std::uint64_t end) {
+  end = std::min(end, base.info().bytes);
+  if (end == 0) {
     return;
   }
-  frames_.assign(base.frames().begin(), base.frames().end() - 1);
-  for (std::size_t index = 0; index < frames_.size(); ++index) {
-    file_->write(base.stored_frame(index));
+  for (const Frame* frame = base.frames().data(); frame->bytes < end; ++frame) {
+    file_->write(base.stored_frame(frames_.size()));
+    frames_.push_back(*frame);
+    end -= frame->bytes;
   }
   // The last frame is filled up, or a record that grows line by line would hardly be compressed.
   base.read_frame(frames_.size(), pending_);
+  pending_.resize(end);
 }
 
 void Draft::append(const redact::Redacted& lines) {

@@ -10,8 +10,9 @@ public:
   /// `folder` must be on the file system where the record will lie.
   explicit Draft(const fs::path& folder);
 
-  /// Starts an empty draft with the body of `base`, copying its full frames without decompressing them.
-  void continue_from(const Record& base);
+  /// Starts an empty draft with the body of `base` up to a line's start, copying whole frames without decompressing
+  /// them.
+  void continue_from(const Record& base, std::uint64_t end = io::to_the_end);
   void append(const redact::Redacted& lines);
 
   /// Ends the body, so that it can be read back. Nothing may be appended afterwards.

@@ -58,7 +58,7 @@ io::Hmac Home::tag_key(bool keep) const {
     if (!file.link_as(path)) {
       return tag_key(keep); // Another process was quicker.
     }
-    io::File::open_directory(folder_).sync();
+    io::sync_directory(folder_);
   }
   return io::Hmac(key);
 }

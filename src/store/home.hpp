@@ -15,6 +15,8 @@ public:
 
   [[nodiscard]] const fs::path& folder() const { return folder_; }
   [[nodiscard]] fs::path cache() const { return folder_ / "cache"; }
+  /// What ingest has seen in sources. Removing it makes the next ingest look at every file and record again.
+  [[nodiscard]] fs::path source_cache() const { return cache() / "sources.sqlite"; }
 
   /// The root commits that have a store, sorted.
   [[nodiscard]] std::vector<std::string> store_keys() const;

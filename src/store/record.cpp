@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 namespace annals::store {
 namespace {
@@ -79,37 +80,38 @@ Record::Record(std::shared_ptr<const io::File> file) : file_(std::move(file)) {
   if (!footer.ends_with(footer_magic)) {
     fail("it does not end as a record does");
   }
-  const std::uint32_t version = word(footer, 5);
-  if (version > format_version) {
-    throw Error("newer-format", fmt::format("{} has format {}, and this annals reads up to {}; upgrade annals",
-                                            file_->path().string(), version, format_version));
-  }
   masks_bytes_ = word(footer, 2);
   const std::size_t metadata_bytes = word(footer, 3);
   const std::size_t both = metadata_bytes + word(footer, 4);
-  if (version == 0 || masks_bytes_ + both > size - footer_bytes ||
-      !footer.starts_with(words({skippable_magic, footer_bytes - skippable_header_bytes}))) {
-    fail("its footer is wrong");
-  }
-  const std::uint64_t frames_end = size - footer_bytes - both - masks_bytes_;
-  const std::string trailer = file_->read_exactly(frames_end + masks_bytes_, both);
+  const bool fits = masks_bytes_ + both <= size - footer_bytes &&
+                    footer.starts_with(words({skippable_magic, footer_bytes - skippable_header_bytes}));
+  const std::string trailer = fits ? file_->read_exactly(size - footer_bytes - both, both) : "";
   std::string metadata;
   std::string rows;
-  const bool whole = unpack(std::string_view(trailer).substr(0, metadata_bytes), metadata) &&
+  const bool whole = fits && unpack(std::string_view(trailer).substr(0, metadata_bytes), metadata) &&
                      unpack(std::string_view(trailer).substr(metadata_bytes), rows);
+  if (const std::uint32_t version = word(footer, 5); version != format_version) {
+    // The footer has no checksum, so the metadata has the last word on the version.
+    refuse_newer_format(file_->path(), whole ? io::JsonParser().parse(metadata)["format"].count() : version);
+    fail("its footer is wrong");
+  }
   auto info = whole ? RecordInfo::from_json(metadata) : std::nullopt;
   if (!info) {
-    fail("its metadata cannot be read");
+    fail(fits ? "its metadata cannot be read" : "its footer is wrong");
   }
   info_ = std::move(*info);
   for (std::string_view row = rows; row.size() >= row_bytes; row.remove_prefix(row_bytes)) {
-    const Frame& frame = frames_.emplace_back(Frame{word(row, 0), word(row, 1), word(row, 2), word(row, 3)});
-    offsets_.push_back({offsets_.back().stored + frame.stored_bytes, offsets_.back().text + frame.bytes,
-                        offsets_.back().newlines + frame.newlines});
+    add({word(row, 0), word(row, 1), word(row, 2), word(row, 3)});
   }
-  if (offsets_.back().stored != frames_end || offsets_.back().text != info_.bytes) {
+  if (offsets_.back().stored != size - footer_bytes - both - masks_bytes_ || offsets_.back().text != info_.bytes) {
     fail("its frames do not have the size that its table gives");
   }
+}
+
+void Record::add(const Frame& frame) {
+  frames_.push_back(frame);
+  const Offsets last = offsets_.back();
+  offsets_.push_back({last.stored + frame.stored_bytes, last.text + frame.bytes, last.newlines + frame.newlines});
 }
 
 Record Record::open(const fs::path& path) {
@@ -118,6 +120,19 @@ Record Record::open(const fs::path& path) {
 
 void Record::fail(std::string_view problem) const {
   throw Error("damaged-record", fmt::format("{} is damaged: {}", file_->path().string(), problem));
+}
+
+void Record::fail_frame(std::size_t index) const {
+  const std::uint64_t first = offsets_[index].newlines + 1;
+  const std::uint64_t last = index + 1 < frames_.size() ? offsets_[index + 1].newlines : info_.lines;
+  fail(fmt::format("frame {} (lines {} to {}) fails its checksum", index, first, last));
+}
+
+void Record::check() const {
+  for (std::size_t index = 0; index < frames_.size(); ++index) {
+    std::ignore = stored_frame(index);
+  }
+  std::ignore = masks();
 }
 
 MaskCounts Record::masks() const {
@@ -133,7 +148,7 @@ MaskCounts Record::masks() const {
 std::string Record::stored_frame(std::size_t index) const {
   std::string stored = file_->read_exactly(offsets_[index].stored, frames_[index].stored_bytes);
   if (checksum_of(stored) != frames_[index].checksum) {
-    fail(fmt::format("frame {} fails its checksum", index));
+    fail_frame(index);
   }
   return stored;
 }
@@ -143,7 +158,7 @@ void Record::read_frame(std::size_t index, std::string& text) const {
   const Frame& frame = frames_[index];
   if (!io::decompress_frame(file_->read_exactly(offsets_[index].stored, frame.stored_bytes), frame.bytes, text) ||
       text.size() != frame.bytes) {
-    fail(fmt::format("frame {} fails its checksum", index));
+    fail_frame(index);
   }
 }
 

@@ -9,6 +9,13 @@ namespace annals::store {
 /// Counts by kind, then by tag. There can be many, so they are kept apart from a record's other metadata.
 using MaskCounts = std::map<std::string, std::map<std::string, std::uint64_t, std::less<>>, std::less<>>;
 
+/// As `map[key]`, without making a string of a key that is there.
+template <typename Map>
+typename Map::mapped_type& entry_for(Map& map, std::string_view key) {
+  const auto found = map.find(key);
+  return found != map.end() ? found->second : map[std::string(key)];
+}
+
 struct Frame {
   std::uint32_t stored_bytes = 0;
   std::uint32_t bytes = 0;
@@ -28,11 +35,17 @@ class Record {
 public:
   explicit Record(std::shared_ptr<const io::File> file);
   static Record open(const fs::path& path);
+  /// The text of a record that may be damaged. If its trailer is, its frames are searched for, and `info` has only a
+  /// size.
+  static std::unique_ptr<RecordBody> what_is_left(const std::shared_ptr<const io::File>& file);
 
   [[nodiscard]] const RecordInfo& info() const { return info_; }
   [[nodiscard]] const std::vector<Frame>& frames() const { return frames_; }
 
   [[nodiscard]] MaskCounts masks() const;
+
+  /// Checks every byte that opening it did not, without decompressing the body.
+  void check() const;
 
   /// A frame as it lies in the file, checked.
   [[nodiscard]] std::string stored_frame(std::size_t index) const;
@@ -49,7 +62,10 @@ private:
     std::uint64_t newlines = 0;
   };
 
+  Record() = default;
+  void add(const Frame& frame);
   [[noreturn]] void fail(std::string_view problem) const;
+  [[noreturn]] void fail_frame(std::size_t index) const;
 
   std::shared_ptr<const io::File> file_;
   RecordInfo info_;
@@ -62,6 +78,15 @@ private:
 class RecordBody final : public io::ByteSource {
 public:
   explicit RecordBody(Record record) : record_(std::move(record)) {}
+  /// In place of an error, a damaged frame adds to `damage` and reads as blank lines, so that offsets and numbers hold.
+  RecordBody(Record record, const std::vector<std::string>& damage)
+      : record_(std::move(record)), damage_(damage.begin(), damage.end()), tolerant_(true) {}
+
+  [[nodiscard]] const Record& record() const { return record_; }
+  /// What has been met so far.
+  [[nodiscard]] const std::set<std::string>& damage() const { return damage_; }
+  /// A frame's text; empty if it is damaged.
+  std::string_view intact_frame(std::size_t index);
 
   [[nodiscard]] const RecordInfo& info() const { return record_.info(); }
 
@@ -79,7 +104,10 @@ private:
   std::string_view load(std::size_t index);
 
   Record record_;
+  std::set<std::string> damage_;
+  bool tolerant_ = false;
   std::optional<std::size_t> loaded_;
+  bool blanked_ = false;
   std::string text_;
 };
 

@@ -1,5 +1,7 @@
 #include "store/record.hpp"
 
+#include <annals/error.hpp>
+
 #include <algorithm>
 
 namespace annals::store {
@@ -10,12 +12,29 @@ std::size_t RecordBody::frame_at(std::uint64_t value, std::uint64_t Record::Offs
 }
 
 std::string_view RecordBody::load(std::size_t index) {
-  if (loaded_ != index) {
-    loaded_.reset();
-    record_.read_frame(index, text_);
-    loaded_ = index;
+  if (loaded_ == index) {
+    return text_;
   }
+  loaded_.reset();
+  try {
+    record_.read_frame(index, text_);
+    blanked_ = false;
+  } catch (const Error& error) {
+    if (!tolerant_) {
+      throw;
+    }
+    damage_.emplace(error.what());
+    const Frame& frame = record_.frames()[index];
+    text_.assign(frame.bytes - std::min(frame.newlines, frame.bytes), ' ').resize(frame.bytes, '\n');
+    blanked_ = true;
+  }
+  loaded_ = index;
   return text_;
+}
+
+std::string_view RecordBody::intact_frame(std::size_t index) {
+  const std::string_view text = load(index);
+  return blanked_ ? "" : text;
 }
 
 std::size_t RecordBody::read_at(std::uint64_t offset, char* out, std::size_t size) {

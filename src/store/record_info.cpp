@@ -2,6 +2,10 @@
 
 #include "io/json_writer.hpp"
 
+#include <annals/error.hpp>
+
+#include <fmt/core.h>
+
 namespace annals::store {
 namespace {
 
@@ -18,6 +22,7 @@ void visit_members(Info& info, LabelValues& labels, const Visit& visit) {
   visit("owner_votes", info.owner_votes);
   visit("source_digest", info.source_digest);
   visit("source_bytes", info.source_bytes);
+  visit("imported_from", info.imported_from);
   visit("rules", info.rules);
   visit("bytes", info.bytes);
   visit("lines", info.lines);
@@ -29,6 +34,13 @@ void visit_members(Info& info, LabelValues& labels, const Visit& visit) {
 }
 
 } // namespace
+
+void refuse_newer_format(const fs::path& path, std::uint64_t version) {
+  if (version > format_version) {
+    throw Error("newer-format", fmt::format("{} has format {}, and this annals reads up to {}; upgrade annals",
+                                            path.string(), version, format_version));
+  }
+}
 
 void Labels::set(std::string_view name, const redact::Redacted& text) {
   if (!text.text().empty()) {

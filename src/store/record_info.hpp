@@ -10,6 +10,9 @@ namespace annals::store {
 
 inline constexpr std::uint32_t format_version = 1;
 
+/// Throws Error("newer-format") if a store or a record at `path` has a `version` that this one cannot read.
+void refuse_newer_format(const fs::path& path, std::uint64_t version);
+
 /// The free text in a record's metadata: its title, source path, lineage and so on. Like the body, it takes only
 /// what has been redacted.
 class Labels {
@@ -18,6 +21,8 @@ public:
   void set(std::string_view name, const redact::Redacted& text);
   /// Empty if there is no such label.
   [[nodiscard]] std::string operator[](std::string_view name) const;
+  [[nodiscard]] const std::map<std::string, std::string, std::less<>>& all() const { return values_; }
+  void add_missing(const Labels& others) { values_.insert(others.values_.begin(), others.values_.end()); }
   bool operator==(const Labels&) const = default;
 
 private:
@@ -37,6 +42,7 @@ struct RecordInfo {
   std::set<std::string> owner_votes;
   std::string source_digest;
   std::uint64_t source_bytes = 0;
+  std::string imported_from;   ///< "abcd" or "annals", while the body has masks that were made there.
   std::set<std::string> rules; ///< The fingerprint of each rule set that wrote some of the body.
 
   std::uint64_t bytes = 0;
@@ -50,6 +56,9 @@ struct RecordInfo {
   std::map<std::string, std::string> unknown;
 
   [[nodiscard]] bool is_transcript() const { return kind == "transcript"; }
+  /// Then the length of its source is not known.
+  [[nodiscard]] bool is_from_abcd() const { return imported_from == "abcd"; }
+  [[nodiscard]] bool is_stale(const std::string& fingerprint) const { return rules != std::set{fingerprint}; }
 
   [[nodiscard]] std::string to_json() const;
   /// Nothing if `json` is not a record's metadata.

@@ -1,6 +1,5 @@
 #include "store/store.hpp"
 
-#include "io/derived_table.hpp"
 #include "io/text.hpp"
 
 #include <annals/error.hpp>
@@ -12,105 +11,128 @@ namespace {
 
 constexpr std::string_view transcript_suffix = ".jsonl.zst";
 constexpr std::string_view attachment_suffix = ".file.zst";
-constexpr std::string_view catalog_name = "catalog.sqlite";
+constexpr std::size_t key_digits = 32;
+constexpr std::size_t max_format_file_bytes = 4096;
 
-std::string session_key(std::string_view session_id) {
-  return io::to_hex(io::Sha256().update(session_id).digest()).substr(0, 32);
+bool has_record_suffix(std::string_view name) {
+  return name.ends_with(transcript_suffix) || name.ends_with(attachment_suffix);
 }
 
-void add_record_paths(const fs::path& folder, std::vector<fs::path>& paths) {
-  for (const std::string& name : io::names_in(folder)) {
-    if (name.ends_with(transcript_suffix) || name.ends_with(attachment_suffix)) {
-      paths.push_back(folder / name);
-    }
-  }
-}
-
-void read_into(Contents& contents, const fs::path& path) {
+/// Adds the records in one session's folder, from `catalog` where it has them.
+void read_folder(const fs::path& folder, const Catalog::Snapshot* catalog, Contents& contents) {
+  std::vector<std::string> names;
   try {
-    contents.records.push_back({path, Record::open(path).info()});
+    names = io::names_in(folder);
   } catch (const Error& error) {
-    if (error.code() == "newer-format") {
+    if (catalog == nullptr) {
       throw;
     }
-    contents.damage.emplace_back(error.what());
+    contents.damage.emplace(folder, error.what());
   }
-}
-
-/// A catalog row is this and the metadata. It counts only while the file still has the stamp.
-std::string row_opening(const fs::path& path) {
-  return io::FileStamp::at(path).text() + " ";
-}
-
-io::DerivedTable catalog_in(const fs::path& folder) {
-  return {folder / catalog_name, "records_" + std::to_string(format_version)};
+  std::erase_if(names, [](const std::string& name) { return !has_record_suffix(name); });
+  for (const std::string& name : names) {
+    const fs::path path = folder / name;
+    try {
+      std::optional<RecordInfo> noted = catalog != nullptr ? catalog->find(path) : std::nullopt;
+      const bool missed = !noted;
+      contents.records.push_back({path, noted ? std::move(*noted) : Record::open(path).info()});
+      contents.catalog_in_step = contents.catalog_in_step && !missed;
+    } catch (const Error& error) {
+      if (error.code() == "newer-format") {
+        throw;
+      }
+      if (io::FileStamp::at(path) != io::FileStamp()) { // Otherwise it has just been forgotten.
+        contents.damage.emplace(path, error.what());
+      }
+    }
+  }
 }
 
 } // namespace
+
+std::vector<std::string> Contents::damage_messages() const {
+  std::vector<std::string> messages;
+  messages.reserve(damage.size());
+  for (const auto& [path, message] : damage) {
+    messages.push_back(message);
+  }
+  return messages;
+}
+
+std::string session_key(std::string_view session_id) {
+  return io::to_hex(io::Sha256().update(session_id).digest()).substr(0, key_digits);
+}
+
+bool is_session_key(std::string_view name) {
+  return name.size() == key_digits && std::ranges::all_of(name, io::is_hex);
+}
+
+bool is_record_path(const fs::path& path) {
+  return has_record_suffix(path.native()) && is_session_key(path.parent_path().filename().native()) &&
+         path.parent_path().parent_path().filename() == "records";
+}
+
+std::string id_in_name(const fs::path& record) {
+  return record.stem().stem();
+}
+
+Store::Store(fs::path folder) : folder_(std::move(folder)) {
+  const std::string stated = io::read_small_file(folder_ / "format", max_format_file_bytes).value_or("");
+  refuse_newer_format(folder_, io::whole_number(io::trimmed(stated)).value_or(format_version));
+}
 
 fs::path Store::path_of(const RecordInfo& info) const {
   return records_folder() / session_key(info.session_id) /
          std::string(info.id).append(info.is_transcript() ? transcript_suffix : attachment_suffix);
 }
 
-std::vector<fs::path> Store::record_paths() const {
-  std::vector<fs::path> paths;
+Contents Store::all() const {
+  const Catalog::Snapshot rows(catalog());
+  Contents contents;
   for (const std::string& name : io::names_in(records_folder())) {
-    if (std::ranges::all_of(name, io::is_hex)) {
-      add_record_paths(records_folder() / name, paths);
+    if (is_session_key(name)) {
+      read_folder(records_folder() / name, &rows, contents);
     }
   }
-  return paths;
+  contents.catalog_in_step = contents.catalog_in_step && rows.size() == contents.records.size();
+  return contents;
 }
 
-Contents Store::all() const {
-  const std::vector<fs::path> paths = record_paths();
-  std::vector<std::string> keys;
-  keys.reserve(paths.size());
-  for (const fs::path& path : paths) {
-    keys.push_back(path.filename());
-  }
-  const std::vector<std::string> rows = catalog_in(folder_).get(keys);
-  Contents contents;
-  for (std::size_t i = 0; i < paths.size(); ++i) {
-    const std::string opening = row_opening(paths[i]);
-    const std::string_view row = rows[i];
-    if (auto info = row.starts_with(opening) ? RecordInfo::from_json(row.substr(opening.size())) : std::nullopt) {
-      contents.records.push_back({paths[i], std::move(*info)});
-    } else {
-      read_into(contents, paths[i]);
+Contents Store::all_and_mend() const {
+  Contents contents = all();
+  try {
+    if (!contents.catalog_in_step) {
+      if (const io::File lock = io::File::open_directory(folder_); lock.try_lock()) {
+        mend_catalog();
+      }
     }
+  } catch (const Error&) { // NOLINT(bugprone-empty-catch): a store that cannot be written is read without a catalog
   }
   return contents;
 }
 
-Contents Store::session(std::string_view session_id) const {
-  std::vector<fs::path> paths;
-  add_record_paths(records_folder() / session_key(session_id), paths);
+Contents Store::with_key(const std::string& key) const {
   Contents contents;
-  for (const fs::path& path : paths) {
-    read_into(contents, path);
-  }
+  read_folder(records_folder() / key, nullptr, contents);
   return contents;
 }
 
 bool Store::has_forgotten(std::string_view session_id) const {
-  return fs::exists(folder_ / "forgotten" / session_key(session_id));
+  return fs::exists(forgotten_folder() / session_key(session_id));
 }
 
-void Store::update_catalog(std::vector<fs::path> paths) const {
-  if (!fs::exists(folder_ / catalog_name)) {
-    paths = record_paths();
+void Store::mend_catalog() const {
+  const Contents contents = all();
+  if (contents.catalog_in_step) {
+    return;
   }
   io::DerivedTable::Rows rows;
-  for (const fs::path& path : paths) {
-    Contents one;
-    read_into(one, path);
-    for (const StoredRecord& record : one.records) {
-      rows.emplace_back(path.filename(), row_opening(path) + record.info.to_json());
-    }
+  rows.reserve(contents.records.size());
+  for (const StoredRecord& record : contents.records) {
+    rows.push_back(Catalog::row_for(record.path, record.info));
   }
-  catalog_in(folder_).put(rows);
+  catalog().remove();
+  catalog().put(rows);
 }
 
 } // namespace annals::store

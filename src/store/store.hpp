@@ -1,5 +1,6 @@
 #pragma once
 
+#include "store/catalog.hpp"
 #include "store/record.hpp"
 
 namespace annals::store {
@@ -19,32 +20,47 @@ struct StoredRecord {
 };
 
 struct Contents {
-  std::vector<StoredRecord> records; ///< Sorted by path.
-  std::vector<std::string> damage;   ///< A message for each record file that could not be read.
+  std::vector<StoredRecord> records;      ///< Sorted by path.
+  std::map<fs::path, std::string> damage; ///< A message for each record file that could not be read.
+  bool catalog_in_step = true;
+
+  [[nodiscard]] std::vector<std::string> damage_messages() const;
 };
+
+/// What a session's folder and its marker are named.
+std::string session_key(std::string_view session_id);
+bool is_session_key(std::string_view name);
+/// Whether `path` lies where, and is named as, a store keeps a record.
+bool is_record_path(const fs::path& path);
+/// The record id that a record's file is named by.
+std::string id_in_name(const fs::path& record);
 
 /// One repository's records. Reading takes no lock and creates nothing, and a store that does not exist is empty.
 class Store {
 public:
-  explicit Store(fs::path folder) : folder_(std::move(folder)) {}
+  /// Throws Error("newer-format").
+  explicit Store(fs::path folder);
   static Store holding(const fs::path& record) { return Store(record.parent_path().parent_path().parent_path()); }
 
   [[nodiscard]] const fs::path& folder() const { return folder_; }
   [[nodiscard]] fs::path records_folder() const { return folder_ / "records"; }
+  [[nodiscard]] fs::path forgotten_folder() const { return folder_ / "forgotten"; }
   /// Made of hashes only, so that no name comes from a transcript.
   [[nodiscard]] fs::path path_of(const RecordInfo& info) const;
+  [[nodiscard]] Catalog catalog() const { return Catalog(folder_); }
 
   [[nodiscard]] Contents all() const;
+  /// As `all`, and mends the catalog if it needs that and no writer is at work.
+  [[nodiscard]] Contents all_and_mend() const;
   /// Takes a time set by the session, not by the store.
-  [[nodiscard]] Contents session(std::string_view session_id) const;
+  [[nodiscard]] Contents session(std::string_view session_id) const { return with_key(session_key(session_id)); }
+  [[nodiscard]] Contents with_key(const std::string& key) const;
   [[nodiscard]] bool has_forgotten(std::string_view session_id) const;
 
-  /// Notes the metadata of `paths` in the catalog, or of every record if the catalog is missing. For the writer.
-  void update_catalog(std::vector<fs::path> paths) const;
+  /// Makes the catalog anew, unless it is in step with the records. For whoever holds the lock.
+  void mend_catalog() const;
 
 private:
-  [[nodiscard]] std::vector<fs::path> record_paths() const;
-
   fs::path folder_;
 };
 

@@ -1,28 +1,18 @@
 #include "store/writer.hpp"
 
+#include "io/interruption.hpp"
+
 #include <annals/error.hpp>
 
 #include <utility>
-
-#include <unistd.h>
 
 namespace annals::store {
 namespace {
 
 /// Each queued record holds a descriptor, and two groups are open at once.
 constexpr std::size_t group_size = 32;
-
-void give_name(const io::File& file, const fs::path& path, bool replaces) {
-  io::make_private_directory(path.parent_path());
-  // A link cannot replace a name, so a new state passes through a second one.
-  const fs::path name = replaces ? path.parent_path() / "next.tmp" : path;
-  if (replaces) {
-    ::unlink(name.c_str());
-  }
-  if (!file.link_as(name) || (replaces && std::rename(name.c_str(), path.c_str()) != 0)) {
-    io::throw_errno("write-failed", path);
-  }
-}
+constexpr std::string_view passing_name = "next.tmp";
+constexpr std::string_view unsynced_name = "unsynced";
 
 } // namespace
 
@@ -32,10 +22,28 @@ Writer::Writer(Store store, Mode mode, const std::function<void()>& on_wait) : s
   }
   io::make_private_directories(store_.records_folder());
   lock_ = io::File::open_directory(store_.folder());
-  if (!lock_->try_lock()) {
-    on_wait();
-    lock_->lock();
+  lock_->lock(on_wait);
+  recover();
+}
+
+/// A writer that was cut off may have left names that are visible but not durable, and this one will take them for
+/// stored.
+void Writer::recover() const {
+  const fs::path flag = store_.records_folder() / unsynced_name;
+  if (!fs::exists(flag) && !fs::is_empty(store_.records_folder())) {
+    return;
   }
+  io::remove_file(store_.records_folder() / passing_name);
+  for (const std::string& name : io::names_in(store_.records_folder())) {
+    if (is_session_key(name)) {
+      io::sync_directory(store_.records_folder() / name);
+    }
+  }
+  if (fs::exists(store_.forgotten_folder())) {
+    io::sync_directory(store_.forgotten_folder());
+  }
+  io::sync_directories_up(store_.records_folder());
+  io::remove_file(flag);
 }
 
 Draft Writer::draft() const {
@@ -62,6 +70,15 @@ void Writer::start_group() {
   group_ = std::async(std::launch::async, [this, group = std::exchange(queue_, {})] { publish_group(group); });
 }
 
+void Writer::give_name(const Queued& record) const {
+  io::make_private_directory(record.path.parent_path());
+  if (record.replaces) {
+    record.file->replace(record.path, store_.records_folder() / passing_name);
+  } else if (!record.file->link_as(record.path)) {
+    io::throw_errno("write-failed", record.path);
+  }
+}
+
 void Writer::publish_group(const std::vector<Queued>& group) {
   const auto each = [&](const auto& step) {
     for (const Queued& record : group) {
@@ -76,26 +93,85 @@ void Writer::publish_group(const std::vector<Queued>& group) {
   };
   each([](const Queued& record) { record.file->start_sync(); });
   each([](const Queued& record) { record.file->sync(); });
-  each([](const Queued& record) { give_name(*record.file, record.path, record.replaces); });
+
+  const io::Uninterrupted naming;
+  const fs::path flag = store_.records_folder() / unsynced_name;
+  std::optional<io::File> raised;
+  each([&](const Queued& record) {
+    if (!raised) {
+      raised = io::File::create(flag);
+    }
+    give_name(record);
+    ++unsynced_;
+  });
   std::set<fs::path> synced;
   each([&](const Queued& record) {
     for (const fs::path& folder : {record.path.parent_path(), store_.records_folder()}) {
       if (!synced.contains(folder)) {
-        io::File::open_directory(folder).sync();
+        io::sync_directory(folder);
         synced.insert(folder);
       }
     }
+    --unsynced_;
     published_.push_back(record.path);
   });
+  if (std::error_code ignored; raised && unsynced_ == 0) {
+    fs::remove(flag, ignored);
+  }
+}
+
+void Writer::update_catalog() {
+  if (!store_.catalog().exists()) {
+    store_.mend_catalog();
+    return;
+  }
+  io::DerivedTable::Rows rows;
+  for (const fs::path& path : published_) {
+    rows.push_back(Catalog::row_for(path, Record::open(path).info()));
+  }
+  store_.catalog().put(rows);
 }
 
 std::map<std::string, std::string> Writer::finish() {
   if (lock_) {
     start_group();
     group_.get();
-    store_.update_catalog(std::exchange(published_, {}));
+    try {
+      update_catalog();
+    } catch (const Error&) { // NOLINT(bugprone-empty-catch): the records are safe, and the next listing mends it
+    }
+    published_.clear();
   }
   return failures_;
+}
+
+void Writer::forget(const std::string& key) {
+  const io::Uninterrupted whole;
+  const fs::path flag = store_.records_folder() / unsynced_name;
+  io::File::create(flag);
+  ++unsynced_;
+  io::make_private_directory(store_.forgotten_folder());
+  io::File::create(store_.forgotten_folder() / key).sync();
+  io::sync_directory(store_.forgotten_folder());
+  io::sync_directory(store_.folder());
+  const fs::path folder = store_.records_folder() / key;
+  for (const std::string& name : io::names_in(folder)) {
+    io::remove_file(folder / name);
+  }
+  io::remove_file(folder);
+  io::sync_directory(store_.records_folder());
+  if (--unsynced_ == 0) {
+    io::remove_file(flag);
+  }
+}
+
+void Writer::purge_leftovers() const {
+  store_.catalog().remove();
+  for (const std::string& name : io::names_in(store_.records_folder())) {
+    if (is_session_key(name)) { // Format 1 allows a stray copy in each of these.
+      io::remove_file(store_.records_folder() / name / passing_name);
+    }
+  }
 }
 
 } // namespace annals::store

@@ -26,6 +26,13 @@ public:
   /// Waits until all that was queued is durable. Returns the cause for each record id that is not.
   std::map<std::string, std::string> finish();
 
+  /// Marks the session with this key as forgotten, and then removes its records, all durably. Nothing may be
+  /// queued meanwhile.
+  void forget(const std::string& key);
+
+  /// Removes the catalog and whatever else may hold text of records' earlier states. `finish` makes a new catalog.
+  void purge_leftovers() const;
+
 private:
   struct Queued {
     std::string id;
@@ -34,12 +41,16 @@ private:
     bool replaces = false;
   };
 
+  void recover() const;
   void start_group();
+  void give_name(const Queued& record) const;
+  void update_catalog();
   void publish_group(const std::vector<Queued>& group);
 
   Store store_;
   std::optional<io::File> lock_;
   std::vector<fs::path> published_;
+  std::size_t unsynced_ = 0; ///< Names that are visible, but not durable.
   std::map<std::string, std::string> failures_;
   std::mutex mutex_;
   std::vector<Queued> queue_;

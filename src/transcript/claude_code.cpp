@@ -221,6 +221,10 @@ public:
 
 } // namespace
 
+std::array<std::string_view, 2> sessions_named_in(Json entry) {
+  return {entry["sessionId"].string(), entry["parentSessionId"].string()};
+}
+
 const Harness& claude_code() {
   static const ClaudeCode harness;
   return harness;

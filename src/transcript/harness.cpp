@@ -12,11 +12,6 @@ namespace {
 
 constexpr std::size_t max_id_bytes = 128;
 
-bool is_fit_id(std::string_view id) {
-  return !id.empty() && id.size() <= max_id_bytes && io::is_word(id.front()) && !io::contains(id, "..") &&
-         std::ranges::all_of(id, [](char c) { return io::is_word(c) || io::is_one_of(c, "-.@:"); });
-}
-
 /// Base64, bare or in a data URL. Anything else in an opaque position is text after all.
 bool is_encoded(std::string_view value) {
   if (const std::size_t mark = value.substr(0, 64).find(";base64,");
@@ -96,6 +91,11 @@ void gather_from_damaged(std::string_view line, io::JsonParser& parser, Evidence
     }
   }
   evidence.opens_damaged = evidence.opens_damaged || (evidence.harness.empty() && io::contains(line, "{"));
+}
+
+bool is_fit_id(std::string_view id) {
+  return !id.empty() && id.size() <= max_id_bytes && io::is_word(id.front()) && !io::contains(id, "..") &&
+         std::ranges::all_of(id, [](char c) { return io::is_word(c) || io::is_one_of(c, "-.@:"); });
 }
 
 Identity identify(const Evidence& evidence, const fs::path& path) {

@@ -120,8 +120,14 @@ void gather(io::Json entry, Evidence& evidence);
 /// As `gather`, for the whole entries that a line holds though it does not parse.
 void gather_from_damaged(std::string_view line, io::JsonParser& parser, Evidence& evidence);
 
-/// As Harness::identify, but also refuses a file of no harness and ids that are unfit to show or to type.
+/// Whether `id` is fit to show and to type.
+bool is_fit_id(std::string_view id);
+
+/// As Harness::identify, but also refuses a file of no harness and unfit ids.
 Identity identify(const Evidence& evidence, const fs::path& path);
+
+/// The sessions that a Claude Code entry names: its own, and the one above it.
+std::array<std::string_view, 2> sessions_named_in(io::Json entry);
 
 /// Null for an entry of no known harness.
 const Harness* author_of(io::Json entry);

@@ -1,0 +1,41 @@
+// What a verb that works through many files tells a person: totals under labels, then the files under headings.
+#pragma once
+
+#include "cli/console.hpp"
+
+#include <map>
+
+namespace annals::cli {
+
+using Counts = std::map<std::string, std::uint64_t>;
+
+/// "2 email, 1 password".
+std::string listed(const Counts& counts);
+
+/// `message`, with `path` in front unless it begins with that.
+std::string about(const std::string& path, const std::string& message);
+
+class Summary {
+public:
+  static constexpr std::size_t all = std::string::npos;
+
+  explicit Summary(const Console& console) : console_(console) {}
+
+  /// `name` is made inert, and bold.
+  void add_title(std::string_view label, std::string_view name);
+  /// Does nothing for an empty `value`, which must be safe to print.
+  void add_line(std::string_view label, const std::string& value);
+  /// Does nothing without `lines`. Makes them inert, and names at most `limit`.
+  void add_section(const std::string& heading, const std::vector<std::string>& lines, Style style,
+                   std::size_t limit = 5);
+  /// A paragraph that is safe to print.
+  void add_advice(std::string_view text);
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+private:
+  const Console& console_;
+  std::string text_;
+};
+
+} // namespace annals::cli

@@ -1,0 +1,46 @@
+#include "corpus/crew.hpp"
+
+#include "io/workers.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <numeric>
+
+namespace annals::corpus {
+
+redact::Redactor& Worker::redactor() {
+  return redactor_ ? *redactor_ : redactor_.emplace(rules_, tag_key_);
+}
+
+std::string Worker::shown(const std::string& text) {
+  return redactor().finds_secret(text) ? redactor().text(text).text() : text;
+}
+
+Crew::Crew(const redact::RuleSet& rules, const io::Hmac& tag_key, unsigned size) : workers_(io::worker_count(size)) {
+  for (auto& each : workers_) {
+    each = std::make_unique<Worker>(rules, tag_key);
+  }
+}
+
+void Crew::in_parallel(std::size_t count, const Job& job) {
+  io::run_in_parallel(count, static_cast<unsigned>(workers_.size()),
+                      [&](std::size_t index, unsigned number) { job(index, *workers_[number]); });
+}
+
+void Crew::by_size(const std::vector<std::uint64_t>& bytes, const OnProgress& on_progress, const Job& job) {
+  std::vector<std::size_t> order(bytes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t index) { return bytes[index]; });
+  const std::uint64_t total = std::reduce(bytes.begin(), bytes.end());
+  std::uint64_t done = 0;
+  std::mutex mutex;
+  in_parallel(order.size(), [&](std::size_t turn, Worker& worker) {
+    job(order[turn], worker);
+    if (on_progress && total > 0) {
+      const std::scoped_lock guard(mutex);
+      on_progress(done += bytes[order[turn]], total);
+    }
+  });
+}
+
+} // namespace annals::corpus

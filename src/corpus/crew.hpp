@@ -1,0 +1,44 @@
+// The threads of one run, each with its own parser and redactor.
+#pragma once
+
+#include "redact/redactor.hpp"
+
+namespace annals::corpus {
+
+using OnProgress = std::function<void(std::uint64_t done_bytes, std::uint64_t total_bytes)>;
+
+/// One thread's tools. The rules are compiled when the first redactor is needed.
+class Worker {
+public:
+  Worker(const redact::RuleSet& rules, const io::Hmac& tag_key) : rules_(rules), tag_key_(tag_key) {}
+
+  io::JsonParser& parser() { return parser_; }
+  redact::Redactor& redactor();
+  /// `text` as a report may show it: unchanged, unless it holds a secret.
+  std::string shown(const std::string& text);
+
+private:
+  const redact::RuleSet& rules_;
+  const io::Hmac& tag_key_;
+  io::JsonParser parser_;
+  std::optional<redact::Redactor> redactor_;
+};
+
+class Crew {
+public:
+  using Job = std::function<void(std::size_t index, Worker&)>;
+
+  /// With a `size` of 0, a worker for each core.
+  Crew(const redact::RuleSet& rules, const io::Hmac& tag_key, unsigned size);
+
+  void in_parallel(std::size_t count, const Job& job);
+  /// Runs a job for each of `bytes`, the largest first, so that no core is left alone with one at the end.
+  void by_size(const std::vector<std::uint64_t>& bytes, const OnProgress& on_progress, const Job& job);
+  /// The calling thread's tools, while no job runs.
+  Worker& worker() { return *workers_.front(); }
+
+private:
+  std::vector<std::unique_ptr<Worker>> workers_;
+};
+
+} // namespace annals::corpus

@@ -1,0 +1,57 @@
+#include "corpus/earlier_state.hpp"
+
+#include <algorithm>
+
+namespace annals::corpus {
+namespace {
+
+EarlierState by_known_length(std::vector<store::StoredRecord>& records, io::ByteSource& source, const io::Hmac& key) {
+  std::string buffer(records.empty() ? 0 : io::LineBlocks::default_block_bytes, '\0');
+  EarlierState found;
+  EarlierState so_far;
+  for (store::StoredRecord& record : records) {
+    while (so_far.bytes < record.info.source_bytes) {
+      const std::size_t count = source.read_at(
+          so_far.bytes, buffer.data(), std::min<std::uint64_t>(buffer.size(), record.info.source_bytes - so_far.bytes));
+      if (count == 0) {
+        return found;
+      }
+      so_far.hash.update({buffer.data(), count});
+      so_far.bytes += count;
+    }
+    so_far.record = &record;
+    found = key.hex(so_far.hash.digest()) == record.info.source_digest ? so_far : found;
+  }
+  return found;
+}
+
+/// abcd keeps its source's hash but not its length, so the end of every line is tried.
+EarlierState at_any_line_end(std::vector<store::StoredRecord>& records, io::ByteSource& source, const io::Hmac& key) {
+  EarlierState found;
+  EarlierState so_far;
+  io::LineBlocks lines(source);
+  for (std::string_view line = lines.next_line(); !line.empty(); line = lines.next_line()) {
+    so_far.bytes += line.size();
+    const std::size_t text_bytes = line.size() - (line.ends_with('\n') ? 1 : 0);
+    for (const std::string_view part : {line.substr(0, text_bytes), line.substr(text_bytes)}) {
+      const auto match = std::ranges::find(records, key.hex(so_far.hash.update(part).digest()),
+                                           [](const store::StoredRecord& record) { return record.info.source_digest; });
+      if (match != records.end()) {
+        found = {&*match, so_far.bytes};
+      }
+    }
+  }
+  return found;
+}
+
+} // namespace
+
+EarlierState find_earlier_state(std::vector<store::StoredRecord>& records, io::ByteSource& source,
+                                const io::Hmac& key) {
+  std::ranges::stable_sort(records, {}, [](const store::StoredRecord& record) { return record.info.source_bytes; });
+  const EarlierState found = by_known_length(records, source, key);
+  const bool some_unknown = std::ranges::any_of(records, [](const auto& record) { return record.info.is_from_abcd(); });
+  return found.record == nullptr && some_unknown ? at_any_line_end(records, source, key) : found;
+}
+
+} // namespace annals::corpus

@@ -1,0 +1,24 @@
+// Passing a stored record through today's rules.
+#pragma once
+
+#include "store/draft.hpp"
+
+namespace annals::corpus {
+
+struct Rescan {
+  struct Found {
+    std::uint64_t count = 0;
+    std::uint64_t first_line = 0; ///< From 1. It is 0 for what only the metadata holds.
+  };
+
+  std::map<std::string, Found, std::less<>> found; ///< By kind.
+  std::uint64_t masked_bytes = 0;                  ///< Of the body.
+  store::MaskCounts masks;                         ///< The new ones.
+  store::Labels labels;                            ///< Redacted again.
+};
+
+/// Hands the redacted text to `on_block`, with the offset that it had. Throws Error("residual-secret").
+Rescan rescan(store::RecordBody& body, redact::Redactor& redactor,
+              const std::function<void(std::uint64_t offset, bool changed, const redact::Redacted&)>& on_block = {});
+
+} // namespace annals::corpus

@@ -1,0 +1,104 @@
+#include "history/verify.hpp"
+
+#include "corpus/destination.hpp"
+#include "corpus/target.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace annals::history {
+namespace {
+
+void check(CheckedRecord& checked, const store::Store& store, const std::string& fingerprint, corpus::Worker& worker) {
+  const auto body = store::Record::what_is_left(std::make_shared<io::File>(io::File::open(checked.path)));
+  const store::RecordInfo& info = body->info();
+  checked.session_id = worker.shown(info.session_id);
+  checked.bytes = info.bytes;
+  checked.stale = !info.id.empty() && !fingerprint.empty() && info.is_stale(fingerprint);
+  try {
+    checked.findings = corpus::rescan(*body, worker.redactor()).found;
+  } catch (const Error& error) {
+    if (error.code() != "residual-secret") {
+      throw;
+    }
+    checked.findings["residual-secret"].count = 1;
+  }
+  if (worker.redactor().finds_anything(info.session_id) || worker.redactor().finds_anything(info.agent_id)) {
+    checked.findings["metadata"].count = 1;
+  }
+  checked.damage = body->damage();
+  if (!info.id.empty()) {
+    if (const fs::path place = store.path_of(info); place != checked.path) {
+      checked.damage.insert(fmt::format("{} is misplaced: it belongs at {}", checked.path.string(), place.string()));
+    }
+    body->record().check();
+  }
+}
+
+void check_all(Verdict& verdict, const store::Store& store, const std::string& fingerprint, corpus::Crew& crew,
+               const corpus::OnProgress& on_progress) {
+  const store::Contents contents = store.all_and_mend();
+  std::vector<std::uint64_t> bytes;
+  std::set<std::string> sessions;
+  for (const store::StoredRecord& record : contents.records) {
+    verdict.records.push_back({record.path, store::id_in_name(record.path)});
+    bytes.push_back(record.info.bytes);
+    if (sessions.insert(record.info.session_id).second && store.has_forgotten(record.info.session_id)) {
+      verdict.notices.push_back(fmt::format("session {} is forgotten, but still has records; run `annals history "
+                                            "forget` on it again",
+                                            crew.worker().shown(record.info.session_id)));
+    }
+  }
+  for (const auto& [path, message] : contents.damage) {
+    verdict.records.push_back({path, store::id_in_name(path)});
+    bytes.push_back(0);
+  }
+  crew.by_size(bytes, on_progress, [&](std::size_t index, corpus::Worker& worker) {
+    CheckedRecord& checked = verdict.records[index];
+    try {
+      check(checked, store, fingerprint, worker);
+    } catch (const Error& error) {
+      if (std::error_code unknown; fs::exists(checked.path, unknown) || unknown) { // Else it has just been forgotten.
+        checked.damage.emplace(contents.damage.contains(checked.path) ? contents.damage.at(checked.path)
+                                                                      : error.what());
+      }
+    }
+  });
+  std::ranges::sort(verdict.records, {}, &CheckedRecord::path);
+}
+
+/// A flipped bit leaves a file's times alone, so ingest would go on taking the record for whole.
+void have_ingest_look_again(const store::Home& home, Verdict& verdict) {
+  try {
+    io::DerivedTable::remove(home.source_cache());
+  } catch (const Error& error) {
+    verdict.notices.push_back(fmt::format("remove this file before you ingest again: {}", error.what()));
+  }
+}
+
+} // namespace
+
+Verdict verify(const StoreChoice& choice, unsigned workers, const corpus::OnProgress& on_progress) {
+  const store::Home home(choice.home);
+  Verdict verdict;
+  if (choice.key.empty()) {
+    const corpus::Destination destination(choice.repo, home, false);
+    verdict = {.store = destination.store().folder(), .knows_rules = true, .notices = destination.notices()};
+    corpus::Crew crew(destination.rules(), destination.tag_key(), workers);
+    check_all(verdict, destination.store(), destination.fingerprint(), crew, on_progress);
+  } else {
+    const store::Store store = corpus::chosen_store(choice);
+    verdict = {.store = store.folder(), .notices = {"without the repository, only the built-in rules apply"}};
+    const redact::RuleSet rules({}, [] { return redact::Caller(); });
+    const io::Hmac key = home.tag_key(false);
+    corpus::Crew crew(rules, key, workers);
+    check_all(verdict, store, "", crew, on_progress);
+  }
+  if (std::ranges::any_of(verdict.records, [](const CheckedRecord& record) { return !record.damage.empty(); })) {
+    have_ingest_look_again(home, verdict);
+  }
+  return verdict;
+}
+
+} // namespace annals::history

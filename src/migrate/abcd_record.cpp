@@ -1,0 +1,127 @@
+#include "migrate/abcd_record.hpp"
+
+#include "io/lines.hpp"
+#include "io/text.hpp"
+
+#include <annals/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace annals::migration {
+namespace {
+
+constexpr std::size_t max_header_bytes = std::size_t{1} << 20;
+constexpr std::size_t header_block_bytes = 4096;
+constexpr std::size_t hash_digits = 64;
+constexpr std::array required_keys{"session_id", "root_commit", "source_sha256"};
+
+bool is_fence(std::string_view line) {
+  return io::trimmed(io::without_bom(line)) == "---";
+}
+
+bool has_key(std::string_view line, std::string_view key) {
+  return io::contains(line, ":") && io::equal_caseless(io::trimmed(io::before(line, ":")), key);
+}
+
+bool is_hex_of(const std::string& text, std::size_t digits) {
+  return text.size() == digits && std::ranges::all_of(text, io::is_hex);
+}
+
+} // namespace
+
+AbcdRecord::AbcdRecord(const fs::path& path) : file_(io::File::open(path)) {
+  const auto bytes = io::plain_source(file_.duplicate());
+  io::LineBlocks lines(*bytes, 0, max_header_bytes, header_block_bytes);
+  std::string_view line;
+  do {
+    line = lines.next_line();
+    opening_ += line;
+  } while (!line.empty() && io::trimmed(io::without_bom(line)).empty());
+  if (!is_fence(line)) {
+    return;
+  }
+  body_offset_ = opening_.size();
+  for (line = lines.next_line(); !line.empty() && !is_fence(line); line = lines.next_line()) {
+    body_offset_ += lines_.emplace_back(line).size();
+  }
+  closing_ = line;
+  body_offset_ += line.size();
+}
+
+bool AbcdRecord::resembles_record() const {
+  return std::ranges::any_of(required_keys, [this](const char* key) { return !(*this)[key].empty(); });
+}
+
+void AbcdRecord::check() const {
+  const auto fail = [this](std::string_view problem) {
+    throw Error("bad-header", fmt::format("{}: {}", file_.path().string(), problem));
+  };
+  if (const std::string_view format = io::foreign_format(opening_); !format.empty()) {
+    fail(fmt::format("it is {}, and an abcd record is UTF-8 text", format));
+  }
+  if (closing_.empty()) {
+    fail("it does not open with a header between two lines of three dashes");
+  }
+  for (const char* key : required_keys) {
+    if ((*this)[key].empty()) {
+      fail(fmt::format("its header has no {}", key));
+    }
+  }
+  if (const std::string root = (*this)["root_commit"]; !is_hex_of(root, 40) && !is_hex_of(root, hash_digits)) {
+    fail("its root_commit is not 40 or 64 hex digits");
+  }
+  if (!is_hex_of((*this)["source_sha256"], hash_digits)) {
+    fail("its source_sha256 is not 64 hex digits");
+  }
+}
+
+std::string AbcdRecord::operator[](std::string_view key) const {
+  const auto line = std::find_if(lines_.rbegin(), lines_.rend(), [&](const auto& each) { return has_key(each, key); });
+  return line == lines_.rend() ? "" : std::string(io::trimmed(io::after(*line, ":")));
+}
+
+std::string AbcdRecord::source_hash() const {
+  const std::string hex = (*this)["source_sha256"];
+  std::string bytes;
+  for (std::size_t at = 0; at < hex.size(); at += 2) {
+    bytes += static_cast<char>(io::hex_value(std::string_view(hex).substr(at), 2));
+  }
+  return bytes;
+}
+
+std::unique_ptr<io::ByteSource> AbcdRecord::body() const {
+  return io::plain_source(file_.duplicate(), body_offset_);
+}
+
+void AbcdRecord::set(std::string_view key, const std::string& value) {
+  const auto is_its = [&](const std::string& line) { return has_key(line, key); };
+  const auto place = std::ranges::find_if(lines_, is_its) - lines_.begin();
+  std::erase_if(lines_, is_its);
+  if (!value.empty()) {
+    lines_.insert(lines_.begin() + place,
+                  fmt::format("{}: {}{}", key, value, opening_.ends_with("\r\n") ? "\r\n" : "\n"));
+  }
+}
+
+void AbcdRecord::rewrite() const {
+  const fs::path folder = file_.path().parent_path();
+  const io::File copy = io::File::create_unnamed(folder);
+  std::string bytes = opening_;
+  for (const std::string& line : lines_) {
+    bytes += line;
+  }
+  copy.write(bytes + closing_);
+  bytes.resize(io::LineBlocks::default_block_bytes);
+  for (std::uint64_t offset = body_offset_; !bytes.empty(); offset += bytes.size()) {
+    bytes.resize(file_.read_at(offset, bytes.data(), bytes.size()));
+    copy.write(bytes);
+  }
+  copy.sync();
+  copy.replace(file_.path(), folder / ".annals.tmp");
+  io::sync_directory(folder);
+}
+
+} // namespace annals::migration

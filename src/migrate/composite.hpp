@@ -1,0 +1,21 @@
+// Before abcd's records had lineage, a sub-agent was filed under `<start of session id>[--<workflow id>]--agent-<id>`.
+#pragma once
+
+#include "io/byte_source.hpp"
+#include "io/json.hpp"
+
+namespace annals::migration {
+
+struct Composite {
+  std::string session_prefix;
+  std::string workflow_id;
+  std::string agent_id;
+};
+
+std::optional<Composite> split_composite(std::string_view id);
+
+/// The one session that the entries of `body` name and that begins with `prefix`.
+/// Throws Error("no-candidate") or Error("several-candidates").
+std::string recover_session(std::string_view prefix, io::ByteSource& body, io::JsonParser& parser);
+
+} // namespace annals::migration

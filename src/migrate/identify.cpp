@@ -1,0 +1,133 @@
+#include "migrate/identify.hpp"
+
+#include "corpus/subject.hpp"
+#include "io/text.hpp"
+#include "migrate/composite.hpp"
+#include "transcript/evidence.hpp"
+
+#include <annals/error.hpp>
+
+namespace annals::migration {
+namespace {
+
+constexpr std::size_t probe_block_bytes = std::size_t{8} << 10;
+constexpr std::size_t label_characters = 512;
+
+void check_ids(const Item& item, redact::Redactor& redactor) {
+  corpus::refuse_matched_ids({.session_id = item.session_id, .agent_id = item.agent_id}, redactor);
+  if (!transcript::is_fit_id(item.session_id) || (!item.agent_id.empty() && !transcript::is_fit_id(item.agent_id))) {
+    throw Error("bad-header", "its session or agent id is not a plain name of at most 128 letters, digits and _-.@:");
+  }
+}
+
+void add_lineage(Item& item, std::string_view field, std::string_view value, redact::Redactor& redactor) {
+  if (!value.empty()) {
+    item.lineage.emplace(field, redactor.text(value, label_characters).text());
+  }
+}
+
+transcript::Evidence opening_evidence(io::ByteSource& body, io::JsonParser& parser) {
+  transcript::Evidence evidence;
+  io::LineBlocks lines(body, 0, io::to_the_end, probe_block_bytes);
+  for (auto line = lines.next_line(); !line.empty() && evidence.harness.empty(); line = lines.next_line()) {
+    transcript::gather_lines(line, parser, evidence);
+  }
+  return evidence;
+}
+
+/// `abcd history capture FILE` takes the file's name for the session. That ends in the thread's real id.
+void see_through_file_name(Source& source, const transcript::Evidence& evidence) {
+  const transcript::Identity own = transcript::identify(evidence, source.session_id + ".jsonl");
+  if (source.agent_id.empty() && own.refusal.empty() &&
+      ("-" + source.session_id).ends_with("-" + (own.agent_id.empty() ? own.session_id : own.agent_id))) {
+    source.session_id = own.session_id;
+    source.agent_id = own.agent_id;
+  }
+}
+
+void identify_abcd(Source& source, const io::Hmac& key, const Sidecars& sidecars, corpus::Worker& worker) {
+  const AbcdRecord record(source.path);
+  record.check();
+  const transcript::Evidence evidence = opening_evidence(*record.body(), worker.parser());
+  if (source.composite) {
+    resolve_composite(source, record, sidecars, worker);
+  } else {
+    source.session_id = source.stored_session_id;
+    see_through_file_name(source, evidence);
+  }
+  for (const char* field : {"agent_type", "parent_agent_id", "tool_use_id", "spawn_depth", "workflow_id"}) {
+    add_lineage(source, field, record[abcd_key(field)], worker.redactor());
+  }
+  source.subject = {.kind = "transcript",
+                    .harness = evidence.harness.empty() ? "unknown" : evidence.harness,
+                    .session_id = source.session_id,
+                    .agent_id = source.agent_id,
+                    .via = record["adopted_project"].empty() ? "imported" : "adopted",
+                    .source_digest = key.hex(record.source_hash()),
+                    .imported_from = "abcd"};
+  for (const char* name : {"adopted_project", "captured_at", "source_kind", "source_tool", "context_stamps"}) {
+    source.subject.labels.set(name, worker.redactor().text(record[name]));
+  }
+}
+
+void identify_annals(Source& source, redact::Redactor& redactor) {
+  store::RecordInfo& subject = source.subject;
+  const store::Labels theirs = std::exchange(subject.labels, {});
+  for (const auto& [name, text] : theirs.all()) {
+    subject.labels.set(name, redactor.text(text));
+    if (!io::is_listed(name, "title source_path adopted_project captured_at source_kind source_tool context_stamps")) {
+      add_lineage(source, name, text, redactor);
+    }
+  }
+  for (auto& [name, json] : subject.unknown) {
+    const std::string array = redactor.lines("[" + json + "]").text();
+    json = array.substr(1, array.size() - 2);
+  }
+  subject.imported_from = subject.is_from_abcd() ? "abcd" : "annals";
+  subject.sequence = 0;
+  subject.damaged_lines = 0;
+  subject.rules.clear();
+}
+
+} // namespace
+
+std::string_view abcd_key(std::string_view field) {
+  return field == "tool_use_id" ? "spawn_tool_use_id" : field;
+}
+
+void resolve_composite(Item& item, const AbcdRecord& record, const Sidecars& sidecars, corpus::Worker& worker) {
+  const std::optional<Composite> parts = split_composite(record["session_id"]);
+  if (!parts) {
+    throw Error("unreadable", "it changed while it was read");
+  }
+  item.agent_id = parts->agent_id;
+  item.session_id = recover_session(parts->session_prefix, *record.body(), worker.parser());
+  check_ids(item, worker.redactor());
+  for (const auto& [field, value] : sidecars.lineage_of(item.agent_id, worker.parser())) {
+    add_lineage(item, field, value, worker.redactor());
+  }
+  add_lineage(item, "workflow_id", parts->workflow_id, worker.redactor());
+}
+
+void identify(Source& source, const corpus::Destination& destination, const Sidecars& sidecars,
+              corpus::Worker& worker) {
+  if (source.form == Source::Form::abcd) {
+    identify_abcd(source, destination.tag_key(), sidecars, worker);
+  } else {
+    identify_annals(source, worker.redactor());
+  }
+  check_ids(source, worker.redactor());
+  store::RecordInfo& subject = source.subject;
+  subject.id = corpus::record_id(subject, 0);
+  if (source.root_commit != destination.key()) {
+    subject.owner_votes.clear();
+  }
+  if (source.adopted) {
+    subject.via = "adopted";
+    if (subject.labels["adopted_project"].empty()) {
+      subject.labels.set("adopted_project", worker.redactor().text(source.root_commit));
+    }
+  }
+}
+
+} // namespace annals::migration

@@ -1,0 +1,32 @@
+#include "migrate/migrate.hpp"
+
+#include "io/text.hpp"
+
+#include <annals/error.hpp>
+
+namespace annals::migration {
+
+void Item::refuse(std::string why, std::string message) {
+  fate = Fate::refused;
+  reason = std::move(why);
+  detail = std::move(message);
+}
+
+void Item::skip(std::string why, std::string message) {
+  refuse(std::move(why), std::move(message));
+  fate = Fate::skipped;
+}
+
+void Item::alone(const std::function<void()>& step) {
+  try {
+    step();
+  } catch (const Error& error) {
+    if (!io::is_listed(error.code(), "unreadable write-failed line-too-long residual-secret damaged-record bad-header "
+                                     "no-candidate several-candidates masks-too-much")) {
+      throw;
+    }
+    refuse(error.code(), error.what());
+  }
+}
+
+} // namespace annals::migration

@@ -1,0 +1,111 @@
+#include "migrate/migrate.hpp"
+
+#include "migrate/identify.hpp"
+#include "migrate/run.hpp"
+
+#include <annals/error.hpp>
+
+#include <algorithm>
+
+namespace annals::migration {
+namespace {
+
+bool is_open(const Item& item) {
+  return item.fate == Item::Fate::open;
+}
+
+void check_usage(const Options& options) {
+  if (options.in_place && options.from.empty()) {
+    throw Error("usage", "--in-place needs --from, to name abcd's store");
+  }
+  // A repair is made once, so a misspelt folder would cost its lineage for good.
+  for (const fs::path& root : options.sidecar_roots) {
+    if (std::error_code ignored; !fs::is_directory(root, ignored)) {
+      throw Error("unreadable", root.string() + ": --sidecar-root names no folder");
+    }
+  }
+}
+
+Sidecars sidecars_for(const std::vector<Source>& sources, const Options& options,
+                      const corpus::Destination& destination, Report& report) {
+  const bool needed = std::ranges::any_of(sources, [](const Item& item) { return is_open(item) && item.composite; });
+  const auto& roots = options.sidecar_roots.empty() ? destination.history().ingest_roots : options.sidecar_roots;
+  return {needed ? roots : std::vector<fs::path>(), report.notices};
+}
+
+/// Waits for the writer, and refuses the items whose records it could not make durable.
+template <typename Items>
+void settle(Items& items, store::Writer& writer) {
+  const std::map<std::string, std::string> unwritten = writer.finish();
+  for (Item& item : items) {
+    if (const auto failure = unwritten.find(item.record_id);
+        failure != unwritten.end() && item.fate != Item::Fate::refused) {
+      item.refuse("write-failed", failure->second);
+    }
+  }
+}
+
+void migrate_store(std::vector<Source>& sources, Run& run, Report& report) {
+  const store::Store& store = run.destination.store();
+  store::Contents contents = store.all();
+  if (run.options.from.empty()) {
+    report.scanned = contents.records.size() + contents.damage.size();
+  }
+  if (const std::string vouched = store.catalog().common_rules();
+      report.applied && !vouched.empty() && vouched != run.destination.fingerprint()) {
+    store.catalog().set_common_rules("");
+  }
+  report.items = redact_again(contents, run);
+  settle(report.items, run.writer);
+  if (std::ranges::any_of(sources, is_open)) {
+    import_all(sources, report.items.empty() ? std::move(contents) : store.all(), run);
+    settle(sources, run.writer);
+  }
+}
+
+/// An id that is refused may be so for holding a secret.
+void hide_secrets(Item& item, corpus::Worker& worker) {
+  for (std::string* id : {&item.stored_session_id, &item.session_id, &item.agent_id}) {
+    *id = id->empty() ? "" : worker.shown(*id);
+  }
+}
+
+} // namespace
+
+Report migrate(const Options& options) {
+  check_usage(options);
+  const store::Home home({});
+  const corpus::Destination destination(options.into, home, options.apply && !options.in_place);
+  Report report{.root = destination.root(),
+                .root_commit = destination.key(),
+                .store = destination.store().folder(),
+                .applied = options.apply,
+                .notices = destination.notices()};
+  std::vector<Source> sources =
+      options.from.empty() ? std::vector<Source>() : find_sources(options, destination, report);
+  const Sidecars sidecars = sidecars_for(sources, options, destination, report);
+  corpus::Crew crew(destination.rules(), destination.tag_key(), options.in_place ? 1 : options.workers);
+  crew.in_parallel(sources.size(), [&](std::size_t index, corpus::Worker& worker) {
+    Source& source = sources[index];
+    if (is_open(source) && options.in_place) {
+      source.alone([&] { repair(source, options, sidecars, worker); });
+    } else if (is_open(source) && source.form != Source::Form::marker) {
+      source.alone([&] { identify(source, destination, sidecars, worker); });
+    }
+  });
+  if (!options.in_place && (std::ranges::any_of(sources, is_open) || fs::exists(report.store))) {
+    using Mode = store::Writer::Mode;
+    store::Writer writer(destination.store(), options.apply ? Mode::publish : Mode::discard, options.on_wait);
+    Run run{options, home, destination, crew, writer};
+    migrate_store(sources, run, report);
+  }
+  for (Item& source : sources) {
+    report.items.push_back(std::move(source));
+  }
+  for (Item& item : report.items) {
+    hide_secrets(item, crew.worker());
+  }
+  return report;
+}
+
+} // namespace annals::migration

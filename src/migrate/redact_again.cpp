@@ -1,0 +1,120 @@
+#include "corpus/rescan.hpp"
+#include "corpus/subject.hpp"
+#include "migrate/run.hpp"
+
+#include <annals/error.hpp>
+
+#include <fmt/core.h>
+
+#include <mutex>
+
+namespace annals::migration {
+namespace {
+
+class Rewriter {
+public:
+  explicit Rewriter(Run& run) : run_(run) {}
+
+  /// Leaves `item` open if the record needs nothing.
+  void rewrite(Item& item, redact::Redactor& redactor) {
+    const store::Record record = store::Record::open(item.path);
+    corpus::refuse_matched_ids(record.info(), redactor);
+    std::optional<store::Draft> draft;
+    // The frames before the first change are copied as they lie.
+    const auto start_draft = [&](std::uint64_t kept) {
+      draft.emplace(run_.writer.draft()).continue_from(record, kept);
+    };
+    corpus::Rescan found = corpus::rescan(*record.body(), redactor, [&](auto offset, bool changed, const auto& block) {
+      if (changed && !draft && run_.options.apply) {
+        start_draft(offset);
+      }
+      if (draft) {
+        draft->append(block);
+      }
+    });
+    if (found.found.empty() && !record.info().is_stale(run_.destination.fingerprint())) {
+      return;
+    }
+    for (const auto& [kind, each] : found.found) {
+      item.redactions.emplace(kind, each.count);
+    }
+    refuse_excess(found.masked_bytes, record.info().bytes);
+    const store::MaskCounts masks = sum_of(record.masks(), found.masks);
+    if (run_.options.apply) {
+      if (!draft) {
+        start_draft(io::to_the_end);
+      }
+      store::StoredRecord rewritten{item.path, record.info()};
+      rewritten.info.labels = std::move(found.labels);
+      rewritten.info.rules = {run_.destination.fingerprint()};
+      std::shared_ptr<const io::File> file = draft.value().finish(rewritten.info, masks);
+      purge();
+      run_.writer.publish(rewritten, std::move(file), true);
+    }
+    item.fate = Item::Fate::migrated;
+  }
+
+private:
+  static store::MaskCounts sum_of(store::MaskCounts masks, const store::MaskCounts& more) {
+    for (const auto& [kind, tags] : more) {
+      for (const auto& [tag, count] : tags) {
+        masks[kind][tag] += count;
+      }
+    }
+    return masks;
+  }
+
+  void refuse_excess(std::uint64_t masked, std::uint64_t bytes) const {
+    if (masked * 5 > bytes && !run_.options.force) {
+      throw Error("masks-too-much", fmt::format("today's rules would mask {}% of it, which cannot be undone; narrow "
+                                                "the rule, or add --force",
+                                                std::min<std::uint64_t>(100, 100 * masked / bytes)));
+    }
+  }
+
+  /// Before the first record is replaced: once none is stale, no later run would know that copies of labels remain.
+  void purge() {
+    const std::scoped_lock guard(mutex_);
+    if (!purged_) {
+      run_.writer.purge_leftovers();
+      io::DerivedTable::remove(run_.home.source_cache());
+      purged_ = true;
+    }
+  }
+
+  Run& run_;
+  std::mutex mutex_;
+  bool purged_ = false;
+};
+
+} // namespace
+
+std::vector<Item> redact_again(const store::Contents& contents, Run& run) {
+  std::vector<Item> items;
+  std::vector<std::uint64_t> bytes;
+  for (const store::StoredRecord& record : contents.records) {
+    if (const store::RecordInfo& info = record.info;
+        run.options.rescan || info.is_stale(run.destination.fingerprint())) {
+      items.push_back({.path = record.path,
+                       .action = "redact",
+                       .kind = info.kind,
+                       .record_id = info.id,
+                       .stored_session_id = info.session_id,
+                       .session_id = info.session_id,
+                       .agent_id = info.agent_id});
+      bytes.push_back(info.bytes);
+    }
+  }
+  Rewriter rewriter(run);
+  run.crew.by_size(bytes, run.options.on_progress, [&](std::size_t index, corpus::Worker& worker) {
+    items[index].alone([&] { rewriter.rewrite(items[index], worker.redactor()); });
+  });
+  std::erase_if(items, [](const Item& item) { return item.fate == Item::Fate::open; });
+  for (const auto& [path, message] : contents.damage) {
+    items.emplace_back(Item{.path = path, .action = "redact", .record_id = store::id_in_name(path)})
+        .refuse("damaged-record", message);
+  }
+  return items;
+}
+
+} // namespace annals::migration

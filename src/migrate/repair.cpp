@@ -1,0 +1,33 @@
+#include "migrate/identify.hpp"
+#include "migrate/run.hpp"
+
+namespace annals::migration {
+
+void repair(Source& source, const Options& options, const Sidecars& sidecars, corpus::Worker& worker) {
+  std::optional<io::File> lock;
+  if (options.apply) {
+    lock.emplace(io::File::open_lock(source.path.parent_path() / ".lock")).lock(options.on_wait);
+  }
+  // abcd may have been at it until the lock was taken.
+  AbcdRecord record(source.path);
+  record.check();
+  if (!record["agent_id"].empty()) {
+    source.skip("duplicate", "it has been repaired meanwhile");
+    return;
+  }
+  resolve_composite(source, record, sidecars, worker);
+  if (options.apply) {
+    record.set("schema", "3");
+    record.set("session_id", source.session_id);
+    record.set("agent_id", source.agent_id);
+    for (const auto& [field, value] : source.lineage) {
+      record.set(abcd_key(field), value);
+    }
+    record.set("lineage_source", "migrated");
+    record.set("spawn_attribution", source.lineage.contains("spawn_depth") ? "sidecar" : "unattributed");
+    record.rewrite();
+  }
+  source.fate = Item::Fate::migrated;
+}
+
+} // namespace annals::migration

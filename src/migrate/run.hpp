@@ -1,0 +1,27 @@
+// The steps of one migration, and what they share.
+#pragma once
+
+#include "migrate/sidecars.hpp"
+#include "migrate/sources.hpp"
+#include "store/writer.hpp"
+
+namespace annals::migration {
+
+struct Run {
+  const Options& options;
+  const store::Home& home;
+  const corpus::Destination& destination;
+  corpus::Crew& crew;
+  store::Writer& writer;
+};
+
+/// Rewrites the stale ones among `contents`. Returns an item for each that is stale or damaged.
+std::vector<Item> redact_again(const store::Contents& contents, Run& run);
+
+/// Takes the sources that are open, and have their subjects, through the write path. `contents` is the destination's.
+void import_all(std::vector<Source>& sources, store::Contents contents, Run& run);
+
+/// Rewrites the header of an abcd record with a composite id, or without `apply` only works out what it would be.
+void repair(Source& source, const Options& options, const Sidecars& sidecars, corpus::Worker& worker);
+
+} // namespace annals::migration

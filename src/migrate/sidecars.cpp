@@ -1,0 +1,53 @@
+#include "migrate/sidecars.hpp"
+
+#include "io/text.hpp"
+
+#include <annals/error.hpp>
+
+namespace annals::migration {
+namespace {
+
+constexpr std::size_t max_depth = 8;
+constexpr std::size_t max_sidecar_bytes = std::size_t{64} << 10;
+constexpr std::string_view suffix = ".meta.json";
+
+} // namespace
+
+Sidecars::Sidecars(const std::vector<fs::path>& roots, std::vector<std::string>& notices) {
+  Tree tree;
+  for (const fs::path& root : roots) {
+    tree.add(root, max_depth, [](const fs::path&) { return true; });
+  }
+  for (const fs::path& file : tree.files) {
+    if (file.native().ends_with(suffix)) {
+      by_name_.emplace(file.filename(), file);
+    }
+  }
+  for (const auto& [path, message] : tree.failures) {
+    notices.push_back("no sidecars from " + message);
+  }
+}
+
+transcript::Lineage Sidecars::lineage_of(const std::string& agent_id, io::JsonParser& parser) const {
+  const std::string name = ("agent-" + agent_id).append(suffix);
+  if (by_name_.count(name) != 1) {
+    return {};
+  }
+  transcript::Outline outline;
+  try {
+    const std::string text = io::read_small_file(by_name_.find(name)->second, max_sidecar_bytes).value_or("");
+    transcript::claude_code().read_sidecar(parser.parse(text), outline);
+  } catch (const Error&) {
+    return {};
+  }
+  if (io::whole_number(outline.lineage["spawn_depth"]).value_or(0) == 0) {
+    return {};
+  }
+  std::erase_if(outline.lineage, [](const auto& field) {
+    return field.second.find_first_of("\r\n") != std::string::npos ||
+           (field.first == "parent_agent_id" && !transcript::is_fit_id(field.second));
+  });
+  return outline.lineage;
+}
+
+} // namespace annals::migration

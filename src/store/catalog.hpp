@@ -1,0 +1,44 @@
+// A copy of the records' metadata, so that a listing need not open them. It is never trusted over a record.
+#pragma once
+
+#include "io/derived_table.hpp"
+#include "store/record_info.hpp"
+
+namespace annals::store {
+
+class Catalog {
+public:
+  explicit Catalog(const fs::path& store_folder);
+
+  /// The rows, read once, for looking up many records.
+  class Snapshot {
+  public:
+    explicit Snapshot(const Catalog& catalog) : rows_(catalog.records_.all()) {}
+
+    /// Nothing unless the row is whole, and was made from the file as it is now.
+    [[nodiscard]] std::optional<RecordInfo> find(const fs::path& record) const;
+    [[nodiscard]] std::size_t size() const { return rows_.size(); }
+
+  private:
+    std::map<std::string, std::string> rows_;
+  };
+
+  [[nodiscard]] bool exists() const { return fs::exists(file_); }
+
+  // The rest is for whoever holds the store's lock.
+
+  static std::pair<std::string, std::string> row_for(const fs::path& record, const RecordInfo& info);
+  void put(const io::DerivedTable::Rows& rows) const { records_.put(rows); }
+  void remove() const { io::DerivedTable::remove(file_); }
+
+  /// The fingerprint that every record was last seen to have, and that all writers since have had. May be empty.
+  [[nodiscard]] std::string common_rules() const { return facts_.get({"rules"}).front(); }
+  void set_common_rules(const std::string& fingerprint) const { facts_.put({{"rules", fingerprint}}); }
+
+private:
+  fs::path file_;
+  io::DerivedTable records_;
+  io::DerivedTable facts_;
+};
+
+} // namespace annals::store
