@@ -67,7 +67,7 @@ TEST_CASE("a cursor that falls back says so, and one that is garbled is refused"
   CHECK(box.history("show nobody").exit == 4);
 }
 
-TEST_CASE("--json is strict JSON whatever the entries hold, and --jsonl changes no byte") {
+TEST_CASE("show --json is strict JSON whatever the entries hold, and --jsonl changes no byte") {
   const Sandbox box;
   const std::string text =
       "\xEF\xBB\xBF{\"a\":\"\\ud83d \\ud83d\\ude00 \\\\ud83d \xFF é \xC2\x9B\",\t\"n\":123456789012345678901234}\r\n";

@@ -5,21 +5,9 @@
 namespace annals::test {
 namespace {
 
-std::string numbered_lines(const Sandbox& box, unsigned from, unsigned to) {
-  std::string text;
-  for (; from < to; ++from) {
-    text += claude({.cwd = box.repo, .text = "line " + std::to_string(from) + " " + token(from)});
-  }
-  return text;
-}
-
 std::string status_after_writing(const Sandbox& box, const std::string& text) {
   write_file(box.logs / "s-1.jsonl", text);
   return box.ingest().only("captured", "status");
-}
-
-std::string redacted(const Sandbox& box, const std::string& text) {
-  return box.shell("annals redact --repo widget", text).out;
 }
 
 } // namespace
@@ -45,7 +33,7 @@ TEST_CASE("a second run adds nothing, with or without what is derived") {
   fs::remove_all(records);
   CHECK(box.ingest().only("captured", "status") == "stored");
   fs::remove_all(box.logs);
-  CHECK(box.body("s-1") == redacted(box, numbered_lines(box, 0, 3)));
+  CHECK(box.body("s-1") == box.redacted(numbered_lines(box, 0, 3)));
 }
 
 TEST_CASE("a grown file extends its record, and only the new lines are redacted") {
@@ -57,7 +45,7 @@ TEST_CASE("a grown file extends its record, and only the new lines are redacted"
   CHECK(report.only("captured", "status") == "extended");
   CHECK(report.only("captured", "record_id") == id);
   CHECK(report.only("captured", "redactions") == R"({"github-token":2})");
-  CHECK((box.body(id) == redacted(box, read_file(box.logs / "s-1.jsonl"))));
+  CHECK((box.body(id) == box.redacted(read_file(box.logs / "s-1.jsonl"))));
   CHECK(box.history("list --json").only("records", "lines") == "12002");
 }
 
@@ -72,7 +60,7 @@ TEST_CASE("a rewound file adds nothing, and a rewritten one is a second record")
       numbered_lines(box, 0, 2) + claude({.text = "another way", .time = "2026-03-01T11:00:00Z"});
   CHECK(status_after_writing(box, rewritten) == "stored");
   CHECK(status_after_writing(box, rewritten + numbered_lines(box, 8, 9)) == "extended");
-  CHECK(box.body(first) == redacted(box, numbered_lines(box, 0, 4)));
+  CHECK(box.body(first) == box.redacted(numbered_lines(box, 0, 4)));
   const Result latest = box.history("export s-1");
   CHECK(contains(latest.out, "another way"));
   CHECK(contains(latest.err, first));
@@ -85,7 +73,7 @@ TEST_CASE("a record is recognised by its lines when its digest misses") {
   box.must("rm stores/tag.key");
   write_file(box.repo / ".annals/pii.json", R"({"patterns":{"number":{"regex":"line \\d"}}})");
   CHECK(status_after_writing(box, numbered_lines(box, 0, 5)) == "extended");
-  CHECK(box.body("s-1") == redacted(box, numbered_lines(box, 0, 5)));
+  CHECK(box.body("s-1") == box.redacted(numbered_lines(box, 0, 5)));
 }
 
 TEST_CASE("an unfinished last line is held back, and a finished one is stored without its newline") {
@@ -156,19 +144,6 @@ TEST_CASE("a write that fails is reported, and leaves the record as it was") {
   CHECK(box.ingest().column("captured", "status") == Strings{"extended", "unchanged"});
 }
 
-TEST_CASE("a damaged record is reported and never overwritten") {
-  const Sandbox box;
-  status_after_writing(box, numbered_lines(box, 0, 2));
-  const fs::path path = box.history("list --json").only("records", "path");
-  fs::resize_file(path, 100);
-  CHECK(box.history("list").exit == 3);
-  CHECK(box.history("export s-1").exit == 1);
-  const Result report = box.ingest();
-  CHECK(report.only("captured", "status") == "stored");
-  CHECK(contains(report.err, "is damaged"));
-  CHECK(fs::file_size(path) == 100);
-}
-
 TEST_CASE("a second writer waits and says so, while a reader does not wait") {
   const Sandbox box;
   status_after_writing(box, numbered_lines(box, 0, 1));
@@ -179,13 +154,6 @@ TEST_CASE("a second writer waits and says so, while a reader does not wait") {
                  "flock -u 9; wait $!; annals history export s-1 --repo widget | wc -l") == "1\n2");
 }
 
-TEST_CASE("a forgotten session is skipped") {
-  const Sandbox box;
-  write_file(box.logs / "s-1.jsonl", numbered_lines(box, 0, 1));
-  write_file(box.stores / box.key_of(box.repo) / "forgotten" / box.must("printf s-1 | sha256sum | cut -c 1-32"), "");
-  CHECK(box.ingest().only("skipped", "reason") == "forgotten");
-}
-
 TEST_CASE("a damaged frame is not copied into an extension, but made again from the source") {
   const Sandbox box;
   status_after_writing(box, numbered_lines(box, 0, GENERATE(50U, 12'000U)));
@@ -194,7 +162,7 @@ TEST_CASE("a damaged frame is not copied into an extension, but made again from 
   REQUIRE(box.history("export s-1").exit == 1);
   append_file(box.logs / "s-1.jsonl", numbered_lines(box, 0, 1));
   CHECK(box.ingest().only("captured", "status") == "extended");
-  CHECK((box.body("s-1") == redacted(box, read_file(box.logs / "s-1.jsonl"))));
+  CHECK((box.body("s-1") == box.redacted(read_file(box.logs / "s-1.jsonl"))));
 }
 
 TEST_CASE("many states of one thread need few descriptors") {

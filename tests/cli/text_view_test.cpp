@@ -125,7 +125,7 @@ TEST_CASE("no control character of a transcript reaches the text view") {
   }
 }
 
-TEST_CASE("--full shows spilled output, from beside the file or from the store, and nothing else") {
+TEST_CASE("show --full gives spilled output, from beside the file or from the store, and nothing else") {
   const Sandbox box;
   const auto spilled = [](const std::string& path) {
     return result("a", "<persisted-output>\nOutput too large (1KB). Full output saved to: " + path +

@@ -102,9 +102,25 @@ TEST_CASE("a record of a newer format stops readers and writers") {
   std::string bytes = read_file(path);
   bytes[bytes.size() - 8] = 2;
   write_file(path, bytes);
-  CHECK(box.history("list --json").json["error"]["code"].string() == "newer-format");
-  CHECK(box.ingest().json["error"]["code"].string() == "newer-format");
+  CHECK(box.history("verify --json").column("damaged", "path") == Strings{path}); // The metadata still says 1.
+
+  if (GENERATE(true, false)) {
+    bytes = "laid out in another way" + bytes.substr(bytes.size() - 28);
+    write_file(path, bytes);
+  } else {
+    write_file(box.stores / box.key_of(box.repo) / "format", "2\r\n");
+  }
+  const fs::path other = box.make_repo("gadget");
+  for (const Result& result :
+       {box.history("list --json"), box.history("verify --json"), box.ingest(), box.migrate("--apply"),
+        box.shell("annals history forget s-1 --json --apply --into widget"),
+        box.shell("annals migrate --json --apply --into gadget --from stores --adopt " + box.key_of(box.repo))}) {
+    CHECK(result.exit == 1);
+    CHECK(result.json["error"]["code"].string() == "newer-format");
+    CHECK(contains(result.err, "upgrade annals"));
+  }
   CHECK(read_file(path) == bytes);
+  CHECK(!fs::exists(box.stores / box.key_of(other)));
 }
 
 TEST_CASE("a store written in format 1 opens whole") {
@@ -121,6 +137,14 @@ TEST_CASE("a store written in format 1 opens whole") {
   }
   CHECK(box.shell("annals history secrets --json --store " + key).column("secrets", "kind") ==
         Strings{"email", "github-token", "ipv4", "password"});
+  const Result verdict = box.shell("annals history verify --json --store " + key);
+  CHECK(verdict.column("damaged", "path").empty());
+  CHECK(verdict.json["records"].count() == 5);
+
+  CHECK(box.migrate("--apply --from stores --adopt " + key).column("migrated", "action") == Strings(5, "import"));
+  for (const std::string& id : listing.column("records", "record_id")) {
+    CHECK(box.body(id) == box.shell("annals history export --store " + key + " " + id).out);
+  }
 }
 
 } // namespace annals::test

@@ -1,5 +1,8 @@
 #include "support/samples.hpp"
 
+#include "io/digest.hpp"
+#include "io/text.hpp"
+
 #include <fmt/core.h>
 #include <re2/re2.h>
 
@@ -47,6 +50,13 @@ std::string codex_prompt(std::string_view text) {
       R"({{"timestamp":"2026-03-02T09:01:00.000Z","type":"response_item","payload":{{"type":"message","role":"user","content":[{{"type":"input_text","text":{}}}]}}}})"
       "\n",
       json_string(text));
+}
+
+std::string abcd(const AbcdHeader& header, const std::string& body) {
+  const std::string hash = io::Sha256().update(header.source.empty() ? body : header.source).digest();
+  return "---\nschema: 1\nsession_id: " + header.session + "\nroot_commit: " + header.root_commit +
+         "\ncaptured_at: 2026-09-01T12:00:00.5Z\nsource_kind: native\nsource_sha256: " + io::to_hex(hash) + "\n" +
+         header.more + "---\n" + body;
 }
 
 std::string token(unsigned seed) {

@@ -30,6 +30,15 @@ struct CodexHeader {
 std::string codex(const CodexHeader& header);
 std::string codex_prompt(std::string_view text);
 
+struct AbcdHeader {
+  std::string session = "s-1";
+  std::string root_commit;
+  std::string source; ///< The unredacted transcript, for its hash. If empty, the body.
+  std::string more;   ///< Further lines.
+};
+
+std::string abcd(const AbcdHeader& header, const std::string& body);
+
 /// A GitHub token; the same for the same seed.
 std::string token(unsigned seed = 1);
 

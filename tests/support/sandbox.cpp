@@ -1,5 +1,7 @@
 #include "support/sandbox.hpp"
 
+#include "support/samples.hpp"
+
 #include <fmt/core.h>
 #include <zstd.h>
 
@@ -108,6 +110,18 @@ Result Sandbox::history(const std::string& arguments) const {
   return shell("annals history " + arguments + " --repo widget");
 }
 
+Result Sandbox::migrate(const std::string& flags) const {
+  return shell("annals migrate --json --into widget " + flags);
+}
+
+void Sandbox::set_rule(const std::string& regex) const {
+  write_file(repo / ".annals/pii.json", R"({"patterns":{"ticket":{"regex":)" + json_string(regex) + "}}}");
+}
+
+std::string Sandbox::redacted(const std::string& text) const {
+  return shell("annals redact --repo widget", text).out;
+}
+
 std::string Sandbox::body(const std::string& target) const {
   const Result result = history("export " + shell_word(target));
   INFO(result.err);
@@ -121,6 +135,14 @@ std::string Sandbox::everything_stored() const {
     all += path.lexically_relative(stores).string() + bytes + frames_in(bytes);
   }
   return all;
+}
+
+std::string numbered_lines(const Sandbox& box, unsigned from, unsigned to) {
+  std::string text;
+  for (; from < to; ++from) {
+    text += claude({.cwd = box.repo, .text = "line " + std::to_string(from) + " " + token(from)});
+  }
+  return text;
 }
 
 std::string shell_word(const std::string& word) {

@@ -52,11 +52,20 @@ public:
   Result ingest(const std::string& flags = "") const; // NOLINT(modernize-use-nodiscard)
   /// `annals history ... --repo repo`.
   [[nodiscard]] Result history(const std::string& arguments) const;
+  /// `annals migrate --json --into repo`.
+  Result migrate(const std::string& flags = "") const; // NOLINT(modernize-use-nodiscard)
+  /// Gives the repository one rule of its own, of the kind "ticket".
+  void set_rule(const std::string& regex) const;
+  /// What `annals redact` makes of `text`.
+  [[nodiscard]] std::string redacted(const std::string& text) const;
   /// The stored text of a record, session or agent.
   [[nodiscard]] std::string body(const std::string& target) const;
   /// All that lies under `stores`: names, raw bytes, and what every zstd frame holds, metadata included.
   [[nodiscard]] std::string everything_stored() const;
 };
+
+/// Entries of the session "s-1" in the repository, each with its number and a token.
+std::string numbered_lines(const Sandbox& box, unsigned from, unsigned to);
 
 std::string shell_word(const std::string& word);
 void write_file(const fs::path& path, std::string_view text);

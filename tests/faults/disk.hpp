@@ -1,0 +1,39 @@
+#pragma once
+
+#include "support/sandbox.hpp"
+
+namespace annals::test {
+
+/// Files by their path below the sandbox. A folder's path ends in a slash.
+using Files = std::map<std::string, std::string>;
+
+/// The sandbox's folders `stores` and `abcd`, on a disk that can fail and lose power.
+class Disk {
+public:
+  explicit Disk(const Sandbox& box) : box_(box), image_(box.root / "image") {}
+
+  [[nodiscard]] Files now() const { return read(false, false); }
+  /// Only what was synced.
+  [[nodiscard]] Files after_power_cut() const { return read(true, true); }
+  /// Every name has reached the disk, but only the bytes that were synced.
+  [[nodiscard]] Files after_power_cut_with_names() const { return read(false, true); }
+
+  /// Makes `files` all that it holds, durably.
+  void restore(const Files& files);
+
+  /// Runs annals with a fault ("error", "full", "kill", "interrupt" or "none") at its call number `at`.
+  Result run(const std::string& arguments, const std::string& fault = "none", int at = 0);
+  /// Whether the last run made that many calls.
+  [[nodiscard]] bool fault_reached() const { return fs::exists(image_ / "reached"); }
+
+private:
+  [[nodiscard]] Files read(bool synced_names, bool synced_bytes) const;
+  /// Keeps all that is there open, so that no inode's number is used again.
+  void hold();
+
+  const Sandbox& box_;
+  fs::path image_;
+  std::vector<io::File> held_;
+};
+
+} // namespace annals::test

@@ -1,0 +1,92 @@
+// Loaded into the real binary with LD_PRELOAD. It counts the calls that change the disk, and at number $FAULT_AT does
+// what $FAULT says. A sync goes to the image in $FAULT_IMAGE instead of the disk.
+#include "image.hpp"
+
+#include <csignal>
+#include <cstdlib>
+#include <mutex>
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+namespace {
+
+std::recursive_mutex mutex;
+long calls = 0;
+bool inside = false;
+
+std::string setting(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+/// `torn` does a part of the call.
+template <typename Call, typename Torn>
+auto intercept(const Call& call, const Torn& torn) -> decltype(call()) {
+  const std::scoped_lock one_at_a_time(mutex);
+  if (inside) {
+    return call();
+  }
+  inside = true;
+  const std::string fault = setting("FAULT");
+  const long at = std::strtol(setting("FAULT_AT").c_str(), nullptr, 10);
+  if (++calls == at) {
+    std::ofstream(setting("FAULT_IMAGE") + "/reached").put('\n');
+    if (fault == "interrupt") {
+      std::raise(SIGINT);
+    } else {
+      torn();
+    }
+    if (fault == "kill") {
+      std::raise(SIGKILL);
+    }
+  }
+  const bool fails = (fault == "error" && calls == at) || (fault == "full" && calls >= at);
+  errno = fault == "full" ? ENOSPC : EIO;
+  const auto result = fails ? -1 : call();
+  inside = false;
+  return result;
+}
+
+template <typename Function>
+Function* real(Function* /*ours*/, const char* name) {
+  return reinterpret_cast<Function*>(::dlsym(RTLD_NEXT, name));
+}
+
+} // namespace
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's names are reserved
+extern "C" {
+
+ssize_t write(int descriptor, const void* bytes, size_t size) {
+  const auto put = [=](size_t count) { return real(write, "write")(descriptor, bytes, count); };
+  return descriptor <= STDERR_FILENO ? put(size) : intercept([&] { return put(size); }, [&] { put(size / 2); });
+}
+
+ssize_t pwrite64(int descriptor, const void* bytes, size_t size, off64_t offset) {
+  const auto put = [=](size_t count) { return real(pwrite64, "pwrite64")(descriptor, bytes, count, offset); };
+  return intercept([&] { return put(size); }, [&] { put(size / 2); });
+}
+
+int fsync(int descriptor) {
+  const auto sync = [descriptor] {
+    // The copy of the descriptor keeps the inode's number from being used again.
+    annals::test::add_to_image(setting("FAULT_IMAGE"), "/proc/self/fd/" + std::to_string(::dup(descriptor)));
+    return 0;
+  };
+  return intercept(sync, [] {});
+}
+
+int linkat(int from_folder, const char* from, int to_folder, const char* to, int flags) noexcept {
+  return intercept([=] { return real(linkat, "linkat")(from_folder, from, to_folder, to, flags); }, [] {});
+}
+
+int rename(const char* from, const char* to) noexcept {
+  return intercept([=] { return real(rename, "rename")(from, to); }, [] {});
+}
+
+int mkdir(const char* path, mode_t mode) noexcept {
+  return intercept([=] { return real(mkdir, "mkdir")(path, mode); }, [] {});
+}
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
