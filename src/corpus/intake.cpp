@@ -262,8 +262,7 @@ Outcome Intake::add_lines(store::StoredRecord& record, std::uint64_t shared_line
   for (source_bytes_ = 0; shared_lines > 0; --shared_lines) {
     source_bytes_ += lines.next_line().size();
   }
-  const bool last_line_open = base_->body()->newlines_before(record.info.bytes) < record.info.lines;
-  source_bytes_ -= last_line_open ? 1 : 0;
+  source_bytes_ -= base_->ends_inside_line() ? 1U : 0U;
   transcript::Evidence unused;
   read(unused, [](std::string_view) {});
 

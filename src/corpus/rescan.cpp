@@ -1,10 +1,47 @@
 #include "corpus/rescan.hpp"
 
 #include "corpus/subject.hpp"
-#include "redact/mask.hpp"
+
+#include <algorithm>
+#include <utility>
 
 namespace annals::corpus {
 namespace {
+
+/// More than a usual frame has.
+constexpr std::size_t block_bytes = std::size_t{3} << 19;
+
+/// Reads a body so that a block is usually one frame, which need not be compressed again if nothing in it changes.
+class Frames {
+public:
+  explicit Frames(store::RecordBody& body) : body_(body) {
+    for (const store::Frame& frame : body.record().frames()) {
+      bounds_.push_back(bounds_.back() + frame.bytes);
+    }
+  }
+
+  std::size_t read(char* out, std::size_t size) {
+    const auto end = std::ranges::upper_bound(bounds_, read_);
+    const std::size_t count =
+        end == bounds_.end() ? 0 : body_.read_at(read_, out, std::min<std::uint64_t>(size, *end - read_));
+    read_ += count;
+    return count;
+  }
+
+  /// Goes past a block of this size. Returns the frame that it is, if it is one.
+  std::optional<std::size_t> pass(std::size_t size) {
+    const std::uint64_t begin = std::exchange(passed_, passed_ + size);
+    const auto end = std::ranges::upper_bound(bounds_, begin);
+    const bool whole = end != bounds_.end() && *end == passed_ && *(end - 1) == begin;
+    return whole ? std::optional(static_cast<std::size_t>(end - bounds_.begin()) - 1) : std::nullopt;
+  }
+
+private:
+  store::RecordBody& body_;
+  std::vector<std::uint64_t> bounds_{0};
+  std::uint64_t read_ = 0;
+  std::uint64_t passed_ = 0;
+};
 
 /// A title is cut short, perhaps inside a value that no rule knew then, so it is made again from the body if it can be.
 store::Labels labels_again(const store::RecordInfo& info, const transcript::Outline& outline,
@@ -24,13 +61,12 @@ store::Labels labels_again(const store::RecordInfo& info, const transcript::Outl
 
 } // namespace
 
-Rescan rescan(store::RecordBody& body, redact::Redactor& redactor,
-              const std::function<void(std::uint64_t, bool, const redact::Redacted&)>& on_block) {
+Rescan rescan(store::RecordBody& body, redact::Redactor& redactor, store::Draft* draft) {
   const store::RecordInfo& info = body.info();
   Rescan result;
   transcript::Outline outline;
   const transcript::Identity identity{info.session_id, info.agent_id};
-  std::uint64_t offset = 0;
+  Frames frames(body);
   bool changed = false;
   redact::Listener listener;
   listener.on_mask = [&](const redact::Mask& mask) {
@@ -43,15 +79,18 @@ Rescan rescan(store::RecordBody& body, redact::Redactor& redactor,
     }
   };
   listener.on_block = [&](std::string_view bytes, const redact::Redacted& redacted) {
-    if (on_block) {
-      on_block(offset, std::exchange(changed, false), redacted);
+    const std::optional<std::size_t> frame = frames.pass(bytes.size());
+    if (draft != nullptr && frame && !changed) {
+      draft->copy_frame(body.record(), *frame);
+    } else if (draft != nullptr) {
+      draft->append(redacted);
     }
-    offset += bytes.size();
+    changed = false;
   };
   if (const auto* harness = transcript::harness_named(info.harness); harness != nullptr && info.is_transcript()) {
     listener.on_entry = [&, harness](io::Json entry) { harness->outline(entry, identity, outline); };
   }
-  io::LineBlocks blocks(body);
+  io::LineBlocks blocks([&](char* out, std::size_t size) { return frames.read(out, size); }, block_bytes);
   redactor.stream(blocks, stored_input(info), listener);
   result.labels = labels_again(info, outline, redactor, result);
   return result;

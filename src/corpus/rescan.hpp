@@ -17,8 +17,7 @@ struct Rescan {
   store::Labels labels;                            ///< Redacted again.
 };
 
-/// Hands the redacted text to `on_block`, with the offset that it had. Throws Error("residual-secret").
-Rescan rescan(store::RecordBody& body, redact::Redactor& redactor,
-              const std::function<void(std::uint64_t offset, bool changed, const redact::Redacted&)>& on_block = {});
+/// Fills `draft`, if there is one, with the redacted body. Throws Error("residual-secret").
+Rescan rescan(store::RecordBody& body, redact::Redactor& redactor, store::Draft* draft = nullptr);
 
 } // namespace annals::corpus

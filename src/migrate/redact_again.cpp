@@ -19,19 +19,8 @@ public:
   void rewrite(Item& item, redact::Redactor& redactor) {
     const store::Record record = store::Record::open(item.path);
     corpus::refuse_matched_ids(record.info(), redactor);
-    std::optional<store::Draft> draft;
-    // The frames before the first change are copied as they lie.
-    const auto start_draft = [&](std::uint64_t kept) {
-      draft.emplace(run_.writer.draft()).continue_from(record, kept);
-    };
-    corpus::Rescan found = corpus::rescan(*record.body(), redactor, [&](auto offset, bool changed, const auto& block) {
-      if (changed && !draft && run_.options.apply) {
-        start_draft(offset);
-      }
-      if (draft) {
-        draft->append(block);
-      }
-    });
+    std::optional<store::Draft> draft = run_.options.apply ? std::optional(run_.writer.draft()) : std::nullopt;
+    corpus::Rescan found = corpus::rescan(*record.body(), redactor, draft ? &*draft : nullptr);
     if (found.found.empty() && !record.info().is_stale(run_.destination.fingerprint())) {
       return;
     }
@@ -40,14 +29,11 @@ public:
     }
     refuse_excess(found.masked_bytes, record.info().bytes);
     const store::MaskCounts masks = sum_of(record.masks(), found.masks);
-    if (run_.options.apply) {
-      if (!draft) {
-        start_draft(io::to_the_end);
-      }
+    if (draft) {
       store::StoredRecord rewritten{item.path, record.info()};
       rewritten.info.labels = std::move(found.labels);
       rewritten.info.rules = {run_.destination.fingerprint()};
-      std::shared_ptr<const io::File> file = draft.value().finish(rewritten.info, masks);
+      std::shared_ptr<const io::File> file = draft->finish(rewritten.info, masks);
       purge();
       run_.writer.publish(rewritten, std::move(file), true);
     }

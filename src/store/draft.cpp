@@ -12,19 +12,22 @@ constexpr std::size_t frame_threshold = std::size_t{896} << 10;
 
 Draft::Draft(const fs::path& folder) : file_(std::make_shared<io::File>(io::File::create_unnamed(folder))) {}
 
-void Draft::continue_from(const Record& base, std::uint64_t end) {
-  end = std::min(end, base.info().bytes);
-  if (end == 0) {
+void Draft::continue_from(const Record& base) {
+  if (base.frames().empty()) {
     return;
   }
-  for (const Frame* frame = base.frames().data(); frame->bytes < end; ++frame) {
-    file_->write(base.stored_frame(frames_.size()));
-    frames_.push_back(*frame);
-    end -= frame->bytes;
+  while (frames_.size() + 1 < base.frames().size()) {
+    copy_frame(base, frames_.size());
   }
   // The last frame is filled up, or a record that grows line by line would hardly be compressed.
   base.read_frame(frames_.size(), pending_);
-  pending_.resize(end);
+}
+
+void Draft::copy_frame(const Record& base, std::size_t index) {
+  flush();
+  file_->write(base.stored_frame(index));
+  frames_.push_back(base.frames()[index]);
+  last_line_open_ = index + 1 == base.frames().size() && base.ends_inside_line();
 }
 
 void Draft::append(const redact::Redacted& lines) {

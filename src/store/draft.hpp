@@ -10,9 +10,10 @@ public:
   /// `folder` must be on the file system where the record will lie.
   explicit Draft(const fs::path& folder);
 
-  /// Starts an empty draft with the body of `base` up to a line's start, copying whole frames without decompressing
-  /// them.
-  void continue_from(const Record& base, std::uint64_t end = io::to_the_end);
+  /// Starts an empty draft with the body of `base`, copying whole frames without decompressing them.
+  void continue_from(const Record& base);
+  /// Adds a frame of `base` as it lies.
+  void copy_frame(const Record& base, std::size_t index);
   void append(const redact::Redacted& lines);
 
   /// Ends the body, so that it can be read back. Nothing may be appended afterwards.

@@ -42,6 +42,8 @@ public:
   [[nodiscard]] const RecordInfo& info() const { return info_; }
   [[nodiscard]] const std::vector<Frame>& frames() const { return frames_; }
 
+  [[nodiscard]] bool ends_inside_line() const { return info_.lines > offsets_.back().newlines; }
+
   [[nodiscard]] MaskCounts masks() const;
 
   /// Checks every byte that opening it did not, without decompressing the body.
