@@ -45,7 +45,7 @@ public:
   void add_notices(Report& report) const {
     for (const std::string& key : adopt_) {
       if (!used_.contains(key)) {
-        report.notices.push_back("no record of another repository has the root commit " + key);
+        report.notices.push_back("no readable record of another repository has the root commit " + key);
       }
     }
   }

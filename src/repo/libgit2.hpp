@@ -10,8 +10,10 @@ namespace annals::repo {
 void* libgit2_symbol(const char* name);
 
 struct Libgit2 {
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a member's name
 #define ANNALS_BIND(name)                                                                                              \
   decltype(&git_##name) name = reinterpret_cast<decltype(&git_##name)>(libgit2_symbol("git_" #name))
+  // NOLINTEND(bugprone-macro-parentheses)
   ANNALS_BIND(commit_free);
   ANNALS_BIND(commit_lookup);
   ANNALS_BIND(commit_parent_id);

@@ -11,7 +11,7 @@ using MaskCounts = std::map<std::string, std::map<std::string, std::uint64_t, st
 
 /// As `map[key]`, without making a string of a key that is there.
 template <typename Map>
-typename Map::mapped_type& entry_for(Map& map, std::string_view key) {
+auto& entry_for(Map& map, std::string_view key) {
   const auto found = map.find(key);
   return found != map.end() ? found->second : map[std::string(key)];
 }

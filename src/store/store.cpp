@@ -35,7 +35,10 @@ void read_folder(const fs::path& folder, const Catalog::Snapshot* catalog, Conte
     try {
       std::optional<RecordInfo> noted = catalog != nullptr ? catalog->find(path) : std::nullopt;
       const bool missed = !noted;
-      contents.records.push_back({path, noted ? std::move(*noted) : Record::open(path).info()});
+      if (missed) {
+        noted = Record::open(path).info();
+      }
+      contents.records.push_back({path, std::move(*noted)});
       contents.catalog_in_step = contents.catalog_in_step && !missed;
     } catch (const Error& error) {
       if (error.code() == "newer-format") {

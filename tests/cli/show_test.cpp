@@ -28,7 +28,7 @@ TEST_CASE("a file, its .zst and its record give the same pages, and the hints le
   CHECK(contains(expected, R"("has_more":true,"total_entries":2500,"anchor":"tail","parse_errors":0)"));
   for (const std::string target : {"logs/p/s-1.jsonl", "'a b.jsonl.zst'", "s-1 --repo widget"}) {
     INFO(target);
-    CHECK((box.must("annals history show " + target + fields) == expected));
+    CHECK((box.must(fmt::format("annals history show {}{}", target, fields)) == expected));
     const Result paged = box.shell("next=\"annals history show " + target + " -n 333 --jsonl\"; : > all\n" + R"(
         while [[ $next ]]; do
           eval "$next" > page 2> hint; cat page all > both; mv both all
@@ -36,8 +36,8 @@ TEST_CASE("a file, its .zst and its record give the same pages, and the hints le
         done; cat all)");
     CHECK((paged.out == text));
     CHECK((box.shell("annals history show --all --jsonl " + target).out == text));
-    CHECK(box.must("cmp <(annals history show --all --json " + target + " | jq -c 'del(.bytes_read)') " +
-                   "<(annals history show -n 9999 --json " + target + " | jq -c 'del(.bytes_read)')")
+    CHECK(box.must(fmt::format("cmp <(annals history show --all {0}) <(annals history show -n 9999 {0})",
+                               target + " --json | jq -c 'del(.bytes_read)'"))
               .empty());
   }
   CHECK(box.history("show s-1 --json --no-total").json["total_entries"].is_null());

@@ -153,7 +153,8 @@ TEST_CASE("a fork that opens with its ancestor's lines belongs to the session it
     write_file(box.logs / "s-1.jsonl", ancestor);
   }
   CHECK(box.ingest().column("captured", "session_id").back() == "s-2");
-  CHECK(box.history("list --json").column("records", "path").size() == files_below(box.logs).size());
+  const std::size_t files = files_below(box.logs).size();
+  CHECK(box.history("list --json").column("records", "path").size() == files);
   CHECK((box.body("s-2") == read_file(box.logs / "s-2.jsonl")));
 }
 

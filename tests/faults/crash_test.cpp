@@ -113,7 +113,7 @@ struct Course {
   }
 };
 
-Strings litter_in(const Files& files) {
+void require_no_litter(const Files& files) {
   Strings litter;
   for (const auto& [path, bytes] : files) {
     const std::string name = fs::path(path).filename();
@@ -122,7 +122,8 @@ Strings litter_in(const Files& files) {
       litter.push_back(path);
     }
   }
-  return litter;
+  CAPTURE(litter);
+  REQUIRE(litter.empty());
 }
 
 void fail_each_call(std::string_view name) {
@@ -192,7 +193,7 @@ TEST_CASE("Ctrl-C at any call leaves no litter") {
     }
     INFO(scene.arguments << " at call " << at);
     REQUIRE(report.exit == 130);
-    REQUIRE(litter_in(scene.disk.now()) == Strings{});
+    require_no_litter(scene.disk.now());
     course.check(scene.state_of(scene.disk.now()), report);
   }
 }
@@ -236,7 +237,7 @@ TEST_CASE("four ingests and a reader at once end as one ingest does") {
   CHECK(seen.find_first_not_of("0\n") == std::string::npos);
   CHECK(box.history("list --json").column("records", "lines") == Strings(40, "40"));
   CHECK(box.body("s-7") == box.redacted(thread_text(box, 7, 40)));
-  CHECK(litter_in(Disk(box).now()) == Strings{});
+  require_no_litter(Disk(box).now());
 }
 
 } // namespace annals::test

@@ -4,6 +4,8 @@
 
 #include <annals/error.hpp>
 
+#include <fmt/core.h>
+
 namespace annals::test {
 namespace {
 
@@ -143,7 +145,7 @@ TEST_CASE("a store written in format 1 opens whole") {
 
   CHECK(box.migrate("--apply --from stores --adopt " + key).column("migrated", "action") == Strings(5, "import"));
   for (const std::string& id : listing.column("records", "record_id")) {
-    CHECK(box.body(id) == box.shell("annals history export --store " + key + " " + id).out);
+    CHECK(box.body(id) == box.shell(fmt::format("annals history export --store {} {}", key, id)).out);
   }
 }
 

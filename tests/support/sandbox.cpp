@@ -86,6 +86,7 @@ Result Sandbox::shell(const std::string& script, const std::string& input) const
                             "commit() { as_author -C \"$1\" commit -q --allow-empty -m \"$2\"; }\n" +
                                 script);
   const std::string path = fs::path(ANNALS_PROGRAM).parent_path().string() + ":" + std::getenv("PATH");
+  // NOLINTNEXTLINE(bugprone-command-processor): the tests are shell scripts, as users type them
   const int status = std::system(fmt::format("cd {} && env -i HOME={} ANNALS_HOME={} PATH={} GIT_CONFIG_NOSYSTEM=1 "
                                              "bash .io/script <.io/in >.io/out 2>.io/err",
                                              shell_word(root), shell_word(home), shell_word(stores), shell_word(path))
