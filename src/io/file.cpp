@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstring>
 #include <utility>
 
 #include <dirent.h>
@@ -128,6 +129,16 @@ File File::duplicate() const {
 }
 
 std::size_t File::read_at(std::uint64_t offset, char* out, std::size_t size) const {
+  // Some AMD processors copy five times slower to a place 1 to 31 bytes further into its page than the source is, and
+  // malloc puts a large buffer 16 bytes into one. There it is quicker to read to another place, and move the bytes.
+  constexpr std::size_t page = 4096;
+  constexpr std::size_t shift = 32;
+  if (const std::size_t lead = (reinterpret_cast<std::uintptr_t>(out) - offset) % page;
+      size > page && lead > 0 && lead < shift) {
+    const std::size_t count = read_at(offset, out + shift, size - shift);
+    std::memmove(out, out + shift, count);
+    return count < size - shift ? count : count + read_at(offset + count, out + count, shift);
+  }
   return fill(size, path_, [&](std::size_t done) {
     return ::pread(descriptor_, out + done, size - done, static_cast<off_t>(offset + done));
   });

@@ -1,6 +1,7 @@
 #include "io/lines_backward.hpp"
 
 #include "io/json.hpp"
+#include "io/memory.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -12,7 +13,10 @@ LinesBackward::LinesBackward(ByteSource& source, std::uint64_t end, std::size_t 
     : source_(source), end_(end), block_bytes_(block_bytes), block_start_(end) {}
 
 void LinesBackward::read_into(std::string& buffer, std::uint64_t offset, std::size_t size) {
-  buffer.reserve(size + json_padding);
+  if (buffer.capacity() < size + json_padding) {
+    buffer.reserve(size + json_padding);
+    will_fill(buffer.data(), size);
+  }
   buffer.resize(size);
   source_.read_at(offset, buffer.data(), size);
 }

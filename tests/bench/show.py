@@ -7,6 +7,8 @@ Exits 1 if a figure misses its goal.
 
 import argparse
 import json
+import os
+import shutil
 import statistics
 import subprocess
 from dataclasses import dataclass
@@ -66,6 +68,15 @@ def one_round(bench: Bench, small: Path, pages: dict[str, list[list[list[str]]]]
     return figures
 
 
+def end_of(large: Path, size: int, copy: Path) -> Path:
+    """A file of about `size` bytes with the same last page as `large`."""
+    with large.open("rb") as source, copy.open("wb") as out:
+        source.seek(-size, os.SEEK_END)
+        source.readline()
+        shutil.copyfileobj(source, out)
+    return copy
+
+
 def total_against_wc(bench: Bench, file: Path) -> float:
     commands = (["wc", "-l", str(file)], bench.show(str(file), "--json", "--no-total"), bench.show(str(file), "--json"))
     runs = [[bench.wall(command, 1) for command in commands] for _ in range(REPEATS)]
@@ -93,6 +104,8 @@ def main() -> int:
             for kind, target in (("file", [str(file)]), ("record", record)):
                 pages.setdefault(f"{kind}, last page", []).append([bench.show(*target, "--jsonl")] * REPEATS)
                 pages.setdefault(f"{kind}, older pages", []).append(bench.older_pages(target, file))
+        end = end_of(args.large, args.small.stat().st_size, folder / "end.jsonl")
+        pages["file, same page"] = [[bench.show(str(file), "--jsonl")] * REPEATS for file in (end, args.large)]
         rounds = []
         for _ in range(args.rounds):
             figures = one_round(bench, args.small, pages)

@@ -10,6 +10,25 @@
 
 namespace annals::test {
 
+TEST_CASE("a read gives the file's bytes wherever its buffer lies in a page") {
+  const Sandbox box;
+  std::mt19937 random(1);
+  std::string text(20000, '\0');
+  std::ranges::generate(text, [&] { return static_cast<char>(random()); });
+  write_file(box.root / "file", text);
+  const io::File file = io::File::open(box.root / "file");
+  constexpr std::size_t size = 5000;
+  for (const std::size_t left : {text.size(), size, size - 1, size - 32, size - 33, std::size_t{0}}) {
+    const std::size_t offset = text.size() - left;
+    std::string buffer(4096 + size + 1, '#');
+    for (std::size_t place = 0; place < 4096; ++place) {
+      const std::size_t count = file.read_at(offset, buffer.data() + place, size);
+      REQUIRE((buffer.substr(place, count) == text.substr(offset, size)));
+      REQUIRE(buffer[place + size] == '#');
+    }
+  }
+}
+
 TEST_CASE("blocks end at line ends and add up to the input, for any block size") {
   std::mt19937 random(1);
   for (int round = 0; round < 200; ++round) {
