@@ -70,9 +70,8 @@ std::vector<Fork> forks_of(const std::string& session_key, const std::vector<sto
   transcript::Outline period;
   for (const store::StoredRecord* record : own) {
     visit_entries(*record, [&](std::size_t entry) { entries.push_back(entry); });
-    period.started_at =
-        period.started_at ? std::min(period.started_at, record->info.started_at) : record->info.started_at;
-    period.ended_at = std::max(period.ended_at, record->info.ended_at);
+    period.add_time(record->info.started_at);
+    period.add_time(record->info.ended_at);
   }
   std::ranges::sort(entries);
 

@@ -40,7 +40,11 @@ void Evidence::add_directory(std::string_view directory) {
 }
 
 void Outline::add_time(std::string_view timestamp) {
-  if (const auto time = io::parse_time(timestamp)) {
+  add_time(io::parse_time(timestamp));
+}
+
+void Outline::add_time(std::optional<std::int64_t> time) {
+  if (time) {
     started_at = std::min(*time, started_at.value_or(*time));
     ended_at = std::max(*time, ended_at.value_or(*time));
   }

@@ -52,6 +52,7 @@ struct Outline {
   Lineage lineage;
 
   void add_time(std::string_view timestamp);
+  void add_time(std::optional<std::int64_t> time);
   void add_lineage(std::string_view field, std::string_view value);
   /// Keeps the first prompt that a person typed, and the last title of any other source.
   void offer_title(TitleSource source, std::string_view text);

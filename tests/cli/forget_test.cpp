@@ -1,3 +1,4 @@
+#include "history/forks.hpp"
 #include "support/samples.hpp"
 #include "support/sandbox.hpp"
 
@@ -78,6 +79,22 @@ TEST_CASE("forget names the forks that hold copied lines") {
   CHECK(copied.only("forks", "lines") == "2");
   CHECK(contains(box.body("fork"), "u1"));
   CHECK_THAT(forget(box, "t1").column("forks", "session_id"), Catch::UnorderedEquals(Strings{"t2", "t3"}));
+}
+
+TEST_CASE("a sub-agent without times hides no fork, in any order of the records") {
+  const Sandbox box;
+  write_file(box.logs / "p/s-1.jsonl", entry(box, "s-1", "u1"));
+  write_file(box.logs / "p/s-1/subagents/agent-a1.jsonl", claude({.agent = "a1", .time = ""}));
+  write_file(box.logs / "p/s-1/subagents/agent-a2.jsonl", claude({.agent = "a2", .time = "2026-04-01T10:00:00Z"}));
+  write_file(box.logs / "p/fork.jsonl", entry(box, "fork", "u1"));
+  box.ingest();
+  std::vector<store::StoredRecord> records = store::Store(box.stores / box.key_of(box.repo)).all().records;
+  REQUIRE(records.size() == 4);
+  do {
+    const std::vector<history::Fork> forks = history::forks_of(store::session_key("s-1"), records, 1);
+    REQUIRE(forks.size() == 1);
+    CHECK(forks.front().session_id == "fork");
+  } while (std::ranges::next_permutation(records, {}, &store::StoredRecord::path).found);
 }
 
 } // namespace annals::test
