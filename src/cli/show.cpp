@@ -65,8 +65,7 @@ void check_usage(const Arguments& arguments, const Console& console) {
 PageRequest request_of(const Arguments& arguments, const Console& console) {
   PageRequest request{.before = arguments.before,
                       .before_marker = arguments.before_marker,
-                      .count_total = console.json && !arguments.no_total && arguments.before.empty() &&
-                                     arguments.before_marker.empty()};
+                      .count_total = console.json && !arguments.no_total};
   request.limit = arguments.limit.value_or(request.limit);
   if (!arguments.before_offset.empty()) {
     // An offset that is no whole number falls back like any other that is wrong.
@@ -154,7 +153,8 @@ void show_all(const history::Transcript& transcript, std::uint64_t tail, const A
   const std::uint64_t end = std::min(anchor.end, tail);
   printer.remark(anchor.notice);
   if (console.json) {
-    const Page summary{.total_entries = request.count_total ? std::optional<std::uint64_t>(0) : std::nullopt,
+    const bool counts = request.count_total && history::is_first_page(request);
+    const Page summary{.total_entries = counts ? std::optional<std::uint64_t>(0) : std::nullopt,
                        .anchor = std::string(anchor.kind),
                        .bytes_read = anchor.bytes_read};
     printer.remark(print_whole(transcript.text(), end, summary, console).notice());

@@ -163,7 +163,7 @@ Comparison Intake::compare_with(const store::StoredRecord& record) {
 
 bool Intake::can_replace_ruin(const fs::path& path) {
   try {
-    const auto remains = store::Record::what_is_left(std::make_shared<io::File>(io::File::open(path)));
+    const auto remains = store::Record::what_is_left(io::File::open(path));
     return comparer_for(remains->info()).holds_all(*draft().body(), *remains) && !remains->damage().empty();
   } catch (const Error&) {
     return false; // What cannot even be opened may be whole.

@@ -10,7 +10,6 @@ namespace {
 
 constexpr std::size_t id_digits = 20;
 constexpr std::size_t title_characters = 120;
-constexpr std::size_t label_characters = 512;
 
 /// An attachment is known by its path below the project's folder, which may be moved or renamed.
 std::string attachment_name(const store::RecordInfo& info) {
@@ -30,7 +29,7 @@ std::string record_id(const store::RecordInfo& info, std::uint64_t sequence) {
   io::Sha256 hash;
   hash.part(info.harness).part(info.session_id).part(info.agent_id);
   hash.part(info.is_transcript() ? "" : attachment_name(info)).part(std::to_string(sequence));
-  return io::to_hex(hash.digest()).substr(0, id_digits);
+  return hash.hex(id_digits);
 }
 
 redact::Input stored_input(const store::RecordInfo& info) {
@@ -50,8 +49,12 @@ void describe(store::RecordInfo& info, const transcript::Outline& outline, redac
   }
 }
 
+bool has_matched_id(const store::RecordInfo& info, redact::Redactor& redactor) {
+  return redactor.finds_anything(info.session_id) || redactor.finds_anything(info.agent_id);
+}
+
 void refuse_matched_ids(const store::RecordInfo& info, redact::Redactor& redactor) {
-  if (redactor.finds_anything(info.session_id) || redactor.finds_anything(info.agent_id)) {
+  if (has_matched_id(info, redactor)) {
     throw Error("residual-secret", "a rule matches its session or agent id, which a record must keep; narrow the rule, "
                                    "or spare ids with `allow` in pii.json");
   }

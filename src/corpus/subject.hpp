@@ -7,6 +7,9 @@
 
 namespace annals::corpus {
 
+/// Where a label of lineage is cut.
+inline constexpr std::size_t label_characters = 512;
+
 /// Completes `subject`, which has its kind, harness and ids, to the metadata that its first record starts with.
 store::RecordInfo first_record(store::RecordInfo subject, const fs::path& relative_path, redact::Redactor& redactor);
 
@@ -19,7 +22,9 @@ redact::Input stored_input(const store::RecordInfo& info);
 /// Adds the times, title and lineage of `outline` to `info`, redacted.
 void describe(store::RecordInfo& info, const transcript::Outline& outline, redact::Redactor& redactor);
 
-/// Throws Error("residual-secret") if a rule matches the session or agent id.
+/// Whether a rule matches the session or agent id.
+bool has_matched_id(const store::RecordInfo& info, redact::Redactor& redactor);
+/// Throws Error("residual-secret") if one does.
 void refuse_matched_ids(const store::RecordInfo& info, redact::Redactor& redactor);
 
 } // namespace annals::corpus

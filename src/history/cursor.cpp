@@ -27,7 +27,7 @@ struct Cursor {
 };
 
 std::string digest(std::string_view text, std::size_t digits) {
-  return io::to_hex(io::Sha256().update(text).digest()).substr(0, digits);
+  return io::Sha256().update(text).hex(digits);
 }
 
 std::string rules_of(const store::RecordInfo& info) {
@@ -105,7 +105,7 @@ std::string cursor_before(const PageEntry& entry, const Transcript& transcript) 
 
 Anchor find_anchor(const Transcript& transcript, const PageRequest& request) {
   Anchor anchor;
-  if (request.before.empty() && request.before_marker.empty()) {
+  if (is_first_page(request)) {
     return anchor;
   }
   const Cursor cursor = request.before.empty()

@@ -11,6 +11,10 @@ namespace annals::history {
 /// A word that needs no quoting, for the page before `entry`.
 std::string cursor_before(const PageEntry& entry, const Transcript& transcript);
 
+inline bool is_first_page(const PageRequest& request) {
+  return request.before.empty() && request.before_marker.empty();
+}
+
 struct Anchor {
   std::uint64_t end = io::to_the_end;
   std::string_view kind = "tail";

@@ -10,7 +10,7 @@ namespace annals::history {
 
 Transcript::Transcript(io::File file, bool is_record) {
   if (is_record) {
-    auto body = store::Record::what_is_left(std::make_shared<io::File>(std::move(file)));
+    auto body = store::Record::what_is_left(std::move(file));
     record_ = body.get();
     text_ = std::move(body);
     return;
@@ -31,9 +31,7 @@ std::vector<std::string> Transcript::damage() const {
 std::string Entry::marker() const {
   constexpr std::size_t digits = 16;
   const std::string own = transcript::marker_of(json);
-  return !own.empty()
-             ? own
-             : "line:" + io::to_hex(io::Sha256().update(io::trimmed(io::without_bom(line))).digest()).substr(0, digits);
+  return !own.empty() ? own : "line:" + io::Sha256().update(io::trimmed(io::without_bom(line))).hex(digits);
 }
 
 void ParseErrors::add(std::string_view line, std::uint64_t offset) {

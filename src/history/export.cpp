@@ -8,7 +8,7 @@ namespace annals {
 namespace {
 
 void read_record(const fs::path& path, const std::function<void(std::string_view)>& write) {
-  const auto body = store::Record::what_is_left(std::make_shared<io::File>(io::File::open(path)));
+  const auto body = store::Record::what_is_left(io::File::open(path));
   for (std::size_t index = 0; index < body->record().frames().size(); ++index) {
     if (const std::string_view text = body->intact_frame(index); !text.empty()) {
       write(text);

@@ -17,7 +17,7 @@ using Records = std::vector<const store::StoredRecord*>;
 void visit_entries(const store::StoredRecord& record, const std::function<void(std::size_t)>& visit) {
   io::JsonParser parser;
   try {
-    const auto body = store::Record::what_is_left(std::make_shared<io::File>(io::File::open(record.path)));
+    const auto body = store::Record::what_is_left(io::File::open(record.path));
     io::LineBlocks lines(*body);
     for (std::string_view line = lines.next_line(); !line.empty(); line = lines.next_line()) {
       const io::Json entry = parser.parse(line);

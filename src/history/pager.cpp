@@ -77,7 +77,7 @@ Window walk_forwards(io::ByteSource& text, std::uint64_t end, const PageRequest&
 Page page_of(const Transcript& transcript, const PageRequest& request, const Paging& paging) {
   const Anchor anchor = find_anchor(transcript, request);
   PageRequest wanted = request;
-  wanted.count_total = request.count_total && request.before.empty() && request.before_marker.empty();
+  wanted.count_total = request.count_total && is_first_page(request);
 
   io::ByteSource& text = transcript.text();
   const std::uint64_t end = std::min(anchor.end, paging.tail);

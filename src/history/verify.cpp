@@ -1,6 +1,7 @@
 #include "history/verify.hpp"
 
 #include "corpus/destination.hpp"
+#include "corpus/subject.hpp"
 #include "corpus/target.hpp"
 
 #include <fmt/core.h>
@@ -11,7 +12,7 @@ namespace annals::history {
 namespace {
 
 void check(CheckedRecord& checked, const store::Store& store, const std::string& fingerprint, corpus::Worker& worker) {
-  const auto body = store::Record::what_is_left(std::make_shared<io::File>(io::File::open(checked.path)));
+  const auto body = store::Record::what_is_left(io::File::open(checked.path));
   const store::RecordInfo& info = body->info();
   checked.session_id = worker.shown(info.session_id);
   checked.bytes = info.bytes;
@@ -24,7 +25,7 @@ void check(CheckedRecord& checked, const store::Store& store, const std::string&
     }
     checked.findings["residual-secret"].count = 1;
   }
-  if (worker.redactor().finds_anything(info.session_id) || worker.redactor().finds_anything(info.agent_id)) {
+  if (corpus::has_matched_id(info, worker.redactor())) {
     checked.findings["metadata"].count = 1;
   }
   checked.damage = body->damage();

@@ -11,6 +11,10 @@ std::string Sha256::digest() const {
   return bytes;
 }
 
+std::string Sha256::hex(std::size_t digits) const {
+  return to_hex(digest()).substr(0, digits);
+}
+
 Hmac::Hmac(std::string_view key) {
   const auto padded = [key](char pad) {
     std::string block(key);

@@ -23,6 +23,8 @@ public:
 
   /// The 32 raw bytes for everything so far. More may be added afterwards.
   [[nodiscard]] std::string digest() const;
+  /// The first `digits` hex digits of that.
+  [[nodiscard]] std::string hex(std::size_t digits) const;
 
 private:
   SHA256_CTX state_{};

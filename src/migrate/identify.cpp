@@ -11,7 +11,6 @@ namespace annals::migration {
 namespace {
 
 constexpr std::size_t probe_block_bytes = std::size_t{8} << 10;
-constexpr std::size_t label_characters = 512;
 
 void check_ids(const Item& item, redact::Redactor& redactor) {
   corpus::refuse_matched_ids({.session_id = item.session_id, .agent_id = item.agent_id}, redactor);
@@ -22,7 +21,7 @@ void check_ids(const Item& item, redact::Redactor& redactor) {
 
 void add_lineage(Item& item, std::string_view field, std::string_view value, redact::Redactor& redactor) {
   if (!value.empty()) {
-    item.lineage.emplace(field, redactor.text(value, label_characters).text());
+    item.lineage.emplace(field, redactor.text(value, corpus::label_characters).text());
   }
 }
 

@@ -49,7 +49,7 @@ std::string packed_commit(const fs::path& packed_refs, const std::string& branch
 }
 
 fs::path known_root_file(const fs::path& cache, const Checkout& checkout) {
-  return cache / ("root-" + io::to_hex(io::Sha256().update(checkout.common_dir.native()).digest()).substr(0, 32));
+  return cache / ("root-" + io::Sha256().update(checkout.common_dir.native()).hex(32));
 }
 
 } // namespace

@@ -1,7 +1,6 @@
 #include "store/catalog.hpp"
 
 #include "io/digest.hpp"
-#include "io/text.hpp"
 
 namespace annals::store {
 namespace {
@@ -10,7 +9,7 @@ constexpr std::size_t seal_digits = 16;
 
 /// A row is this and the metadata. SQLite has no checksums of its own.
 std::string seal_of(const fs::path& record, std::string_view json) {
-  return io::to_hex(io::Sha256().part(io::FileStamp::at(record).text()).update(json).digest()).substr(0, seal_digits);
+  return io::Sha256().part(io::FileStamp::at(record).text()).update(json).hex(seal_digits);
 }
 
 } // namespace

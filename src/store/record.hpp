@@ -37,7 +37,7 @@ public:
   static Record open(const fs::path& path);
   /// The text of a record that may be damaged. If its trailer is, its frames are searched for, and `info` has only a
   /// size.
-  static std::unique_ptr<RecordBody> what_is_left(const std::shared_ptr<const io::File>& file);
+  static std::unique_ptr<RecordBody> what_is_left(io::File opened);
 
   [[nodiscard]] const RecordInfo& info() const { return info_; }
   [[nodiscard]] const std::vector<Frame>& frames() const { return frames_; }

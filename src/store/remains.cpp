@@ -69,7 +69,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<RecordBody> Record::what_is_left(const std::shared_ptr<const io::File>& file) {
+std::unique_ptr<RecordBody> Record::what_is_left(io::File opened) {
+  const auto file = std::make_shared<const io::File>(std::move(opened));
   std::vector<std::string> damage;
   try {
     return std::make_unique<RecordBody>(Record(file), damage);

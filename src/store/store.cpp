@@ -63,7 +63,7 @@ std::vector<std::string> Contents::damage_messages() const {
 }
 
 std::string session_key(std::string_view session_id) {
-  return io::to_hex(io::Sha256().update(session_id).digest()).substr(0, key_digits);
+  return io::Sha256().update(session_id).hex(key_digits);
 }
 
 bool is_session_key(std::string_view name) {

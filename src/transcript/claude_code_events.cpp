@@ -76,7 +76,7 @@ Event result_event(Json block) {
 
 void read_user_text(std::string_view whole, std::string_view speaker, Events& events) {
   const std::string_view text = io::trimmed(without_reminders(whole));
-  const std::string_view tag = text.starts_with('<') ? text.substr(1, text.find_first_of("> ") - 1) : "";
+  const std::string_view tag = opening_tag(text);
   if (io::is_listed(tag, "command-name command-message")) {
     add_event(events, Kind::message, speaker,
               fmt::format("{} {}", tagged(text, "command-name"), tagged(text, "command-args")));

@@ -100,7 +100,7 @@ Event call_of(Json item, std::string_view type) {
 
 void read_user_text(std::string_view text, Events& events) {
   text = io::trimmed(text);
-  const std::string_view tag = text.starts_with('<') ? text.substr(1, text.find_first_of("> ") - 1) : "";
+  const std::string_view tag = opening_tag(text);
   if (tag == "user_shell_command") {
     add_event(events, Kind::message, "user", fmt::format("! {}", tagged(text, "command")));
     add_output(std::string(tagged(text, "result")) + "\n", events.emplace_back(Event{.kind = Kind::result}));

@@ -83,6 +83,10 @@ std::string_view tagged(std::string_view text, std::string_view name) {
   return io::trimmed(io::before(io::after(text, fmt::format("<{}>", name)), fmt::format("</{}>", name)));
 }
 
+std::string_view opening_tag(std::string_view text) {
+  return text.starts_with('<') ? text.substr(1, text.find_first_of("> ") - 1) : "";
+}
+
 void add_line(std::string& text, std::string_view part) {
   if (!io::trimmed(part).empty()) {
     text.append(text.empty() || text.ends_with('\n') ? "" : "\n").append(part);

@@ -42,6 +42,9 @@ std::string media_note(std::string_view kind, std::string_view media_type, std::
 /// The trimmed text of the first `<name>` element in `text`. Harnesses wrap what they add to a message in such tags.
 std::string_view tagged(std::string_view text, std::string_view name);
 
+/// The name of the tag that `text` begins with; empty if there is none.
+std::string_view opening_tag(std::string_view text);
+
 /// Adds `part` to `text` as a line of its own, unless it is blank.
 void add_line(std::string& text, std::string_view part);
 

@@ -27,6 +27,13 @@ bool is_encoded(std::string_view value) {
   return !value.empty() && foreign == 0;
 }
 
+/// Null for an entry of no known harness.
+const Harness* author_of(io::Json entry) {
+  const auto all = harnesses();
+  const auto found = std::ranges::find_if(all, [&](const Harness* harness) { return harness->wrote(entry); });
+  return found == all.end() ? nullptr : *found;
+}
+
 } // namespace
 
 void Evidence::add_directory(std::string_view directory) {
@@ -114,12 +121,6 @@ Identity identify(const Evidence& evidence, const fs::path& path) {
             .detail = "its session or agent id is not a plain name of at most 128 letters, digits and _-.@:"};
   }
   return identity;
-}
-
-const Harness* author_of(io::Json entry) {
-  const auto all = harnesses();
-  const auto found = std::ranges::find_if(all, [&](const Harness* harness) { return harness->wrote(entry); });
-  return found == all.end() ? nullptr : *found;
 }
 
 std::string marker_of(io::Json entry) {

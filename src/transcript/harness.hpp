@@ -130,9 +130,6 @@ Identity identify(const Evidence& evidence, const fs::path& path);
 /// The sessions that a Claude Code entry names: its own, and the one above it.
 std::array<std::string_view, 2> sessions_named_in(io::Json entry);
 
-/// Null for an entry of no known harness.
-const Harness* author_of(io::Json entry);
-
 /// The name that a harness gives `entry`; empty if none does.
 std::string marker_of(io::Json entry);
 

@@ -11,7 +11,7 @@ import os
 import statistics
 from pathlib import Path
 
-from measure import PROGRAM, Cost, Goal, measure, report, scratch
+from measure import Cost, Goal, backlog_parser, measure, report, scratch
 
 FILES_A_CALL = 2000
 GOALS = {
@@ -63,11 +63,7 @@ def one_round(args: argparse.Namespace, files: list[Path], peer_bytes: int) -> d
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("repo", type=Path, help="the repository that owns the transcripts; its parent is used as HOME")
-    parser.add_argument("transcripts", type=Path, help="a folder of .jsonl files, each a thread of its own")
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--program", type=Path, default=PROGRAM)
+    parser = backlog_parser(__doc__)
     args = parser.parse_args()
 
     files = sorted(args.transcripts.rglob("*.jsonl"))

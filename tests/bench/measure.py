@@ -1,5 +1,6 @@
 """Runs commands in a scratch HOME and store, and measures them."""
 
+import argparse
 import os
 import statistics
 import subprocess
@@ -24,6 +25,16 @@ class Cost:
 class Goal:
     value: float
     at_least: bool = False
+
+
+def backlog_parser(description: str) -> argparse.ArgumentParser:
+    """The command line of a benchmark over a folder of transcripts."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("repo", type=Path, help="the repository that owns the transcripts; its parent is used as HOME")
+    parser.add_argument("transcripts", type=Path, help="a folder of .jsonl files, each a thread of its own")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--program", type=Path, default=PROGRAM)
+    return parser
 
 
 def report(rounds: list[dict[str, float]], goals: dict[str, Goal]) -> int:

@@ -8,9 +8,8 @@ matches in most records. Exits 1 if a figure misses its goal.
 import argparse
 import json
 import subprocess
-from pathlib import Path
 
-from measure import PROGRAM, Cost, Goal, measure, report, scratch
+from measure import Cost, Goal, backlog_parser, measure, report, scratch
 
 RULES = {"rare rule": r"ACME-\d{12}", "common rule": "README"}
 
@@ -45,11 +44,7 @@ def one_round(args: argparse.Namespace) -> dict[str, float]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("repo", type=Path, help="the repository that owns the transcripts; its parent is used as HOME")
-    parser.add_argument("transcripts", type=Path, help="a folder of .jsonl files, each a thread of its own")
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--program", type=Path, default=PROGRAM)
+    parser = backlog_parser(__doc__)
     args = parser.parse_args()
 
     rounds = [one_round(args) for _ in range(args.rounds)]

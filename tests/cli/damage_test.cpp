@@ -87,7 +87,7 @@ TEST_CASE("every cut and every changed byte of a record is damage, and what is l
   const store::MaskCounts masks = sound.masks();
   const auto check = [&](const std::string& content, bool body_is_intact) {
     write_file(path, content);
-    const auto left = store::Record::what_is_left(std::make_shared<io::File>(io::File::open(path)));
+    const auto left = store::Record::what_is_left(io::File::open(path));
     const std::string text(left->record().frames().empty() ? "" : left->intact_frame(0));
     REQUIRE((text == whole || (text.empty() && !body_is_intact)));
     try {
