@@ -19,14 +19,14 @@ void print_page(const Page& page) {
   });
 }
 
-history::ParseErrors print_whole(io::ByteSource& text, std::uint64_t end, Page summary, Console& console) {
+corpus::ParseErrors print_whole(io::ByteSource& text, std::uint64_t end, Page summary, Console& console) {
   Output out;
-  history::ParseErrors errors;
+  corpus::ParseErrors errors;
   std::uint64_t count = 0;
   const auto print_array = [&](std::string_view opening, const auto& write_item) {
     print(opening);
     console.error_opening = "],";
-    history::Entries entries(text, 0, end);
+    corpus::Entries entries(text, 0, end);
     for (count = 0; const auto entry = entries.next(); ++count) {
       io::JsonWriter item;
       write_item(*entry, item);
@@ -36,10 +36,9 @@ history::ParseErrors print_whole(io::ByteSource& text, std::uint64_t end, Page s
     errors = entries.errors();
     summary.bytes_read += entries.offset();
   };
-  print_array(R"({"entries":[)", [](const history::Entry& entry, io::JsonWriter& item) { item.parsed(entry.line); });
-  print_array(R"(],"offsets":[)", [](const history::Entry& entry, io::JsonWriter& item) { item.value(entry.offset); });
-  print_array(R"(],"markers":[)",
-              [](const history::Entry& entry, io::JsonWriter& item) { item.value(entry.marker()); });
+  print_array(R"({"entries":[)", [](const corpus::Entry& entry, io::JsonWriter& item) { item.parsed(entry.line); });
+  print_array(R"(],"offsets":[)", [](const corpus::Entry& entry, io::JsonWriter& item) { item.value(entry.offset); });
+  print_array(R"(],"markers":[)", [](const corpus::Entry& entry, io::JsonWriter& item) { item.value(entry.marker()); });
 
   summary.parse_errors = errors.count;
   summary.total_entries = summary.total_entries ? std::optional(count) : std::nullopt;

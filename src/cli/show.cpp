@@ -120,7 +120,7 @@ private:
   io::JsonParser parser_;
 };
 
-void show_page(const history::Transcript& transcript, std::uint64_t tail, const Arguments& arguments, Console& console,
+void show_page(const corpus::Transcript& transcript, std::uint64_t tail, const Arguments& arguments, Console& console,
                Printer& printer) {
   history::Paging paging{.tail = tail};
   std::uint64_t folded = 0;
@@ -146,7 +146,7 @@ void show_page(const history::Transcript& transcript, std::uint64_t tail, const 
   }
 }
 
-void show_all(const history::Transcript& transcript, std::uint64_t tail, const Arguments& arguments, Console& console,
+void show_all(const corpus::Transcript& transcript, std::uint64_t tail, const Arguments& arguments, Console& console,
               Printer& printer) {
   const PageRequest request = request_of(arguments, console);
   const history::Anchor anchor = history::find_anchor(transcript, request);
@@ -159,7 +159,7 @@ void show_all(const history::Transcript& transcript, std::uint64_t tail, const A
                        .bytes_read = anchor.bytes_read};
     printer.remark(print_whole(transcript.text(), end, summary, console).notice());
   } else {
-    history::Entries entries(transcript.text(), 0, end);
+    corpus::Entries entries(transcript.text(), 0, end);
     while (const auto entry = entries.next()) {
       printer.add(entry->line, entry->json);
     }
@@ -175,13 +175,13 @@ void run(const Arguments& arguments, Console& console) {
   Printer printer(arguments, console, target);
   const auto show = arguments.all ? show_all : show_page;
   if (!arguments.follow) {
-    show(history::Transcript(target), io::to_the_end, arguments, console, printer);
+    show(corpus::Transcript(target), io::to_the_end, arguments, console, printer);
     printer.remark("");
     return;
   }
   history::Follower follower(target);
   show(follower.transcript(), follower.offset(), arguments, console, printer);
-  const history::Follower::Listener listener{[&](const history::Entry& entry) { printer.add(entry.line, entry.json); },
+  const history::Follower::Listener listener{[&](const corpus::Entry& entry) { printer.add(entry.line, entry.json); },
                                              [&](const std::string& text) { printer.remark(text); }};
   while (true) {
     printer.remark("");

@@ -64,12 +64,13 @@ std::string marker_at(io::ByteSource& text, std::uint64_t offset, Anchor& anchor
   io::LineBlocks lines(text, offset, io::to_the_end, one_line_block_bytes);
   const std::string_view line = lines.next_line();
   anchor.bytes_read += line.size();
-  EntryParser parser;
+  corpus::EntryParser parser;
   const auto entry = parser.parse(line, offset);
   return entry ? digest(entry->marker(), marker_digits) : "";
 }
 
-std::optional<std::uint64_t> checked_position(const Transcript& transcript, const Cursor& cursor, Anchor& anchor) {
+std::optional<std::uint64_t> checked_position(const corpus::Transcript& transcript, const Cursor& cursor,
+                                              Anchor& anchor) {
   store::RecordBody* record = transcript.record();
   if (record != nullptr && cursor.line && digest(record->info().id, record_digits) == cursor.record) {
     const auto offset = record->after_newlines(*cursor.line);
@@ -83,8 +84,8 @@ std::optional<std::uint64_t> checked_position(const Transcript& transcript, cons
 }
 
 std::optional<std::uint64_t> oldest_occurrence(io::ByteSource& text, const Cursor& cursor, Anchor& anchor) {
-  Entries entries(text);
-  std::optional<Entry> entry = entries.next();
+  corpus::Entries entries(text);
+  std::optional<corpus::Entry> entry = entries.next();
   while (entry && digest(entry->marker(), marker_digits) != cursor.marker) {
     entry = entries.next();
   }
@@ -94,7 +95,7 @@ std::optional<std::uint64_t> oldest_occurrence(io::ByteSource& text, const Curso
 
 } // namespace
 
-std::string cursor_before(const PageEntry& entry, const Transcript& transcript) {
+std::string cursor_before(const PageEntry& entry, const corpus::Transcript& transcript) {
   std::string cursor = fmt::format("{}.{}", entry.offset, digest(entry.marker, marker_digits));
   if (store::RecordBody* record = transcript.record()) {
     cursor += fmt::format(".{}.{}.{}", record->newlines_before(entry.offset), digest(record->info().id, record_digits),
@@ -103,7 +104,7 @@ std::string cursor_before(const PageEntry& entry, const Transcript& transcript) 
   return cursor;
 }
 
-Anchor find_anchor(const Transcript& transcript, const PageRequest& request) {
+Anchor find_anchor(const corpus::Transcript& transcript, const PageRequest& request) {
   Anchor anchor;
   if (is_first_page(request)) {
     return anchor;

@@ -2,14 +2,14 @@
 // stale, so it counts only once the line there is seen to carry the marker.
 #pragma once
 
-#include "history/entries.hpp"
+#include "corpus/entries.hpp"
 
 #include <annals/page.hpp>
 
 namespace annals::history {
 
 /// A word that needs no quoting, for the page before `entry`.
-std::string cursor_before(const PageEntry& entry, const Transcript& transcript);
+std::string cursor_before(const PageEntry& entry, const corpus::Transcript& transcript);
 
 inline bool is_first_page(const PageRequest& request) {
   return request.before.empty() && request.before_marker.empty();
@@ -23,6 +23,6 @@ struct Anchor {
 };
 
 /// Tries the position, then the marker's oldest occurrence, then the tail. Throws Error("usage") for a bad cursor.
-Anchor find_anchor(const Transcript& transcript, const PageRequest& request);
+Anchor find_anchor(const corpus::Transcript& transcript, const PageRequest& request);
 
 } // namespace annals::history

@@ -43,7 +43,7 @@ void Follower::advance_to(std::uint64_t offset) {
   offset_ = offset;
 }
 
-std::optional<std::uint64_t> Follower::place_in(const Transcript& fresh) const {
+std::optional<std::uint64_t> Follower::place_in(const corpus::Transcript& fresh) const {
   // Redacting a record again changes its bytes, but not its lines' numbers.
   if (store::RecordBody* record = fresh.record()) {
     return record->after_newlines(newlines_);
@@ -52,7 +52,7 @@ std::optional<std::uint64_t> Follower::place_in(const Transcript& fresh) const {
 }
 
 void Follower::read_on(const Listener& listener) {
-  Transcript fresh(file_.duplicate(), target_.is_record);
+  corpus::Transcript fresh(file_.duplicate(), target_.is_record);
   const std::optional<std::uint64_t> place = place_in(fresh);
   if (!place) {
     listener.on_notice(target_.path.string() + " was cut or replaced; following it from its start");
@@ -60,7 +60,7 @@ void Follower::read_on(const Listener& listener) {
   transcript_ = std::move(fresh);
   advance_to(place.value_or(0));
   const std::uint64_t end = end_of_complete_lines(transcript_.text());
-  Entries entries(transcript_.text(), offset_, end);
+  corpus::Entries entries(transcript_.text(), offset_, end);
   while (const auto entry = entries.next()) {
     listener.on_entry(*entry);
   }

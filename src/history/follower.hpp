@@ -1,14 +1,14 @@
 // Following a file that grows, or a record that ingest extends by putting a new file in its place.
 #pragma once
 
-#include "history/entries.hpp"
+#include "corpus/entries.hpp"
 
 namespace annals::history {
 
 class Follower {
 public:
   struct Listener {
-    std::function<void(const Entry&)> on_entry;
+    std::function<void(const corpus::Entry&)> on_entry;
     std::function<void(const std::string&)> on_notice;
   };
 
@@ -16,7 +16,7 @@ public:
   explicit Follower(Target target);
 
   /// The text as it was at the last look, and the end of its last complete line.
-  [[nodiscard]] const Transcript& transcript() const { return transcript_; }
+  [[nodiscard]] const corpus::Transcript& transcript() const { return transcript_; }
   [[nodiscard]] std::uint64_t offset() const { return offset_; }
 
   /// Reports the lines that were completed since the last look. If what it has reported is no longer how the
@@ -27,13 +27,13 @@ private:
   void catch_up(const Listener& listener);
   void read_on(const Listener& listener);
   void advance_to(std::uint64_t offset);
-  [[nodiscard]] std::optional<std::uint64_t> place_in(const Transcript& fresh) const;
+  [[nodiscard]] std::optional<std::uint64_t> place_in(const corpus::Transcript& fresh) const;
 
   Target target_;
   io::File file_;
   io::FileStamp stamp_; ///< Of `file_`, at the last look.
   bool gone_ = false;
-  Transcript transcript_;
+  corpus::Transcript transcript_;
   std::uint64_t offset_ = 0;
   std::uint64_t newlines_ = 0; ///< For a record, before `offset_`.
   std::string landmarks_;      ///< For a file, its first bytes and those just before `offset_`.

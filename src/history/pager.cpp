@@ -13,14 +13,14 @@ struct Window {
   std::vector<PageEntry> entries;
   bool has_probe = false;
   std::uint64_t lines_before_probe = 0;
-  ParseErrors errors; ///< After the probe.
+  corpus::ParseErrors errors; ///< After the probe.
   std::uint64_t bytes_read = 0;
 };
 
 Window walk_backwards(io::ByteSource& text, std::uint64_t end, const PageRequest& request, const Paging& paging) {
   Window window;
   io::LinesBackward lines(text, end, paging.block_bytes);
-  EntryParser parser;
+  corpus::EntryParser parser;
   for (std::string_view line = lines.previous(); !line.empty(); line = lines.previous()) {
     const auto entry = parser.parse(line, lines.offset(), true);
     if (!entry || !paging.selects(entry->json)) {
@@ -45,11 +45,11 @@ Window walk_forwards(io::ByteSource& text, std::uint64_t end, const PageRequest&
   struct Candidate {
     PageEntry entry;
     std::uint64_t lines_before = 0;
-    ParseErrors errors_before; ///< Since the candidate before it.
+    corpus::ParseErrors errors_before; ///< Since the candidate before it.
   };
   Window window;
   std::deque<Candidate> newest;
-  Entries entries(text, 0, end, paging.block_bytes);
+  corpus::Entries entries(text, 0, end, paging.block_bytes);
   while (const auto entry = entries.next()) {
     if (!paging.selects(entry->json)) {
       continue;
@@ -74,7 +74,7 @@ Window walk_forwards(io::ByteSource& text, std::uint64_t end, const PageRequest&
 
 } // namespace
 
-Page page_of(const Transcript& transcript, const PageRequest& request, const Paging& paging) {
+Page page_of(const corpus::Transcript& transcript, const PageRequest& request, const Paging& paging) {
   const Anchor anchor = find_anchor(transcript, request);
   PageRequest wanted = request;
   wanted.count_total = request.count_total && is_first_page(request);
@@ -107,5 +107,5 @@ Page page_of(const Transcript& transcript, const PageRequest& request, const Pag
 } // namespace annals::history
 
 annals::Page annals::read_page(const Target& target, const PageRequest& request) {
-  return history::page_of(history::Transcript(target), request);
+  return history::page_of(corpus::Transcript(target), request);
 }

@@ -14,6 +14,6 @@ struct Paging {
 };
 
 /// As `read_page`. It parses back to the first selected entry beyond the limit, and no further.
-Page page_of(const Transcript& transcript, const PageRequest& request, const Paging& paging = {});
+Page page_of(const corpus::Transcript& transcript, const PageRequest& request, const Paging& paging = {});
 
 } // namespace annals::history

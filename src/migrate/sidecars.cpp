@@ -14,7 +14,7 @@ constexpr std::string_view suffix = ".meta.json";
 } // namespace
 
 Sidecars::Sidecars(const std::vector<fs::path>& roots, std::vector<std::string>& notices) {
-  Tree tree;
+  io::Tree tree;
   for (const fs::path& root : roots) {
     tree.add(root, max_depth, [](const fs::path&) { return true; });
   }

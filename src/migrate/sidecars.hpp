@@ -1,6 +1,6 @@
 #pragma once
 
-#include "migrate/tree.hpp"
+#include "io/tree.hpp"
 #include "transcript/harness.hpp"
 
 namespace annals::migration {

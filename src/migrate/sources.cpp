@@ -1,9 +1,9 @@
 #include "migrate/sources.hpp"
 
 #include "io/text.hpp"
+#include "io/tree.hpp"
 #include "migrate/abcd_record.hpp"
 #include "migrate/composite.hpp"
-#include "migrate/tree.hpp"
 
 #include <fmt/core.h>
 
@@ -95,8 +95,8 @@ void read_annals(Source& source) {
   source.bytes = source.subject.bytes;
 }
 
-Tree walk(const Options& options, const fs::path& own_store, Report& report) {
-  Tree tree;
+io::Tree walk(const Options& options, const fs::path& own_store, Report& report) {
+  io::Tree tree;
   const auto enters = [&](const fs::path& folder) {
     if (io::is_listed(folder.filename().native(), "staging quarantine") &&
         repo::is_commit_hash(folder.parent_path().filename().native())) {
@@ -120,7 +120,7 @@ Tree walk(const Options& options, const fs::path& own_store, Report& report) {
 } // namespace
 
 std::vector<Source> find_sources(const Options& options, const corpus::Destination& destination, Report& report) {
-  const Tree tree = walk(options, fs::weakly_canonical(destination.store().folder()), report);
+  const io::Tree tree = walk(options, fs::weakly_canonical(destination.store().folder()), report);
   std::vector<Source> sources;
   const auto add = [&](const fs::path& path) -> Source& {
     return sources.emplace_back(Source{{.path = path, .action = options.in_place ? "repair" : "import"}});

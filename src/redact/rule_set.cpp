@@ -185,7 +185,7 @@ std::vector<Rule> RuleSet::rules_in_force() const {
 const RuleSet::Compiled& RuleSet::compiled() const {
   std::call_once(once_, [this] {
     std::vector<Rule> rules = rules_in_force();
-    std::vector<Keyword> keywords{{std::string(mask_opening), false, Compiled::mask_rule}};
+    std::vector<io::Keyword> keywords{{std::string(mask_opening), false, Compiled::mask_rule}};
     std::vector<std::uint32_t> without_keyword;
     ShapeRules shapes;
     shapes.fill(no_rule);
@@ -200,7 +200,8 @@ const RuleSet::Compiled& RuleSet::compiled() const {
         keywords.push_back({keyword, rule.caseless, index});
       }
     }
-    compiled_ = std::make_unique<Compiled>(Compiled{std::move(rules), without_keyword, shapes, KeywordSet(keywords)});
+    compiled_ =
+        std::make_unique<Compiled>(Compiled{std::move(rules), without_keyword, shapes, io::KeywordSet(keywords)});
   });
   return *compiled_;
 }

@@ -24,7 +24,7 @@ public:
     std::vector<Rule> rules;
     std::vector<std::uint32_t> without_keyword;
     ShapeRules shapes;
-    KeywordSet keywords;
+    io::KeywordSet keywords;
   };
 
   /// Checks every configured pattern, and throws Error("bad-config") for one that cannot be used.

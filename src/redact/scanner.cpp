@@ -80,16 +80,16 @@ void Scanner::scan_layer(const View& view) {
   hits_.clear();
   masks_.clear();
   keywords_.find(view.text(), hits_);
-  for (const Hit hit : hits_) {
+  for (const io::Hit hit : hits_) {
     if (const std::size_t size =
-            hit.rule == RuleSet::Compiled::mask_rule ? mask_length(view.text().substr(hit.begin)) : 0;
+            hit.label == RuleSet::Compiled::mask_rule ? mask_length(view.text().substr(hit.begin)) : 0;
         size > 0) {
       masks_.push_back({hit.begin, hit.begin + size});
     }
   }
   find_shapes(view, compiled_.shapes, hits_);
-  for (const Hit hit : hits_) {
-    if (hit.rule != RuleSet::Compiled::mask_rule) {
+  for (const io::Hit hit : hits_) {
+    if (hit.label != RuleSet::Compiled::mask_rule) {
       try_hit(view, hit);
     }
   }
@@ -100,9 +100,9 @@ void Scanner::scan_layer(const View& view) {
   }
 }
 
-void Scanner::try_hit(const View& view, Hit hit) {
-  const Rule& rule = compiled_.rules[hit.rule];
-  Progress& progress = progress_[hit.rule];
+void Scanner::try_hit(const View& view, io::Hit hit) {
+  const Rule& rule = compiled_.rules[hit.label];
+  Progress& progress = progress_[hit.label];
   if (progress.pass != pass_) {
     progress = {.pass = pass_};
   }
@@ -152,7 +152,7 @@ void Scanner::try_at_keyword(const Site& site, Progress& progress) {
 
 /// The pattern may begin anywhere, so it runs once over the scope that holds the keyword. Where that is a key, it also
 /// runs over the value, and over both together for a pattern that knows a secret by its name.
-void Scanner::search_member(const View& view, const Rule& rule, Hit hit, Progress& progress) {
+void Scanner::search_member(const View& view, const Rule& rule, io::Hit hit, Progress& progress) {
   const Span scope = view.scope_from(hit.begin);
   const std::size_t keyword_size = hit.end - hit.begin;
   search(view, rule, scope, keyword_size);

@@ -36,9 +36,9 @@ private:
 
   void scan_layers(const View& view, std::size_t layer);
   void scan_layer(const View& view);
-  void try_hit(const View& view, Hit hit);
+  void try_hit(const View& view, io::Hit hit);
   void try_at_keyword(const Site& site, Progress& progress);
-  void search_member(const View& view, const Rule& rule, Hit hit, Progress& progress);
+  void search_member(const View& view, const Rule& rule, io::Hit hit, Progress& progress);
   void search(const View& view, const Rule& rule, Span text, std::size_t keyword_size, Span only = {});
   void add(const View& view, const Rule& rule, Found found, std::size_t keyword_size);
   void merge_overlaps();
@@ -46,12 +46,12 @@ private:
   const RuleSet& rule_set_;
   const RuleSet::Compiled& compiled_;
   const io::Hmac& tag_key_;
-  KeywordSearch keywords_;
+  io::KeywordSearch keywords_;
   std::array<View, max_layers> nested_;
   std::vector<Progress> progress_;
   std::uint64_t pass_ = 0;
   std::size_t layer_ = 0;
-  std::vector<Hit> hits_;
+  std::vector<io::Hit> hits_;
   std::vector<Span> masks_;
   std::vector<Finding> findings_;
 };

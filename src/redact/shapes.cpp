@@ -38,7 +38,7 @@ std::uint64_t classify(const char* chunk, const Test& test) {
 
 } // namespace
 
-void find_shapes(const View& view, const ShapeRules& rules, std::vector<Hit>& hits) {
+void find_shapes(const View& view, const ShapeRules& rules, std::vector<io::Hit>& hits) {
   static_assert(View::padding >= chunk_bytes);
   const std::string_view text = view.text();
   Trail digit;

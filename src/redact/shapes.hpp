@@ -1,7 +1,7 @@
 // Addresses and card numbers have no keyword. One vector pass finds the places that have their punctuation.
 #pragma once
 
-#include "redact/keywords.hpp"
+#include "io/keywords.hpp"
 #include "redact/view.hpp"
 
 #include <array>
@@ -15,6 +15,6 @@ using ShapeRules = std::array<std::uint32_t, 5>;
 inline constexpr std::uint32_t no_rule = ~std::uint32_t{0};
 
 /// Appends a hit of one byte, somewhere inside each candidate.
-void find_shapes(const View& view, const ShapeRules& rules, std::vector<Hit>& hits);
+void find_shapes(const View& view, const ShapeRules& rules, std::vector<io::Hit>& hits);
 
 } // namespace annals::redact

@@ -8,7 +8,7 @@ namespace {
 /// The lines of one look, with "!" for each notice.
 std::string look(history::Follower& follower) {
   std::string seen;
-  follower.look({[&](const history::Entry& entry) { seen += entry.line; }, [&](const std::string&) { seen += "!"; }});
+  follower.look({[&](const corpus::Entry& entry) { seen += entry.line; }, [&](const std::string&) { seen += "!"; }});
   return seen;
 }
 

@@ -61,7 +61,7 @@ struct Model {
   }
 
   [[nodiscard]] Page page(const PageRequest& request, bool seekable = true) const {
-    return history::page_of(history::Transcript(std::make_unique<Memory>(text, seekable)), request,
+    return history::page_of(corpus::Transcript(std::make_unique<Memory>(text, seekable)), request,
                             {.block_bytes = block_bytes});
   }
 
@@ -274,7 +274,7 @@ TEST_CASE("a file that shrinks under the reader is an error, even where the byte
   const Sandbox box;
   const Model model(numbered(100));
   write_file(box.root / "t.jsonl", model.text);
-  const history::Transcript transcript(Target{.path = box.root / "t.jsonl", .is_record = false});
+  const corpus::Transcript transcript(Target{.path = box.root / "t.jsonl", .is_record = false});
   fs::resize_file(box.root / "t.jsonl", model.text.size() - 1);
   CHECK_THROWS_WITH(history::page_of(transcript, {}),
                     (box.root / "t.jsonl: the file shrank while it was read").string());

@@ -9,18 +9,18 @@
 struct hs_database;
 struct hs_scratch;
 
-namespace annals::redact {
+namespace annals::io {
 
 struct Keyword {
   std::string text;
   bool caseless = false;
-  std::uint32_t rule = 0;
+  std::uint32_t label = 0;
 };
 
 struct Hit {
   std::uint32_t begin;
   std::uint32_t end;
-  std::uint32_t rule;
+  std::uint32_t label;
 };
 
 class KeywordSet {
@@ -46,4 +46,4 @@ private:
   std::shared_ptr<hs_scratch> scratch_;
 };
 
-} // namespace annals::redact
+} // namespace annals::io

@@ -1,4 +1,4 @@
-#include "redact/keywords.hpp"
+#include "io/keywords.hpp"
 
 #include <annals/error.hpp>
 
@@ -6,7 +6,7 @@
 
 #include <numeric>
 
-namespace annals::redact {
+namespace annals::io {
 namespace {
 
 /// A longer keyword selects no better, and costs more to compile.
@@ -56,11 +56,11 @@ void KeywordSearch::find(std::string_view text, std::vector<Hit>& hits) const {
   const auto on_match = [](unsigned id, unsigned long long, unsigned long long end, unsigned, void* payload) {
     auto& [keywords, found] = *static_cast<Context*>(payload);
     found.push_back({static_cast<std::uint32_t>(end - keywords[id].text.size()), static_cast<std::uint32_t>(end),
-                     keywords[id].rule});
+                     keywords[id].label});
     return 0;
   };
   check(hs_scan(set_.database_.get(), text.data(), static_cast<unsigned>(text.size()), 0, scratch_.get(), on_match,
                 &context));
 }
 
-} // namespace annals::redact
+} // namespace annals::io

@@ -6,7 +6,7 @@
 
 #include <annals/history.hpp>
 
-namespace annals::history {
+namespace annals::corpus {
 
 /// A target's text as it was when this was made.
 class Transcript {
@@ -81,4 +81,4 @@ private:
   std::uint64_t lines_read_ = 0;
 };
 
-} // namespace annals::history
+} // namespace annals::corpus

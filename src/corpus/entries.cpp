@@ -1,4 +1,4 @@
-#include "history/entries.hpp"
+#include "corpus/entries.hpp"
 
 #include "io/digest.hpp"
 #include "io/text.hpp"
@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-namespace annals::history {
+namespace annals::corpus {
 
 Transcript::Transcript(io::File file, bool is_record) {
   if (is_record) {
@@ -77,4 +77,4 @@ std::optional<Entry> Entries::next() {
   return std::nullopt;
 }
 
-} // namespace annals::history
+} // namespace annals::corpus

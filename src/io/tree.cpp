@@ -1,8 +1,8 @@
-#include "migrate/tree.hpp"
+#include "io/tree.hpp"
 
 #include <annals/error.hpp>
 
-namespace annals::migration {
+namespace annals::io {
 
 void Tree::add(const fs::path& root, std::size_t depth, const std::function<bool(const fs::path&)>& enters) {
   std::error_code error;
@@ -33,4 +33,4 @@ void Tree::add(const fs::path& root, std::size_t depth, const std::function<bool
   }
 }
 
-} // namespace annals::migration
+} // namespace annals::io

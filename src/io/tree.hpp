@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-namespace annals::migration {
+namespace annals::io {
 
 /// What lies below some roots, each thing once and by its real path. Only a root is followed if it is a link.
 struct Tree {
@@ -17,4 +17,4 @@ struct Tree {
   void add(const fs::path& root, std::size_t depth, const std::function<bool(const fs::path&)>& enters);
 };
 
-} // namespace annals::migration
+} // namespace annals::io
