@@ -63,6 +63,7 @@ void add_secrets(Command& parent);
 void add_verify(Command& parent);
 void add_forget(Command& parent);
 void add_migrate(Command& parent);
+void add_task(Command& parent);
 void add_redact(Command& parent);
 
 } // namespace annals::cli

@@ -2,6 +2,7 @@
 
 #include "cli/wrapping.hpp"
 #include "io/text.hpp"
+#include "io/time.hpp"
 
 #include <fmt/core.h>
 
@@ -59,6 +60,14 @@ std::string shell_quoted(std::string_view text) {
     inside += c == '\'' && !needs_escapes ? std::string_view("'\\''") : std::string_view(&c, 1);
   }
   return fmt::format("{}'{}'", needs_escapes ? "$" : "", inert(inside));
+}
+
+std::string time_text(std::optional<std::int64_t> time) {
+  return time ? io::format_time(*time) : "";
+}
+
+std::string minute_text(std::optional<std::int64_t> time) {
+  return time ? io::format_time(*time).substr(0, 16).replace(10, 1, 1, ' ') : "-";
 }
 
 std::string human_bytes(std::uint64_t bytes) {

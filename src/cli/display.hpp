@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,11 @@ std::string inert_lines(std::string_view text);
 
 /// One word for a shell, safe to print.
 std::string shell_quoted(std::string_view text);
+
+/// RFC 3339; empty for no time.
+std::string time_text(std::optional<std::int64_t> time);
+/// "2026-03-31 14:00", for a table; "-" for no time.
+std::string minute_text(std::optional<std::int64_t> time);
 
 std::string human_bytes(std::uint64_t bytes);
 /// "1 file", "2 files".

@@ -1,7 +1,6 @@
 #include "cli/command.hpp"
 #include "cli/display.hpp"
 #include "cli/wrapping.hpp"
-#include "io/time.hpp"
 
 #include <map>
 #include <set>
@@ -24,10 +23,6 @@ void declare(Command& command, Arguments& arguments) {
   command.time("--until", arguments.filter.until, "23:59:59.999", "Only what started at or before this time");
 }
 
-std::string time_text(const std::optional<std::int64_t>& time) {
-  return time ? io::format_time(*time) : "";
-}
-
 void write_record(const RecordSummary& record, io::JsonWriter& json) {
   json.field("record_id", record.record_id).field("kind", record.kind).field("harness", record.harness);
   json.field("session_id", record.session_id).nullable("agent_id", record.agent_id);
@@ -38,10 +33,6 @@ void write_record(const RecordSummary& record, io::JsonWriter& json) {
   json.field("source_digest", record.source_digest).nullable("source_path", record.source_path);
   json.field("via", record.via).nullable("adopted_project", record.adopted_project);
   json.field("rule_fingerprints", record.rule_fingerprints).field("path", record.path.native());
-}
-
-std::string ended(const RecordSummary& record) {
-  return record.ended_at ? io::format_time(*record.ended_at).substr(0, 16).replace(10, 1, 1, ' ') : "-";
 }
 
 std::string table_of_sessions(const Listing& listing) {
@@ -69,7 +60,7 @@ std::string table_of_sessions(const Listing& listing) {
   Table table({"ENDED (UTC)", "SESSION", "HARNESS", ">AGENTS", ">LINES", ">SIZE", "TITLE"});
   for (const RecordSummary* record : newest) {
     const Row& row = rows[record->session_id];
-    table.add({ended(*record), record->session_id, record->harness, std::to_string(row.agents.size()),
+    table.add({minute_text(record->ended_at), record->session_id, record->harness, std::to_string(row.agents.size()),
                std::to_string(row.lines), human_bytes(row.bytes),
                row.main != nullptr ? one_row(row.main->title, title_columns) : "(sub-agents only)"});
   }
@@ -79,8 +70,9 @@ std::string table_of_sessions(const Listing& listing) {
 std::string table_of_records(const Listing& listing) {
   Table table({"ENDED (UTC)", "RECORD", "AGENT", "TYPE", ">LINES", ">SIZE", "TITLE"});
   for (const RecordSummary& record : listing.records) {
-    table.add({ended(record), record.record_id, record.agent_id.empty() ? "(main)" : record.agent_id, record.agent_type,
-               std::to_string(record.lines), human_bytes(record.bytes), one_row(record.title, title_columns)});
+    table.add({minute_text(record.ended_at), record.record_id, record.agent_id.empty() ? "(main)" : record.agent_id,
+               record.agent_type, std::to_string(record.lines), human_bytes(record.bytes),
+               one_row(record.title, title_columns)});
   }
   for (const RecordSummary& record : listing.attachments) {
     table.add({"-", record.record_id, "", record.kind, std::to_string(record.lines), human_bytes(record.bytes),

@@ -19,6 +19,8 @@ void add_verbs(Command& root) {
   add_verify(history);
   add_forget(history);
   add_migrate(history);
+  Command stream = root.group("stream", "Read one task's log, or one sub-agent's turns");
+  add_task(stream);
   add_redact(root);
 }
 
@@ -26,7 +28,7 @@ void fail(const Error& error, Console& console) {
   console.exit = Exit::could_not_run;
   if (io::is_listed(error.code(), "usage ambiguous-target")) {
     console.exit = Exit::wrong_usage;
-  } else if (error.code() == "no-such-target") {
+  } else if (io::is_listed(error.code(), "no-such-target no-such-team no-such-task")) {
     console.exit = Exit::not_found;
   } else if (error.code() == "residual-secret") {
     console.exit = Exit::something_refused;

@@ -1,10 +1,9 @@
 #include "cli/command.hpp"
 #include "cli/display.hpp"
+#include "cli/entry_printer.hpp"
 #include "cli/page_json.hpp"
-#include "cli/text_view.hpp"
 #include "history/follower.hpp"
 #include "history/pager.hpp"
-#include "history/spills.hpp"
 #include "io/text.hpp"
 
 #include <fmt/core.h>
@@ -21,10 +20,9 @@ struct Arguments {
   std::string before;
   std::string before_marker;
   std::string before_offset;
-  bool jsonl = false;
+  EntryFormat format;
   bool no_total = false;
   bool all = false;
-  bool full = false;
   bool follow = false;
 };
 
@@ -38,10 +36,10 @@ void declare(Command& command, Arguments& arguments) {
                 "Show the page before the entry with this marker");
   command.value("--before-offset", "N", arguments.before_offset,
                 "Where that entry begins, which makes it exact and quick");
-  command.flag("--jsonl", arguments.jsonl, "Print each entry's line, byte for byte");
+  command.flag("--jsonl", arguments.format.jsonl, "Print each entry's line, byte for byte");
   command.flag("--no-total", arguments.no_total, "With --json, do not count the entries");
   command.flag("--all", arguments.all, "Show every entry");
-  command.flag("--full", arguments.full, "Clip nothing, and show output that was spilled into a file");
+  command.flag("--full", arguments.format.full, "Clip nothing, and show output that was spilled into a file");
   command.flag("-f,--follow", arguments.follow, "Go on to show entries as they are added");
 }
 
@@ -52,7 +50,7 @@ void check_usage(const Arguments& arguments, const Console& console) {
     }
   };
   const bool older = !arguments.before.empty() || !arguments.before_marker.empty();
-  refuse_if(console.json && arguments.jsonl, "choose one of --json and --jsonl");
+  refuse_if(console.json && arguments.format.jsonl, "choose one of --json and --jsonl");
   refuse_if(console.json && arguments.follow, "--json prints one document, which -f would never end, so use --jsonl");
   refuse_if(!arguments.before.empty() && !arguments.before_marker.empty(),
             "choose one of --before and --before-marker");
@@ -83,48 +81,14 @@ std::string command_before(const Page& page, const Arguments& arguments) {
     command += " --repo " + shell_quoted(arguments.store.repo.native());
   }
   return fmt::format("{}{}{}{} --before {}", command, arguments.limit ? fmt::format(" -n {}", *arguments.limit) : "",
-                     arguments.jsonl ? " --jsonl" : "", arguments.full ? " --full" : "", page.cursor);
+                     arguments.format.jsonl ? " --jsonl" : "", arguments.format.full ? " --full" : "", page.cursor);
 }
 
-/// Prints entries as lines or as text, and keeps notices in their place among them.
-class Printer {
-public:
-  Printer(const Arguments& arguments, const Console& console, const Target& target)
-      : out_(arguments.jsonl ? print_content : print) {
-    if (!arguments.jsonl) {
-      view_.emplace(console, out_, arguments.full,
-                    [&target](const transcript::Spill& spill) { return history::open_spill(target, spill); });
-    }
-  }
-
-  void add(std::string_view line, io::Json entry = {}) {
-    if (view_) {
-      view_->add(entry ? entry : parser_.parse_value(line));
-    } else {
-      out_.add(line);
-      out_.add(line.ends_with('\n') ? "" : "\n");
-    }
-  }
-
-  /// With an empty text, only brings the output up to date.
-  void remark(const std::string& text) {
-    out_.flush();
-    if (!text.empty()) {
-      notice(text);
-    }
-  }
-
-private:
-  Output out_;
-  std::optional<TextView> view_;
-  io::JsonParser parser_;
-};
-
 void show_page(const corpus::Transcript& transcript, std::uint64_t tail, const Arguments& arguments, Console& console,
-               Printer& printer) {
+               const Target& target, EntryPrinter& printer) {
   history::Paging paging{.tail = tail};
   std::uint64_t folded = 0;
-  if (!console.json && !arguments.jsonl) {
+  if (!console.json && !arguments.format.jsonl) {
     paging.selects = [&](io::Json entry) { return TextView::shows(entry) || (++folded, false); };
   }
   const Page page = history::page_of(transcript, request_of(arguments, console), paging);
@@ -133,7 +97,7 @@ void show_page(const corpus::Transcript& transcript, std::uint64_t tail, const A
     print_page(page);
   } else {
     for (const PageEntry& entry : page.entries) {
-      printer.add(entry.line);
+      printer.add(target, entry.line);
     }
   }
   for (const std::string& text : page.notices) {
@@ -147,7 +111,7 @@ void show_page(const corpus::Transcript& transcript, std::uint64_t tail, const A
 }
 
 void show_all(const corpus::Transcript& transcript, std::uint64_t tail, const Arguments& arguments, Console& console,
-              Printer& printer) {
+              const Target& target, EntryPrinter& printer) {
   const PageRequest request = request_of(arguments, console);
   const history::Anchor anchor = history::find_anchor(transcript, request);
   const std::uint64_t end = std::min(anchor.end, tail);
@@ -161,7 +125,7 @@ void show_all(const corpus::Transcript& transcript, std::uint64_t tail, const Ar
   } else {
     corpus::Entries entries(transcript.text(), 0, end);
     while (const auto entry = entries.next()) {
-      printer.add(entry->line, entry->json);
+      printer.add(target, entry->line, entry->json);
     }
     printer.remark(entries.errors().notice());
   }
@@ -172,19 +136,20 @@ void run(const Arguments& arguments, Console& console) {
   check_usage(arguments, console);
   const Target target = find_target(arguments.store, arguments.target);
   std::ranges::for_each(target.notices, notice);
-  Printer printer(arguments, console, target);
+  EntryPrinter printer(arguments.format, console);
   const auto show = arguments.all ? show_all : show_page;
   if (!arguments.follow) {
-    show(corpus::Transcript(target), io::to_the_end, arguments, console, printer);
-    printer.remark("");
+    show(corpus::Transcript(target), io::to_the_end, arguments, console, target, printer);
+    printer.remark();
     return;
   }
   history::Follower follower(target);
-  show(follower.transcript(), follower.offset(), arguments, console, printer);
-  const history::Follower::Listener listener{[&](const corpus::Entry& entry) { printer.add(entry.line, entry.json); },
-                                             [&](const std::string& text) { printer.remark(text); }};
+  show(follower.transcript(), follower.offset(), arguments, console, target, printer);
+  const history::Follower::Listener listener{
+      [&](const corpus::Entry& entry) { printer.add(target, entry.line, entry.json); },
+      [&](const std::string& text) { printer.remark(text); }};
   while (true) {
-    printer.remark("");
+    printer.remark();
     pause_while_read(follow_interval_ms);
     follower.look(listener);
   }

@@ -61,12 +61,16 @@ void TextView::begin(const Event& event) {
   const std::string time = event.time ? io::format_time(*event.time) : "";
   const std::string day(io::before(time, "T"));
   const bool new_day = !day.empty() && day != day_;
-  if (std::exchange(begun_, true) && (new_day || event.kind == Kind::message)) {
+  const bool new_heading = std::exchange(heading_shown_, heading_) != heading_;
+  if (std::exchange(begun_, true) && (new_day || new_heading || event.kind == Kind::message)) {
     out_.add("\n");
   }
   if (new_day) {
     day_ = day;
     out_.add(console_.styled(fmt::format("── {} UTC ──", day), Style::dim) + "\n");
+  }
+  if (new_heading) {
+    out_.add(console_.styled("● " + inert(heading_), Style::bold) + "\n");
   }
   const std::string_view speaker = event.kind == Kind::result ? "tool" : std::string_view(event.speaker);
   margin_ = console_.styled(fmt::format("{:<8}", io::after(time, "T").substr(0, 8)), Style::dim) + " " +

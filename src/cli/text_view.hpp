@@ -21,6 +21,8 @@ public:
   static bool shows(io::Json entry);
 
   void add(io::Json entry);
+  /// It stands above the next event, if one comes before another heading does.
+  void add_heading(std::string_view text) { heading_ = text; }
 
 private:
   struct Look {
@@ -45,6 +47,8 @@ private:
   std::size_t columns_;
   std::string margin_; ///< The time and speaker, until an event's first row has taken them.
   std::string day_;
+  std::string heading_;
+  std::string heading_shown_;
   bool begun_ = false;
   std::deque<std::pair<std::string, std::string>> calls_; ///< The id and summary of the latest calls.
   std::string call_above_;                                ///< The id of the call on the row just written.

@@ -4,7 +4,7 @@
 #include "io/text.hpp"
 #include "transcript/harness.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::corpus {
 
@@ -26,6 +26,12 @@ Transcript::Transcript(io::File file, bool is_record) {
 std::vector<std::string> Transcript::damage() const {
   return record_ != nullptr ? std::vector(record_->damage().begin(), record_->damage().end())
                             : std::vector<std::string>();
+}
+
+void Transcript::throw_if_damaged() const {
+  if (const std::vector<std::string> messages = damage(); !messages.empty()) {
+    throw Error("damaged-record", fmt::format("{}; all that is intact has been read", fmt::join(messages, "; ")));
+  }
 }
 
 std::string Entry::marker() const {

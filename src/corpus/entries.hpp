@@ -19,6 +19,8 @@ public:
   [[nodiscard]] io::ByteSource& text() const { return *text_; }
   /// What is wrong with the parts of a record that have been read. Their lines read as blank.
   [[nodiscard]] std::vector<std::string> damage() const;
+  /// Throws Error("damaged-record") if there is any.
+  void throw_if_damaged() const;
   /// Null for a file.
   [[nodiscard]] store::RecordBody* record() const { return record_; }
 

@@ -1,5 +1,6 @@
 #include "corpus/intake.hpp"
 
+#include "corpus/gists.hpp"
 #include "corpus/subject.hpp"
 #include "redact/mask.hpp"
 
@@ -87,6 +88,9 @@ store::Draft& Intake::draft() {
       draft_->continue_from(*base_);
       masks_ = base_->masks();
     }
+    if (subject_.is_transcript()) {
+      gist_ = base_ ? noted_gist(writer_.store(), base_->file()) : transcript::Gist();
+    }
   }
   return *draft_;
 }
@@ -110,6 +114,9 @@ std::size_t Intake::read(transcript::Evidence& evidence, const std::function<voi
     on_source(bytes);
     source_bytes_ += bytes.size();
     draft().append(redacted);
+    if (gist_) {
+      gist_->add(redacted.text());
+    }
     if (is_import()) {
       redact::visit_masks(bytes, [this](std::string_view kind, std::string_view tag) {
         ++store::entry_for(store::entry_for(masks_, kind), tag);
@@ -291,7 +298,8 @@ Outcome Intake::publish(store::RecordInfo info, store::StoredRecord* replaced) {
   const fs::path path = replaced != nullptr ? replaced->path : writer_.store().path_of(info);
   store::StoredRecord& record = replaced != nullptr ? *replaced : records_.emplace_back();
   record = {path, std::move(info)};
-  writer_.publish(record, std::move(file), replaced != nullptr || healed_);
+  writer_.publish(record, std::move(file), replaced != nullptr || healed_,
+                  gist_ ? std::vector{note_of(*gist_)} : std::vector<store::Note>());
   return {.record_id = record.info.id,
           .record_path = path,
           .status = replaced != nullptr ? "extended" : "stored",

@@ -5,6 +5,7 @@
 #include "corpus/destination.hpp"
 #include "corpus/earlier_state.hpp"
 #include "store/writer.hpp"
+#include "transcript/gist.hpp"
 #include "transcript/harness.hpp"
 
 namespace annals::corpus {
@@ -75,6 +76,8 @@ private:
   bool healed_ = false;
   std::optional<store::Record> base_; ///< The record whose text is kept.
   std::optional<store::Draft> draft_;
+  /// Of the draft, unless the catalog has none of the base. Then the first reader makes it.
+  std::optional<transcript::Gist> gist_;
   io::Sha256 hash_;
   std::uint64_t source_bytes_ = 0;
   transcript::Outline outline_;

@@ -25,14 +25,6 @@ std::vector<std::pair<std::string, Meaning>> best_matches(std::vector<std::pair<
   return ids;
 }
 
-[[noreturn]] void refuse_ambiguous(std::string_view name, const std::set<std::string>& matches) {
-  const std::size_t named = std::min(matches.size(), max_matches_named);
-  const auto end = std::next(matches.begin(), static_cast<std::ptrdiff_t>(named));
-  throw Error("ambiguous-target",
-              fmt::format("{} matches {}{}; name one of them", name, fmt::join(matches.begin(), end, ", "),
-                          named < matches.size() ? fmt::format(" and {} more", matches.size() - named) : ""));
-}
-
 /// The one of `candidates` that `name` stands for, or empty.
 std::string only_match(const std::set<std::string>& candidates, std::string_view name) {
   std::vector<std::pair<std::string, bool>> ids;
@@ -110,6 +102,14 @@ fs::path damaged_main_thread(const store::Contents& contents, std::string_view s
 
 } // namespace
 
+void refuse_ambiguous(std::string_view name, const std::set<std::string>& matches) {
+  const std::size_t named = std::min(matches.size(), max_matches_named);
+  const auto end = std::next(matches.begin(), static_cast<std::ptrdiff_t>(named));
+  throw Error("ambiguous-target",
+              fmt::format("{} matches {}{}; name one of them", name, fmt::join(matches.begin(), end, ", "),
+                          named < matches.size() ? fmt::format(" and {} more", matches.size() - named) : ""));
+}
+
 store::Store chosen_store(const StoreChoice& choice) {
   const store::Home home(choice.home);
   if (choice.key.empty()) {
@@ -143,6 +143,17 @@ std::string session_named(const std::vector<store::StoredRecord>& records, std::
   return only_match(sessions, name);
 }
 
+std::string session_with_id(std::vector<std::pair<std::string, std::string>> ids, std::string_view name) {
+  std::set<std::string> sessions;
+  for (const auto& match : best_matches(std::move(ids), name)) {
+    sessions.insert(match.second);
+  }
+  if (sessions.size() > 1) {
+    refuse_ambiguous(name, sessions);
+  }
+  return sessions.empty() ? "" : *sessions.begin();
+}
+
 Session session_of(const store::Store& store, std::string_view name) {
   if (const std::string key = store::session_key(name);
       store.has_forgotten(name) || fs::exists(store.records_folder() / key)) {
@@ -155,17 +166,11 @@ Session session_of(const store::Store& store, std::string_view name) {
       ids.emplace_back(id, record.info.session_id);
     }
   }
-  std::set<std::string> sessions;
-  for (const auto& match : best_matches(std::move(ids), name)) {
-    sessions.insert(match.second);
-  }
-  if (sessions.size() > 1) {
-    refuse_ambiguous(name, sessions);
-  }
-  if (sessions.empty()) { // Then only a damaged record can have the name.
+  const std::string session = session_with_id(std::move(ids), name);
+  if (session.empty()) { // Then only a damaged record can have the name.
     return {"", record_named(store, name).path.parent_path().filename()};
   }
-  return {*sessions.begin(), store::session_key(*sessions.begin())};
+  return {session, store::session_key(session)};
 }
 
 Target record_named(const store::Store& store, std::string_view name) {

@@ -7,6 +7,9 @@
 
 namespace annals::corpus {
 
+/// Throws Error("ambiguous-target"), naming the first few `matches`.
+[[noreturn]] void refuse_ambiguous(std::string_view name, const std::set<std::string>& matches);
+
 /// Throws Error for a path outside a repository, or a key that names no single store.
 store::Store chosen_store(const StoreChoice& choice);
 
@@ -16,6 +19,9 @@ bool names_file(const std::string& name);
 /// The session among `records` that `name` is the id or a prefix of; empty if there is none.
 /// Throws Error("ambiguous-target").
 std::string session_named(const std::vector<store::StoredRecord>& records, std::string_view name);
+
+/// As `session_named`, among pairs of an id and the session that it belongs to.
+std::string session_with_id(std::vector<std::pair<std::string, std::string>> ids, std::string_view name);
 
 struct Session {
   std::string id; ///< Empty if only a damaged record was named.

@@ -1,22 +1,20 @@
 #include <annals/history.hpp>
 
+#include "corpus/entries.hpp"
 #include "corpus/target.hpp"
-
-#include <fmt/format.h>
 
 namespace annals {
 namespace {
 
 void read_record(const fs::path& path, const std::function<void(std::string_view)>& write) {
-  const auto body = store::Record::what_is_left(io::File::open(path));
+  const corpus::Transcript transcript(io::File::open(path), true);
+  store::RecordBody* body = transcript.record();
   for (std::size_t index = 0; index < body->record().frames().size(); ++index) {
     if (const std::string_view text = body->intact_frame(index); !text.empty()) {
       write(text);
     }
   }
-  if (!body->damage().empty()) {
-    throw Error("damaged-record", fmt::format("{}; all that is intact has been read", fmt::join(body->damage(), "; ")));
-  }
+  transcript.throw_if_damaged();
 }
 
 } // namespace

@@ -1,7 +1,5 @@
 #include "ingest/discovery.hpp"
 
-#include "io/text.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,10 +8,6 @@
 
 namespace annals::recovery {
 namespace {
-
-bool has_transcript_name(std::string_view path) {
-  return io::ends_caseless(path, ".jsonl") || io::ends_caseless(path, ".jsonl.zst");
-}
 
 class Walk {
 public:
@@ -73,7 +67,7 @@ private:
       links_.insert(path);
     } else if (S_ISDIR(status.st_mode)) {
       enter(path, named);
-    } else if (!add_attachment(path, status) && (named || has_transcript_name(path.native()))) {
+    } else if (!add_attachment(path, status) && (named || transcript::has_transcript_name(path.native()))) {
       add_transcript(path, status, named);
     }
   }

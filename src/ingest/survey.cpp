@@ -8,10 +8,6 @@
 namespace annals::recovery {
 namespace {
 
-constexpr std::size_t probe_block_bytes = std::size_t{8} << 10;
-/// How far a probe looks for a directory once it has an identity.
-constexpr std::size_t max_probe_bytes = std::size_t{1} << 20;
-
 void refuse_foreign_format(io::ByteSource& bytes, const fs::path& path) {
   if (const std::string_view format = io::foreign_format_of(bytes); !format.empty()) {
     throw Error("unreadable",
@@ -86,17 +82,7 @@ void probe(Source& source, io::JsonParser& parser) {
   }
   const auto bytes = io::transcript_source(io::File::open(source.path));
   refuse_foreign_format(*bytes, source.path);
-  io::LineBlocks blocks(*bytes, 0, io::to_the_end, probe_block_bytes);
-  for (std::size_t read = 0; !source.complete;) {
-    const std::string_view block = blocks.next();
-    transcript::gather_lines(block, parser, source.evidence);
-    read += block.size();
-    source.complete = blocks.at_end();
-    source.identity = transcript::identify(source.evidence, source.path);
-    if (source.identity.refusal.empty() && (!source.evidence.directories.empty() || read > max_probe_bytes)) {
-      return;
-    }
-  }
+  source.complete = transcript::gather_head(*bytes, source.path, parser, source.evidence, source.identity);
 }
 
 std::map<std::string, std::string> sessions_of_threads(const std::vector<Source>& sources, Run& run) {

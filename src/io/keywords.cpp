@@ -9,9 +9,6 @@
 namespace annals::io {
 namespace {
 
-/// A longer keyword selects no better, and costs more to compile.
-constexpr std::size_t max_keyword_bytes = 32;
-
 void check(hs_error_t status) {
   if (status != HS_SUCCESS) {
     throw Error("scanner-failed", "Vectorscan failed with status " + std::to_string(status));

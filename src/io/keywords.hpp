@@ -11,6 +11,9 @@ struct hs_scratch;
 
 namespace annals::io {
 
+/// A keyword is cut to this. A longer one selects no better, and costs more to compile.
+inline constexpr std::size_t max_keyword_bytes = 32;
+
 struct Keyword {
   std::string text;
   bool caseless = false;

@@ -7,9 +7,14 @@ namespace {
 
 constexpr std::size_t seal_digits = 16;
 
-/// A row is this and the metadata. SQLite has no checksums of its own.
-std::string seal_of(const fs::path& record, std::string_view json) {
-  return io::Sha256().part(io::FileStamp::at(record).text()).update(json).hex(seal_digits);
+/// A row is this and its text. SQLite has no checksums of its own.
+std::string seal_of(const fs::path& record, std::string_view text) {
+  return io::Sha256().part(io::FileStamp::at(record).text()).update(text).hex(seal_digits);
+}
+
+std::optional<std::string_view> unsealed(const fs::path& record, std::string_view row) {
+  const std::string_view text = row.substr(std::min(row.size(), seal_digits));
+  return !text.empty() && row.starts_with(seal_of(record, text)) ? std::optional(text) : std::nullopt;
 }
 
 } // namespace
@@ -20,11 +25,35 @@ Catalog::Catalog(const fs::path& store_folder)
 
 std::optional<RecordInfo> Catalog::Snapshot::find(const fs::path& record) const {
   const auto row = rows_.find(record.filename());
-  if (row == rows_.end() || row->second.size() <= seal_digits) {
-    return std::nullopt;
+  const auto json = row == rows_.end() ? std::nullopt : unsealed(record, row->second);
+  return json ? RecordInfo::from_json(*json) : std::nullopt;
+}
+
+std::vector<std::optional<std::string>> Catalog::notes(const std::string& table,
+                                                       const std::vector<fs::path>& records) const {
+  std::vector<std::string> names;
+  names.reserve(records.size());
+  for (const fs::path& record : records) {
+    names.push_back(record.filename());
   }
-  const std::string_view json = std::string_view(row->second).substr(seal_digits);
-  return row->second.starts_with(seal_of(record, json)) ? RecordInfo::from_json(json) : std::nullopt;
+  const std::vector<std::string> rows = io::DerivedTable(file_, table).get(names);
+  std::vector<std::optional<std::string>> found(records.size());
+  for (std::size_t index = 0; index < records.size(); ++index) {
+    found[index] = unsealed(records[index], rows[index]);
+  }
+  return found;
+}
+
+void Catalog::put(const std::vector<NotedRecord>& records) const {
+  std::map<std::string, io::DerivedTable::Rows> tables;
+  for (const auto& [path, stamp, note] : records) {
+    if (io::FileStamp::at(path) == stamp) {
+      tables[note.table].emplace_back(path.filename(), seal_of(path, note.text) + note.text);
+    }
+  }
+  for (const auto& [table, rows] : tables) {
+    io::DerivedTable(file_, table).put(rows);
+  }
 }
 
 std::pair<std::string, std::string> Catalog::row_for(const fs::path& record, const RecordInfo& info) {

@@ -1,10 +1,23 @@
-// A copy of the records' metadata, so that a listing need not open them. It is never trusted over a record.
+// A copy of the records' metadata, and notes on them, so that readers need not open them all. It is never trusted over
+// a record.
 #pragma once
 
 #include "io/derived_table.hpp"
 #include "store/record_info.hpp"
 
 namespace annals::store {
+
+/// What a higher layer has derived from a record's body.
+struct Note {
+  std::string table; ///< An SQL identifier that tells its kind and version.
+  std::string text;
+};
+
+struct NotedRecord {
+  fs::path path;
+  io::FileStamp stamp; ///< Of the file that the note was made from.
+  Note note;
+};
 
 class Catalog {
 public:
@@ -25,10 +38,16 @@ public:
 
   [[nodiscard]] bool exists() const { return fs::exists(file_); }
 
+  /// For each record its note, if that is whole and was made from the file as it is now.
+  [[nodiscard]] std::vector<std::optional<std::string>> notes(const std::string& table,
+                                                              const std::vector<fs::path>& records) const;
+
   // The rest is for whoever holds the store's lock.
 
   static std::pair<std::string, std::string> row_for(const fs::path& record, const RecordInfo& info);
   void put(const io::DerivedTable::Rows& rows) const { records_.put(rows); }
+  /// Leaves out a record that has changed since: its note may hold what has been masked by now.
+  void put(const std::vector<NotedRecord>& records) const;
   void remove() const { io::DerivedTable::remove(file_); }
 
   /// The fingerprint that every record was last seen to have, and that all writers since have had. May be empty.

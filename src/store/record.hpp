@@ -39,6 +39,7 @@ public:
   /// size.
   static std::unique_ptr<RecordBody> what_is_left(io::File opened);
 
+  [[nodiscard]] const io::File& file() const { return *file_; }
   [[nodiscard]] const RecordInfo& info() const { return info_; }
   [[nodiscard]] const std::vector<Frame>& frames() const { return frames_; }
 

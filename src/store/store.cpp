@@ -103,15 +103,19 @@ Contents Store::all() const {
 
 Contents Store::all_and_mend() const {
   Contents contents = all();
+  if (!contents.catalog_in_step) {
+    unless_busy([&] { mend_catalog(); });
+  }
+  return contents;
+}
+
+void Store::unless_busy(const std::function<void()>& improve_catalog) const {
   try {
-    if (!contents.catalog_in_step) {
-      if (const io::File lock = io::File::open_directory(folder_); lock.try_lock()) {
-        mend_catalog();
-      }
+    if (const io::File lock = io::File::open_directory(folder_); lock.try_lock()) {
+      improve_catalog();
     }
   } catch (const Error&) { // NOLINT(bugprone-empty-catch): a store that cannot be written is read without a catalog
   }
-  return contents;
 }
 
 Contents Store::with_key(const std::string& key) const {

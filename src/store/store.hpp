@@ -57,6 +57,9 @@ public:
   [[nodiscard]] Contents with_key(const std::string& key) const;
   [[nodiscard]] bool has_forgotten(std::string_view session_id) const;
 
+  /// Lets a reader write to the catalog, under the lock. Does nothing if a writer has that.
+  void unless_busy(const std::function<void()>& improve_catalog) const;
+
   /// Makes the catalog anew, unless it is in step with the records. For whoever holds the lock.
   void mend_catalog() const;
 

@@ -50,14 +50,15 @@ Draft Writer::draft() const {
   return Draft(lock_ ? store_.records_folder() : fs::temp_directory_path());
 }
 
-void Writer::publish(StoredRecord& record, std::shared_ptr<const io::File> file, bool replaces) {
+void Writer::publish(StoredRecord& record, std::shared_ptr<const io::File> file, bool replaces,
+                     std::vector<Note> notes) {
   record.unpublished = file;
   if (!lock_) {
     record.discarded = std::move(file);
     return;
   }
   const std::scoped_lock guard(mutex_);
-  queue_.push_back({record.info.id, record.path, std::move(file), replaces});
+  queue_.push_back({record.info.id, record.path, std::move(file), replaces, std::move(notes)});
   if (queue_.size() >= group_size) {
     start_group();
   }
@@ -114,6 +115,9 @@ void Writer::publish_group(const std::vector<Queued>& group) {
     }
     --unsynced_;
     published_.push_back(record.path);
+    for (const Note& note : record.notes) {
+      noted_.push_back({record.path, record.file->stamp(), note});
+    }
   });
   if (std::error_code ignored; raised && unsynced_ == 0) {
     fs::remove(flag, ignored);
@@ -138,9 +142,11 @@ std::map<std::string, std::string> Writer::finish() {
     group_.get();
     try {
       update_catalog();
+      store_.catalog().put(noted_);
     } catch (const Error&) { // NOLINT(bugprone-empty-catch): the records are safe, and the next listing mends it
     }
     published_.clear();
+    noted_.clear();
   }
   return failures_;
 }

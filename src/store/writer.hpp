@@ -21,7 +21,7 @@ public:
   [[nodiscard]] Draft draft() const;
 
   /// Queues a finished draft. Only with `replaces` may its name be taken already. Safe to call from any thread.
-  void publish(StoredRecord& record, std::shared_ptr<const io::File> file, bool replaces);
+  void publish(StoredRecord& record, std::shared_ptr<const io::File> file, bool replaces, std::vector<Note> notes = {});
 
   /// Waits until all that was queued is durable. Returns the cause for each record id that is not.
   std::map<std::string, std::string> finish();
@@ -39,6 +39,7 @@ private:
     fs::path path;
     std::shared_ptr<const io::File> file;
     bool replaces = false;
+    std::vector<Note> notes;
   };
 
   void recover() const;
@@ -50,6 +51,7 @@ private:
   Store store_;
   std::optional<io::File> lock_;
   std::vector<fs::path> published_;
+  std::vector<NotedRecord> noted_;
   std::size_t unsynced_ = 0; ///< Names that are visible, but not durable.
   std::map<std::string, std::string> failures_;
   std::mutex mutex_;

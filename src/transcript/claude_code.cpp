@@ -138,6 +138,11 @@ public:
     return location;
   }
 
+  [[nodiscard]] Reach reach_of(const fs::path& path, const Identity& identity) const override {
+    const fs::path session_folder = locate(path, identity).session_folder;
+    return {.folder = session_folder.parent_path(), .subfolder = session_folder / "subagents"};
+  }
+
   void find_opaque(Json entry, std::vector<Json>& values) const override {
     find_opaque_blocks(entry["message"]["content"], values);
     // Progress entries embed a sub-agent's entry, and a tool's result is kept a second time.
@@ -223,6 +228,25 @@ public:
 
 std::array<std::string_view, 2> sessions_named_in(Json entry) {
   return {entry["sessionId"].string(), entry["parentSessionId"].string()};
+}
+
+Identity identity_in_layout(const fs::path& path) {
+  constexpr std::string_view agent_prefix = "agent-";
+  const std::string stem = stem_of(path);
+  const fs::path subagents = folder_above(path, "subagents");
+  if (!has_transcript_name(path.native()) || stem.starts_with(agent_prefix) == subagents.empty()) {
+    return {};
+  }
+  return subagents.empty() ? Identity{stem}
+                           : Identity{subagents.parent_path().filename(), stem.substr(agent_prefix.size())};
+}
+
+fs::path usual_place(const Identity& identity) {
+  return identity.session_id + (identity.agent_id.empty() ? "" : "/subagents/agent-" + identity.agent_id) + ".jsonl";
+}
+
+bool is_compactor(std::string_view agent_id) {
+  return agent_id.starts_with("acompact");
 }
 
 const Harness& claude_code() {

@@ -138,15 +138,19 @@ public:
     return {.session_id = evidence.ancestor_thread, .agent_id = thread};
   }
 
-  [[nodiscard]] Location locate(const fs::path& path, const Identity& /*identity*/) const override {
+  [[nodiscard]] Location locate(const fs::path& path, const Identity& identity) const override {
+    return {.relative_path = plain_name(path).lexically_relative(reach_of(path, identity).folder)};
+  }
+
+  [[nodiscard]] Reach reach_of(const fs::path& path, const Identity& /*identity*/) const override {
     const auto is_number = [](const fs::path& name) {
       return !name.empty() && std::ranges::all_of(name.native(), io::is_digit);
     };
-    fs::path top = path.parent_path();
-    for (int level = 0; level < 3 && is_number(top.filename()); ++level) {
-      top = top.parent_path();
+    Reach days{.folder = path.parent_path()};
+    for (; days.depth <= 3 && is_number(days.folder.filename()); ++days.depth) {
+      days.folder = days.folder.parent_path();
     }
-    return {.relative_path = plain_name(path).lexically_relative(top)};
+    return days;
   }
 
   [[nodiscard]] bool wrote(Json entry) const override {

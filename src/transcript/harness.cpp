@@ -154,6 +154,10 @@ std::vector<std::size_t> opaque_strings(io::Json entry) {
   return values.empty() ? std::vector<std::size_t>() : entry.ordinals_of(values);
 }
 
+bool has_transcript_name(std::string_view path) {
+  return io::ends_caseless(path, ".jsonl") || io::ends_caseless(path, ".jsonl.zst");
+}
+
 fs::path plain_name(const fs::path& path) {
   return path.extension() == ".zst" ? fs::path(path).replace_extension() : path;
 }

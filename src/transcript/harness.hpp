@@ -67,6 +67,13 @@ struct Location {
   Lineage lineage;
 };
 
+/// Where a session's transcripts may lie: down to `depth` levels below `folder`, and anywhere below `subfolder`.
+struct Reach {
+  fs::path folder;
+  std::size_t depth = 1;
+  fs::path subfolder;
+};
+
 /// A file that belongs to a session without being a transcript.
 struct AttachmentPlace {
   std::string_view kind; ///< "sidecar" or "spill".
@@ -88,6 +95,7 @@ public:
   virtual void outline(io::Json entry, const Identity& identity, Outline& outline) const = 0;
   [[nodiscard]] virtual Identity identify(const Evidence& evidence, const fs::path& path) const = 0;
   [[nodiscard]] virtual Location locate(const fs::path& path, const Identity& identity) const = 0;
+  [[nodiscard]] virtual Reach reach_of(const fs::path& path, const Identity& identity) const = 0;
   /// Adds the values that stand where this harness keeps signatures, encrypted reasoning and images.
   virtual void find_opaque(io::Json entry, std::vector<io::Json>& values) const = 0;
 
@@ -138,6 +146,16 @@ std::vector<Event> events_of(io::Json entry);
 
 /// The ordinals (see Json::ordinals_of) of the encoded blobs in `entry` that a scanner must leave alone.
 std::vector<std::size_t> opaque_strings(io::Json entry);
+
+/// Which thread of Claude Code a file is, going by its path alone. Empty for a path of no known shape.
+Identity identity_in_layout(const fs::path& path);
+/// The reverse of that, from the project's folder.
+fs::path usual_place(const Identity& identity);
+
+/// Whether a sub-agent only summarises its parent's history, which it repeats.
+bool is_compactor(std::string_view agent_id);
+
+bool has_transcript_name(std::string_view path);
 
 /// `path` without a final ".zst".
 fs::path plain_name(const fs::path& path);

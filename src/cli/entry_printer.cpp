@@ -1,0 +1,37 @@
+#include "cli/entry_printer.hpp"
+
+#include "history/spills.hpp"
+
+namespace annals::cli {
+
+EntryPrinter::EntryPrinter(EntryFormat format, const Console& console) : out_(format.jsonl ? print_content : print) {
+  if (!format.jsonl) {
+    view_.emplace(console, out_, format.full,
+                  [this](const transcript::Spill& spill) { return history::open_spill(*source_, spill); });
+  }
+}
+
+void EntryPrinter::add(const Target& source, std::string_view line, io::Json entry) {
+  source_ = &source;
+  if (view_) {
+    view_->add(entry ? entry : parser_.parse_value(line));
+  } else {
+    out_.add(line);
+    out_.add(line.ends_with('\n') ? "" : "\n");
+  }
+}
+
+void EntryPrinter::add_heading(std::string_view text) {
+  if (view_) {
+    view_->add_heading(text);
+  }
+}
+
+void EntryPrinter::remark(const std::string& text) {
+  out_.flush();
+  if (!text.empty()) {
+    notice(text);
+  }
+}
+
+} // namespace annals::cli

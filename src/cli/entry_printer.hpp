@@ -1,0 +1,36 @@
+#pragma once
+
+#include "cli/text_view.hpp"
+
+#include <annals/history.hpp>
+
+namespace annals::cli {
+
+/// How a verb that prints entries was asked to print them.
+struct EntryFormat {
+  bool jsonl = false;
+  bool full = false;
+};
+
+/// Prints entries as lines or as text, and keeps notices in their place among them.
+class EntryPrinter {
+public:
+  EntryPrinter(EntryFormat format, const Console& console);
+  EntryPrinter(const EntryPrinter&) = delete;
+  EntryPrinter& operator=(const EntryPrinter&) = delete;
+
+  /// `source` is the transcript that `line` is from. `entry`, if given, is shown in place of it.
+  void add(const Target& source, std::string_view line, io::Json entry = {});
+  /// Says, in the text view, whose the next entries are.
+  void add_heading(std::string_view text);
+  /// With an empty text, only brings the output up to date.
+  void remark(const std::string& text = "");
+
+private:
+  Output out_;
+  std::optional<TextView> view_;
+  io::JsonParser parser_;
+  const Target* source_ = nullptr;
+};
+
+} // namespace annals::cli

@@ -1,0 +1,31 @@
+#include "cli/stream_options.hpp"
+
+namespace annals::cli {
+
+void ShelfOptions::declare(Command& command, const std::string& session_help, Command::Need session) {
+  command.store(given.store);
+  command.value("--from", "DIR", given.folder, "Read the raw transcripts below this folder, unredacted, not a store");
+  command.value("--session", "TARGET", given.session, session_help, session);
+}
+
+corpus::ShelfChoice ShelfOptions::choice(const Console& console) const {
+  if (!given.folder.empty() && !given.store.key.empty()) {
+    throw Error("usage", "choose one of --from and --store");
+  }
+  corpus::ShelfChoice chosen = given;
+  chosen.store.repo = given.store.repo.empty() ? StoreChoice().repo : given.store.repo;
+  chosen.workers = console.workers;
+  return chosen;
+}
+
+void report_unreadable(const corpus::Shelf& shelf, Console& console) {
+  for (const auto& [path, message] : shelf.unreadable) {
+    if (shelf.store) {
+      console.report_damage({message});
+    } else {
+      notice("skipped: " + message);
+    }
+  }
+}
+
+} // namespace annals::cli

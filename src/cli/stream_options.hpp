@@ -1,0 +1,22 @@
+// What the verbs of `annals stream` have in common.
+#pragma once
+
+#include "cli/command.hpp"
+#include "corpus/shelf.hpp"
+
+namespace annals::cli {
+
+struct ShelfOptions {
+  /// `repo` is empty unless it was given.
+  corpus::ShelfChoice given{.store = {.repo = ""}};
+
+  /// --repo, --store, --from and --session.
+  void declare(Command& command, const std::string& session_help, Command::Need session = Command::Need::optional);
+  [[nodiscard]] bool names_store() const { return !given.store.repo.empty() || !given.store.key.empty(); }
+  [[nodiscard]] corpus::ShelfChoice choice(const Console& console) const;
+};
+
+/// Names each transcript that was left out. As everywhere, a damaged record makes the exit status 3.
+void report_unreadable(const corpus::Shelf& shelf, Console& console);
+
+} // namespace annals::cli

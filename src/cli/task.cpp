@@ -1,0 +1,89 @@
+#include "cli/stream_options.hpp"
+#include "cli/task_report.hpp"
+
+#include <algorithm>
+
+namespace annals::cli {
+namespace {
+
+/// What `task` and `tasks` both take.
+struct Sources {
+  ShelfOptions shelf;
+  stream::TaskSources files;
+};
+
+struct Arguments : Sources {
+  std::string id;
+  EntryFormat format;
+  bool explain = false;
+};
+
+void declare_sources(Command& command, Sources& sources) {
+  sources.shelf.declare(command, "Only this session, in which the small ids of a solo session's tasks are unique");
+  command.value("--team", "NAME", sources.files.team, "Take the tasks, and the transcripts, from this team's files");
+  command.value("--home", "DIR", sources.files.home, "The folder that holds teams/ and tasks/ (default: ~/.claude)");
+}
+
+void declare(Command& command, Arguments& arguments) {
+  command.value("ID", "", arguments.id, "A task's id, its display id, or that with a #", Command::Need::required);
+  declare_sources(command, arguments);
+  command.value("--task-file", "FILE", arguments.files.task_file, "The task's JSON, for its owner and work intervals");
+  command.values("--runtime-log", "FILE", arguments.files.runtime_logs, "An OpenCode member's exported session");
+  command.flag("--explain", arguments.explain, "Tell how the log comes about, in place of the log");
+  command.flag("--jsonl", arguments.format.jsonl, "Print each entry's whole line, byte for byte");
+  command.flag("--full", arguments.format.full, "Clip nothing, and show output that was spilled into a file");
+}
+
+/// Whatever was skipped is told even if no task is found, since that may be the cause.
+template <typename Step>
+auto with_notices(const Sources& given, Console& console, const Step& step) {
+  if (!given.files.home.empty() && given.files.team.empty()) {
+    throw Error("usage", "--home needs --team; to read every transcript below a folder, use --from");
+  }
+  stream::TaskSources sources = given.files;
+  sources.transcripts = given.shelf.choice(console);
+  sources.transcripts_chosen = given.shelf.names_store() || !sources.transcripts.folder.empty();
+  stream::TaskLookup lookup(sources);
+  const auto tell = [&] {
+    std::ranges::for_each(lookup.notices(), notice);
+    report_unreadable(lookup.reader.shelf, console);
+  };
+  try {
+    auto result = step(lookup);
+    tell();
+    return result;
+  } catch (const Error&) {
+    tell();
+    throw;
+  }
+}
+
+void run(const Arguments& arguments, Console& console) {
+  if (arguments.format.jsonl && (console.json || arguments.explain)) {
+    throw Error("usage", "--jsonl goes with neither --json nor --explain");
+  }
+  const stream::TaskLog log = with_notices(arguments, console, [&](stream::TaskLookup& lookup) {
+    return stream::task_log(lookup, arguments.id, console.workers);
+  });
+  std::ranges::for_each(log.diagnostics.warnings, notice);
+  if (console.json) {
+    print_task_json(log, arguments.explain);
+  } else if (arguments.explain) {
+    print_explanation(log, console);
+  } else {
+    print_task_log(log, arguments.format, console);
+  }
+}
+
+void run_listing(const Sources& sources, Console& console) {
+  print_tasks(with_notices(sources, console, std::mem_fn(&stream::TaskLookup::all_tasks)), console);
+}
+
+} // namespace
+
+void add_task(Command& parent) {
+  parent.verb("task", "Show one task's log, out of all the transcripts", declare, run);
+  parent.verb("tasks", "List the tasks", declare_sources, run_listing);
+}
+
+} // namespace annals::cli

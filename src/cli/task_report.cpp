@@ -1,0 +1,112 @@
+#include "cli/task_report.hpp"
+
+#include "cli/display.hpp"
+#include "cli/summary.hpp"
+#include "cli/wrapping.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace annals::cli {
+namespace {
+
+constexpr std::size_t subject_columns = 60;
+
+std::string joined(const std::set<std::string>& names) {
+  return inert(fmt::format("{}", fmt::join(names, ", ")));
+}
+
+std::string title_of(const stream::Task& task, const Console& console) {
+  std::vector<std::string> facts{task.status, task.owner.empty() ? "" : "owner " + task.owner,
+                                 task.session_id.empty() ? "" : "session " + task.session_id};
+  std::erase(facts, "");
+  const std::string name = fmt::format("Task #{}{}{}", task.display_id, task.subject.empty() ? "" : ": ", task.subject);
+  return console.styled(inert(name), Style::bold) +
+         console.styled(facts.empty() ? "" : inert(fmt::format(" ({})", fmt::join(facts, ", "))), Style::dim) + "\n\n";
+}
+
+std::vector<std::string> lines_of(const std::vector<stream::ResultExample>& examples) {
+  std::vector<std::string> lines;
+  lines.reserve(examples.size());
+  for (const stream::ResultExample& example : examples) {
+    lines.push_back(fmt::format("{}  {}  {}", time_text(example.time), example.tool, example.call_id));
+  }
+  return lines;
+}
+
+} // namespace
+
+void print_task_log(const stream::TaskLog& log, EntryFormat format, const Console& console) {
+  if (!format.jsonl) {
+    print(title_of(log.task, console));
+  }
+  EntryPrinter printer(format, console);
+  io::JsonParser parser;
+  for (const stream::Segment& segment : log.segments) {
+    printer.add_heading(segment.participant.label);
+    for (const stream::LogEntry& entry : segment.entries) {
+      printer.add(entry.source, entry.line, entry.excerpt ? parser.parse(*entry.excerpt) : io::Json());
+    }
+  }
+  printer.remark();
+  std::ranges::for_each(log.diagnostics.diagnosis, notice);
+}
+
+void print_explanation(const stream::TaskLog& log, const Console& console) {
+  const stream::Diagnostics& report = log.diagnostics;
+  const stream::RecordCounts& records = report.records;
+  const stream::ResultCounts& results = report.results;
+  const std::vector<stream::Participant> participants = stream::participants_in(log.segments);
+  Summary summary(console);
+  summary.add_title("Task", log.task.id);
+  summary.add_line("Mode", fmt::format("{} ({})", report.mode, report.selection.reason()));
+  summary.add_line("Transcripts", fmt::format("{} searched, {} hit, {} parsed, {} unreadable; {}",
+                                              report.transcript_files, report.probe_hits, report.parsed_files,
+                                              report.unreadable_files, counted(report.damaged_lines, "damaged line")));
+  summary.add_line("Records", fmt::format("{}: {} execution, {} lifecycle, {} board action", records.total,
+                                          records.execution, records.lifecycle, records.board_action));
+  summary.add_line("Recorded by", joined(records.participants));
+  summary.add_line("Task tools", joined(records.tool_names));
+  summary.add_line("Results",
+                   fmt::format("{} in its intervals: {} of the board's tools, {} of others, {} of those linked",
+                               results.board + results.worker, results.board, results.worker, results.linked));
+  summary.add_line("Stream", fmt::format("{} of {} from {}; default filter {}", counted(log.segments.size(), "segment"),
+                                         counted(participants.size(), "participant"), log.source,
+                                         inert(stream::default_filter_of(participants))));
+  summary.add_line("Tools shown", joined(log.tools()));
+  std::vector<std::string> candidates;
+  for (const auto& [path, reason] : report.selection.candidates) {
+    candidates.push_back(fmt::format("{}  {}", path, name_of(reason)));
+  }
+  summary.add_section("Parsed", candidates, Style::bold, Summary::all);
+  summary.add_section("Results without a link", lines_of(results.unlinked_examples), Style::bold, Summary::all);
+  summary.add_section("Empty results", lines_of(report.empty_results), Style::bold, Summary::all);
+  summary.add_section("Diagnosis", report.diagnosis, Style::yellow, Summary::all);
+  print(summary.text());
+}
+
+void print_tasks(const std::vector<stream::Task>& tasks, const Console& console) {
+  if (console.json) {
+    print_json([&](io::JsonWriter& json) {
+      json.key("tasks").objects(tasks, [&](const stream::Task& task) { write_task(task, true, json); });
+    });
+    return;
+  }
+  if (tasks.empty()) {
+    notice("no tasks");
+    return;
+  }
+  std::map<std::string, int> uses;
+  for (const stream::Task& task : tasks) {
+    ++uses[task.display_id];
+  }
+  Table table({"LAST SEEN (UTC)", "TASK", "SESSION", "STATUS", "OWNER", "SUBJECT"});
+  for (const stream::Task& task : tasks) {
+    table.add({minute_text(task.last_seen), uses[task.display_id] > 1 ? task.id : task.display_id, task.session_id,
+               task.status, task.owner, one_row(task.subject, subject_columns)});
+  }
+  print(table.text());
+}
+
+} // namespace annals::cli

@@ -1,0 +1,212 @@
+#include "corpus/shelf.hpp"
+
+#include "corpus/target.hpp"
+#include "io/text.hpp"
+#include "io/tree.hpp"
+#include "io/workers.hpp"
+#include "transcript/evidence.hpp"
+
+#include <fmt/core.h>
+
+#include <mutex>
+#include <numeric>
+
+namespace annals::corpus {
+namespace {
+
+Thread thread_of(const store::StoredRecord& record) {
+  const store::RecordInfo& info = record.info;
+  Thread thread{.target = {record.path},
+                .place = "/" + info.labels["source_path"],
+                .harness = info.harness,
+                .session_id = info.session_id,
+                .agent_id = info.agent_id,
+                .outline = {.started_at = info.started_at,
+                            .ended_at = info.ended_at,
+                            .title = info.labels["title"],
+                            .title_source = static_cast<transcript::Outline::TitleSource>(info.title_rank),
+                            .lineage = info.labels.all()},
+                .lines = info.lines};
+  if (!transcript::has_transcript_name(thread.place.native())) { // An import from abcd has lost its place.
+    thread.place = "/" / transcript::usual_place({info.session_id, info.agent_id});
+  }
+  return thread;
+}
+
+Shelf stored_shelf(const ShelfChoice& choice) {
+  const store::Store store = chosen_store(choice.store);
+  const Session session = choice.session.empty() ? Session() : session_of(store, choice.session);
+  const store::Contents contents = choice.session.empty() ? store.all_and_mend() : store.with_key(session.key);
+  if (!choice.session.empty() && contents.records.empty() && contents.damage.empty()) {
+    throw Error("no-such-target", fmt::format("session {} has been forgotten", session.id));
+  }
+  Shelf shelf{.root = "/", .store = store, .session_id = session.id, .unreadable = contents.damage};
+  for (const store::StoredRecord& record : contents.records) {
+    if (record.info.is_transcript()) {
+      shelf.threads.push_back(thread_of(record));
+    }
+  }
+  return shelf;
+}
+
+Thread file_at(const fs::path& path) {
+  return {.target = {.path = path, .is_record = false}, .place = transcript::plain_name(path)};
+}
+
+void identify(Thread& thread, io::JsonParser& parser) {
+  const Transcript file(thread.target);
+  transcript::Evidence evidence;
+  transcript::Identity identity;
+  transcript::gather_head(file.text(), thread.target.path, parser, evidence, identity);
+  thread.harness = evidence.harness;
+  thread.session_id = identity.session_id;
+  thread.agent_id = identity.agent_id;
+}
+
+/// A sub-agent that is a thread of its own may name only its parent.
+void file_under_ancestors(std::vector<Thread>& threads) {
+  std::map<std::string, std::string> above;
+  for (const Thread& thread : threads) {
+    if (!thread.agent_id.empty()) {
+      above.emplace(thread.agent_id, thread.session_id);
+    }
+  }
+  for (Thread& thread : threads) {
+    for (std::set<std::string> seen; above.contains(thread.session_id) && seen.insert(thread.session_id).second;) {
+      thread.session_id = above[thread.session_id];
+    }
+  }
+}
+
+std::string session_among(const Shelf& files, const std::string& name) {
+  std::vector<std::pair<std::string, std::string>> ids;
+  const fs::path file = names_file(name) ? fs::canonical(name) : fs::path();
+  for (const Thread& thread : files.threads) {
+    if (thread.target.path == file && !thread.session_id.empty()) {
+      return thread.session_id;
+    }
+    ids.emplace_back(thread.session_id, thread.session_id);
+    ids.emplace_back(thread.agent_id, thread.session_id);
+  }
+  if (const auto failure = files.unreadable.find(file); failure != files.unreadable.end()) {
+    throw Error("unreadable", failure->second);
+  }
+  std::string session = file.empty() ? session_with_id(std::move(ids), name) : "";
+  if (session.empty()) {
+    throw Error("no-such-target",
+                file.empty() ? fmt::format("{} is no session or agent id below {}", name, files.root.string())
+                             : fmt::format("{} is no transcript of one session below {}", name, files.root.string()));
+  }
+  return session;
+}
+
+/// The transcripts that may be of the same session as the one in `name`.
+Shelf shelf_around(const std::string& name) {
+  Thread named = file_at(fs::canonical(name));
+  io::JsonParser parser;
+  identify(named, parser);
+  const transcript::Harness* harness = transcript::harness_named(named.harness);
+  if (harness == nullptr || named.session_id.empty()) {
+    throw Error("no-such-target", name + " is no transcript of one session of a known harness");
+  }
+  const transcript::Reach reach = harness->reach_of(named.target.path, {named.session_id, named.agent_id});
+  Shelf shelf = shelf_below(reach.folder, reach.depth);
+  if (std::error_code ignored; fs::is_directory(reach.subfolder, ignored)) {
+    Shelf more = shelf_below(reach.subfolder);
+    shelf.threads.insert(shelf.threads.end(), more.threads.begin(), more.threads.end());
+    shelf.unreadable.merge(more.unreadable);
+  }
+  std::erase_if(shelf.threads, [&](const Thread& thread) { return thread.place == named.place; });
+  shelf.threads.push_back(std::move(named));
+  std::ranges::sort(shelf.threads, {}, [](const Thread& thread) { return thread.target.path.native(); });
+  return shelf;
+}
+
+} // namespace
+
+Shelf shelf_below(const fs::path& folder, std::size_t depth) {
+  io::Tree tree;
+  // A store below the folder would show each session a second time.
+  tree.add(folder, depth, [](const fs::path& path) {
+    return path.parent_path().filename() != "records" || !store::is_session_key(path.filename().native());
+  });
+  if (const auto failure = tree.failures.find(folder); failure != tree.failures.end()) {
+    throw Error("unreadable", failure->second);
+  }
+  Shelf shelf{.root = fs::canonical(folder), .unreadable = std::move(tree.failures)};
+  for (const fs::path& link : tree.links) {
+    if (std::error_code ignored; fs::is_directory(link, ignored)) {
+      shelf.notices.push_back(link.string() + " is a link to a folder, which is followed only when it is named");
+    } else {
+      tree.files.insert(link);
+    }
+  }
+  for (const fs::path& path : tree.files) {
+    const auto is_attachment = [&](const transcript::Harness* harness) {
+      return harness->attachment_at(path).has_value();
+    };
+    const bool has_plain_twin = path.native().ends_with(".zst") && tree.files.contains(transcript::plain_name(path));
+    if ((transcript::has_transcript_name(path.native()) || path == shelf.root) && !has_plain_twin &&
+        std::ranges::none_of(transcript::harnesses(), is_attachment)) {
+      shelf.threads.push_back(file_at(path));
+    }
+  }
+  std::ranges::sort(shelf.threads, {},
+                    [](const Thread& thread) -> const std::string& { return thread.target.path.native(); });
+  return shelf;
+}
+
+void narrow_to_session(Shelf& files, const std::string& name, unsigned workers) {
+  std::vector<io::JsonParser> parsers(io::worker_count(workers));
+  for_each_thread(files, indices_below(files.threads.size()), workers,
+                  [&](std::size_t index, unsigned worker) { identify(files.threads[index], parsers[worker]); });
+  file_under_ancestors(files.threads);
+  for (Thread& thread : files.threads) {
+    // A file that has just been created, or whose every line is damaged, is still a sub-agent by its place.
+    if (const transcript::Identity place = transcript::identity_in_layout(thread.place);
+        thread.harness.empty() && !place.agent_id.empty()) {
+      thread.harness = transcript::claude_code().name();
+      thread.session_id = place.session_id;
+      thread.agent_id = place.agent_id;
+    }
+  }
+  files.session_id = session_among(files, name);
+  std::erase_if(files.threads, [&](const Thread& thread) { return thread.session_id != files.session_id; });
+}
+
+Shelf shelf_of(const ShelfChoice& choice) {
+  if (choice.folder.empty() && (choice.session.empty() || !names_file(choice.session))) {
+    return stored_shelf(choice);
+  }
+  Shelf files = choice.folder.empty() ? shelf_around(choice.session) : shelf_below(choice.folder);
+  if (!choice.session.empty()) {
+    narrow_to_session(files, choice.session, choice.workers);
+  }
+  return files;
+}
+
+void for_each_thread(Shelf& shelf, const std::vector<std::size_t>& indices, unsigned workers,
+                     const std::function<void(std::size_t, unsigned)>& job) {
+  std::mutex mutex;
+  io::run_in_parallel(indices.size(), io::worker_count(workers), [&](std::size_t at, unsigned worker) {
+    try {
+      job(indices[at], worker);
+    } catch (const Error& error) {
+      if (error.code() == "newer-format") {
+        throw;
+      }
+      const fs::path& path = shelf.threads[indices[at]].target.path;
+      const std::string message = error.what();
+      const std::scoped_lock guard(mutex);
+      shelf.unreadable.emplace(path, message.starts_with(path.native()) ? message : path.native() + ": " + message);
+    }
+  });
+}
+
+std::vector<std::size_t> indices_below(std::size_t count) {
+  std::vector<std::size_t> indices(count);
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
+} // namespace annals::corpus

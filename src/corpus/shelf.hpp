@@ -1,0 +1,57 @@
+// The transcripts that a verb may read: a store's records, or the files below a folder. None is opened to list it.
+#pragma once
+
+#include "corpus/entries.hpp"
+#include "store/store.hpp"
+#include "transcript/harness.hpp"
+
+namespace annals::corpus {
+
+struct Thread {
+  Target target;
+  /// Where it lies, or lay, in its harness's layout, below the shelf's root.
+  fs::path place;
+
+  // The rest is known of a record, and of a file on a shelf that has one session.
+  std::string harness;
+  std::string session_id;
+  std::string agent_id;
+  transcript::Outline outline;
+  std::optional<std::uint64_t> lines; ///< Of a record only.
+};
+
+struct Shelf {
+  fs::path root;
+  std::vector<Thread> threads; ///< Sorted by path.
+  std::optional<store::Store> store;
+  std::string session_id;                     ///< Set if it has one session only.
+  std::map<fs::path, std::string> unreadable; ///< A message for each file or folder that was left out.
+  std::vector<std::string> notices;
+};
+
+struct ShelfChoice {
+  StoreChoice store;
+  std::string folder; ///< If set, the store is not used.
+  /// A TARGET, to have only its session. A transcript file needs no `folder`: its sub-agents lie beside it.
+  std::string session;
+  unsigned workers = 0;
+};
+
+/// Throws Error, among others "no-such-target" and "ambiguous-target" for the session.
+Shelf shelf_of(const ShelfChoice& choice);
+
+/// The transcripts below `folder`, down to `depth` levels. Throws Error("unreadable") if it cannot be entered.
+Shelf shelf_below(const fs::path& folder, std::size_t depth = std::string::npos);
+
+/// Leaves only the files of the session that `name` stands for. Throws as `shelf_of` does.
+void narrow_to_session(Shelf& files, const std::string& name, unsigned workers);
+
+/// Runs `job(index, worker)` on the worker pool, for each of `indices` into the shelf's threads. A transcript for which
+/// it throws Error is added to `unreadable`, and the rest go on.
+void for_each_thread(Shelf& shelf, const std::vector<std::size_t>& indices, unsigned workers,
+                     const std::function<void(std::size_t, unsigned)>& job);
+
+/// 0 to `count` - 1.
+std::vector<std::size_t> indices_below(std::size_t count);
+
+} // namespace annals::corpus

@@ -1,0 +1,35 @@
+#include "io/json_file.hpp"
+
+#include "io/text.hpp"
+
+#include <annals/error.hpp>
+
+#include <fmt/core.h>
+
+namespace annals::io {
+
+Json read_json_file(const fs::path& path, std::size_t limit, JsonParser& parser) {
+  const std::optional<std::string> text = read_small_file(path, limit);
+  if (!text) {
+    return {};
+  }
+  if (const std::string_view format = foreign_format(*text); !format.empty()) {
+    throw Error("unsupported-input", fmt::format("{} holds {}; save it as UTF-8", path.string(), format));
+  }
+  const Json json = parser.parse(*text);
+  if (!json.is_object()) {
+    throw Error("unsupported-input",
+                fmt::format("{} is no JSON object. {}", path.string(), json ? "It is an array." : parser.error()));
+  }
+  return json;
+}
+
+Json require_json_file(const fs::path& path, std::size_t limit, JsonParser& parser) {
+  const Json json = read_json_file(path, limit, parser);
+  if (!json) {
+    throw Error("unreadable", path.string() + ": no such file");
+  }
+  return json;
+}
+
+} // namespace annals::io

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "io/file.hpp"
+#include "io/json.hpp"
+
+namespace annals::io {
+
+/// The object in a file of at most `limit` bytes; absent if there is no such file. Throws Error("unreadable") and, for
+/// anything but a JSON object in UTF-8, Error("unsupported-input").
+Json read_json_file(const fs::path& path, std::size_t limit, JsonParser& parser);
+
+/// As `read_json_file`, but a missing file is unreadable too.
+Json require_json_file(const fs::path& path, std::size_t limit, JsonParser& parser);
+
+} // namespace annals::io

@@ -1,0 +1,173 @@
+#include "stream/task/lookup.hpp"
+
+#include "corpus/target.hpp"
+#include "io/text.hpp"
+#include "stream/task/discovery.hpp"
+#include "stream/task/roll.hpp"
+#include "stream/task/runtime.hpp"
+
+#include <fmt/core.h>
+
+namespace annals::stream {
+namespace {
+
+using transcript::in_board_call;
+using transcript::in_damaged_line;
+using transcript::in_link;
+using transcript::in_list_call;
+
+std::optional<transcript::Team> team_of(const TaskSources& sources) {
+  if (sources.team.empty()) {
+    return std::nullopt;
+  }
+  return transcript::Team::read(sources.home.empty() ? transcript::claude_code_home() : fs::path(sources.home),
+                                sources.team);
+}
+
+corpus::Shelf shelf_for(const TaskSources& sources, const std::optional<transcript::Team>& team) {
+  const corpus::ShelfChoice& choice = sources.transcripts;
+  if (!team || sources.transcripts_chosen) {
+    return corpus::shelf_of(choice);
+  }
+  corpus::Shelf shelf = shelf_of_team(*team, choice.workers);
+  if (!choice.session.empty()) {
+    corpus::narrow_to_session(shelf, choice.session, choice.workers);
+  }
+  return shelf;
+}
+
+} // namespace
+
+TaskLookup::TaskLookup(const TaskSources& sources)
+    : team(team_of(sources)), reader(shelf_for(sources, team), sources.transcripts.workers),
+      only_filed_(!sources.task_file.empty()) {
+  if (only_filed_) {
+    filed_.push_back(Task::of(transcript::TaskFile::read(sources.task_file)));
+  } else if (team) {
+    std::ranges::transform(team->tasks(reader.shelf.notices), std::back_inserter(filed_), Task::of);
+  }
+  for (const std::string& path : sources.runtime_logs) {
+    runtime_logs.push_back(transcript::RuntimeLog::read(path));
+    if (const std::uint64_t undated = runtime_logs.back().undated; undated > 0) {
+      reader.shelf.notices.push_back(fmt::format("{}: messages left out for want of a time: {}", path, undated));
+    }
+  }
+}
+
+std::vector<Task> TaskLookup::tasks_in_transcripts(const std::string& typed) {
+  reader.look_for({typed});
+  // Where links name the task, board calls need parsing only if they name another UUID that it may be.
+  auto linked = reader.refs_mentioned(in_link);
+  std::erase_if(linked, [&](const std::string& ref) { return !may_mean(typed, ref); });
+  const auto tasks_where = [&](const TaskReader::Wanted& wanted) {
+    const std::vector<std::size_t> files = reader.mentioning(
+        [&](std::string_view ref, std::uint64_t how) { return may_mean(typed, ref) && wanted(ref, how); });
+    return tasks_meant(tasks_in(in_order(reader.activities(files, team_name())), team.has_value(), typed), typed);
+  };
+  const std::vector<Task> tasks = tasks_where([&](std::string_view ref, std::uint64_t how) {
+    return how != in_board_call || (transcript::is_uuid(ref) && !linked.contains(ref) && ref != typed) ||
+           linked.empty();
+  });
+  return !tasks.empty() ? tasks : tasks_where([](std::string_view, std::uint64_t) { return true; });
+}
+
+/// A task file need not say whether it is a board's, nor which session's it is.
+std::vector<Task> TaskLookup::placed(Task task) {
+  if (!task.on_board && !reader.shelf.session_id.empty()) {
+    task.session_id = reader.shelf.session_id;
+  }
+  if (!records_of(task).empty() || !task.on_board) {
+    return {task};
+  }
+  task.on_board = false;
+  std::set<std::string> sessions;
+  for (const Activity& record : records_of(task)) {
+    sessions.insert(team ? "" : record.scope());
+  }
+  task.on_board = sessions.empty();
+  std::vector<Task> tasks(sessions.empty() ? 1 : 0, task);
+  for (const std::string& session : sessions) {
+    tasks.emplace_back(task).session_id = session;
+  }
+  return tasks;
+}
+
+Task TaskLookup::task_named(const std::string& name) {
+  const std::string typed = transcript::ref_of(name);
+  if (typed.empty()) {
+    throw Error("usage", fmt::format("a task's id has 1 to {} bytes", transcript::max_ref_bytes));
+  }
+  std::vector<Task> tasks = tasks_meant(filed_, typed);
+  if (tasks.size() == 1) {
+    tasks = placed(tasks.front());
+  } else if (tasks.empty() && only_filed_) {
+    throw Error("no-such-task", fmt::format("the task file is that of {}, not of {}", filed_.front().id, name));
+  } else if (tasks.empty()) {
+    tasks = tasks_in_transcripts(typed);
+    tasks = tasks.empty() ? tasks_meant(tasks_in(runtime_logs), typed) : tasks;
+  }
+  if (tasks.empty()) {
+    throw Error("no-such-task", fmt::format("no task has the id {}; `annals stream tasks` lists them", name));
+  }
+  if (tasks.size() > 1) {
+    std::set<std::string> matches;
+    std::ranges::transform(tasks, std::inserter(matches, matches.end()), &Task::description);
+    corpus::refuse_ambiguous(name, matches);
+  }
+  Task task = std::move(tasks.front());
+  if (!task.file && transcript::is_uuid(typed)) { // The transcripts may have only its display id.
+    task.id = typed;
+  }
+  return task;
+}
+
+std::vector<Activity> TaskLookup::records_from(transcript::Mention origin, const Task& task) {
+  std::vector<std::size_t> files = reader.mentioning(
+      [&](std::string_view ref, std::uint64_t how) { return (how & (origin | in_damaged_line)) != 0 && task.is(ref); });
+  std::erase_if(files, [&](std::size_t index) {
+    const std::string session = transcript::identity_in_layout(reader.shelf.threads[index].place).session_id;
+    return !task.session_id.empty() && transcript::is_uuid(session) && session != task.session_id &&
+           !reader.parsed().contains(index);
+  });
+  std::vector<Activity> records = reader.activities(files, team_name());
+  std::erase_if(records, [&](const Activity& record) { return record.origin != origin || !record.concerns(task); });
+  return records;
+}
+
+std::vector<Activity> TaskLookup::records_of(const Task& task) {
+  reader.look_for(task.refs());
+  std::vector<Activity> records = records_from(task.on_board ? in_link : in_list_call, task);
+  return records.empty() && task.on_board ? records_from(in_board_call, task) : records;
+}
+
+std::vector<Task> TaskLookup::all_tasks() {
+  reader.look_for({""});
+  const std::vector<std::size_t> files = reader.mentioning([](std::string_view, std::uint64_t) { return true; });
+  std::vector<Task> tasks = filed_;
+  std::map<std::string, std::size_t> filed;
+  for (std::size_t index = 0; index < filed_.size(); ++index) {
+    filed[transcript::ref_of(filed_[index].id)] = index;
+    filed.emplace(transcript::ref_of(filed_[index].display_id), index);
+  }
+  for (Task& task : tasks_in(in_order(reader.activities(files, team_name(), false)), team.has_value())) {
+    if (const auto twin = filed.find(task.id); twin != filed.end()) {
+      tasks[twin->second].first_seen = task.first_seen;
+      tasks[twin->second].last_seen = task.last_seen;
+    } else {
+      tasks.push_back(std::move(task));
+    }
+  }
+  return tasks;
+}
+
+std::vector<std::string> TaskLookup::notices() const {
+  std::vector<std::string> all = reader.shelf.notices;
+  for (const auto& [index, thread] : reader.parsed()) {
+    if (thread.errors.count > 0) {
+      all.push_back(reader.path_of(index) + ": " + thread.errors.notice());
+    }
+  }
+  return all;
+}
+
+} // namespace annals::stream

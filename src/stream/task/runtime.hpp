@@ -1,0 +1,29 @@
+// The OpenCode fallback: a task's work in the logs of a runtime that writes no transcripts. It shares nothing with the
+// selector.
+#pragma once
+
+#include "stream/task/segments.hpp"
+#include "transcript/tasks/runtime_log.hpp"
+#include "transcript/tasks/team.hpp"
+
+namespace annals::stream {
+
+struct RuntimeWork {
+  std::string_view source;
+  std::vector<Segment> segments;
+};
+
+/// The stretches of `logs` that are attributed to the task; or else, in the owner's logs, those around the calls that
+/// name it; or else those in its windows.
+RuntimeWork runtime_work(const Task& task, const std::optional<transcript::Team>& team,
+                         const std::vector<transcript::RuntimeLog>& logs);
+
+/// Whether runtime logs add to a task's log that has transcripts too: its owner uses OpenCode, and no execution link
+/// is the owner's.
+bool merges_runtime(const Task& task, const std::optional<transcript::Team>& team,
+                    const std::vector<Activity>& records);
+
+/// The tasks that the calls in `logs` name.
+std::vector<Task> tasks_in(const std::vector<transcript::RuntimeLog>& logs);
+
+} // namespace annals::stream

@@ -1,0 +1,36 @@
+// The little that a stream must know of a transcript before it decides to read it. The catalog keeps one for each
+// record.
+#pragma once
+
+#include "io/byte_source.hpp"
+#include "io/probe.hpp"
+#include "transcript/tasks/mentions.hpp"
+
+namespace annals::transcript {
+
+struct Gist {
+  /// Raise it when the same lines would give another gist, so that those in catalogs are made again.
+  static constexpr int version = 1;
+
+  TaskMentions tasks;
+
+  /// Takes in the transcript's next lines. It parses only those that a probe of their keys picks.
+  void add(std::string_view lines);
+  /// Throws Error.
+  static Gist of(io::ByteSource& text);
+
+  [[nodiscard]] std::string to_json() const;
+  static Gist from_json(std::string_view json);
+};
+
+/// Tells from raw bytes whether a transcript has a link to a task or a call of a task tool. For one thread.
+class TaskMarkerProbe {
+public:
+  TaskMarkerProbe();
+  bool finds(io::ByteSource& text);
+
+private:
+  io::Probe probe_;
+};
+
+} // namespace annals::transcript

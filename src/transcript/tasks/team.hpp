@@ -1,0 +1,47 @@
+// A team's files below Claude Code's home folder.
+#pragma once
+
+#include "io/json.hpp"
+#include "transcript/tasks/task_file.hpp"
+
+namespace annals::transcript {
+
+struct Member {
+  std::string name;
+  bool uses_opencode = false;
+};
+
+/// A stretch of a member's OpenCode session that was spent on a task. The bounds are inclusive.
+struct Attribution {
+  std::string member;
+  std::string session_id;
+  bool whole_session = false;
+  std::optional<std::int64_t> since;
+  std::optional<std::int64_t> until;
+  std::string first_uuid;
+  std::string last_uuid;
+};
+
+struct Team {
+  std::string name;
+  fs::path home;
+  std::vector<Member> members;       ///< The first of a name counts.
+  std::vector<std::string> sessions; ///< The lead's, newest first.
+  std::vector<fs::path> projects;    ///< The folders that its transcripts may lie in, the likeliest first.
+
+  /// Throws Error("no-such-team") if `home` has neither its configuration nor its tasks.
+  static Team read(const fs::path& home, const std::string& name);
+
+  [[nodiscard]] fs::path projects_folder() const { return home / "projects"; }
+  /// Adds to `notices` for each file that is no task.
+  [[nodiscard]] std::vector<TaskFile> tasks(std::vector<std::string>& notices) const;
+  [[nodiscard]] std::vector<Attribution> attributions(std::string_view task_id) const;
+};
+
+/// $CLAUDE_CONFIG_DIR, else ~/.claude. Empty without either.
+fs::path claude_code_home();
+
+/// Whether `entry` says that its session is one of the team's.
+bool names_team(io::Json entry, std::string_view team);
+
+} // namespace annals::transcript
