@@ -67,6 +67,18 @@ TEST_CASE("sessions recorded from the harnesses are stored with their sub-agents
         "60894");
 }
 
+TEST_CASE("each recorded task shows its own two commands", "[.corpus]") {
+  const Sandbox box;
+  box.must("cp -r " + test_data("samples/recorded") +
+           "/claude-code logs; chmod -R u+w logs;"
+           "find logs -type f -exec sed -i \"s|/tmp/demo/widget|$PWD/widget|g\" {} +");
+  box.ingest();
+  const std::string commands = std::string(GENERATE("--from logs", "--repo widget")) +
+                               " --json | jq -r '.segments[].entries[].message.content[].input.command | values'";
+  CHECK(box.must("annals stream task 1 " + commands) == "echo task-one\nseq 1 4");
+  CHECK(box.must("annals stream task 2 " + commands) == "echo task-two\ncat notes.txt");
+}
+
 TEST_CASE("every real transcript pages to its own bytes, and reads as rows that fit", "[.corpus]") {
   const Sandbox box;
   const std::string files =
