@@ -53,6 +53,11 @@ void Command::value(const std::string& name, const std::string& type, std::strin
   app_->add_option(name, value, help)->type_name(type)->check(not_empty())->required(need == Need::required);
 }
 
+void Command::lenient_value(const std::string& name, const std::string& type, std::string& value,
+                            const std::string& help) {
+  app_->add_option(name, value, help)->type_name(type);
+}
+
 void Command::values(const std::string& name, const std::string& type, std::vector<std::string>& values,
                      const std::string& help) {
   app_->add_option(name, values, help)->type_name(type)->check(not_empty())->allow_extra_args(!name.starts_with('-'));

@@ -34,6 +34,8 @@ public:
   /// Refuses an empty value, which is usually a variable that a script forgot to set.
   void value(const std::string& name, const std::string& type, std::string& value, const std::string& help,
              Need need = Need::optional);
+  /// Takes any text, for the verb to judge.
+  void lenient_value(const std::string& name, const std::string& type, std::string& value, const std::string& help);
   void values(const std::string& name, const std::string& type, std::vector<std::string>& values,
               const std::string& help);
   void count(const std::string& name, std::optional<std::uint64_t>& value, const std::string& help);
@@ -64,6 +66,7 @@ void add_verify(Command& parent);
 void add_forget(Command& parent);
 void add_migrate(Command& parent);
 void add_task(Command& parent);
+void add_agent(Command& parent);
 void add_redact(Command& parent);
 
 } // namespace annals::cli

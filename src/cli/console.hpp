@@ -24,6 +24,8 @@ struct Console {
   Exit exit = Exit::done;
   /// What must precede the member "error" to keep stdout one JSON document. A verb that streams its own changes it.
   std::string_view error_opening = "{";
+  /// Members to stand beside "error", each with a comma after it.
+  std::string error_members;
 
   /// `text` in a style, if stdout takes colour.
   [[nodiscard]] std::string styled(std::string_view text, Style style) const;

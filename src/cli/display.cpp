@@ -80,6 +80,16 @@ std::string human_bytes(std::uint64_t bytes) {
   return fmt::format("{:.{}f} {}", amount, unit > 0 && amount < 9.95 ? 1 : 0, units.at(unit));
 }
 
+std::string human_duration(std::int64_t milliseconds) {
+  const std::int64_t seconds = milliseconds / 1000;
+  if (seconds < 60) {
+    return seconds < 1 ? fmt::format("{} ms", milliseconds)
+                       : fmt::format("{}.{} s", seconds, milliseconds % 1000 / 100);
+  }
+  return seconds < 3600 ? fmt::format("{}m {:02}s", seconds / 60, seconds % 60)
+                        : fmt::format("{}h {:02}m", seconds / 3600, seconds % 3600 / 60);
+}
+
 std::string counted(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -23,6 +23,8 @@ std::string time_text(std::optional<std::int64_t> time);
 std::string minute_text(std::optional<std::int64_t> time);
 
 std::string human_bytes(std::uint64_t bytes);
+/// "850 ms", "12.3 s", "4m 05s", "2h 10m".
+std::string human_duration(std::int64_t milliseconds);
 /// "1 file", "2 files".
 std::string counted(std::uint64_t count, std::string_view noun);
 

@@ -4,6 +4,20 @@
 
 namespace annals::cli {
 
+void declare_format(Command& command, EntryFormat& format) {
+  command.flag("--jsonl", format.jsonl, "Print each entry's line, byte for byte");
+  command.flag("--full", format.full, "Clip nothing, and show output that was spilled into a file");
+}
+
+void check_format(EntryFormat format, bool follow, const Console& console) {
+  if (console.json && format.jsonl) {
+    throw Error("usage", "choose one of --json and --jsonl");
+  }
+  if (console.json && follow) {
+    throw Error("usage", "--json prints one document, which -f would never end, so use --jsonl");
+  }
+}
+
 EntryPrinter::EntryPrinter(EntryFormat format, const Console& console) : out_(format.jsonl ? print_content : print) {
   if (!format.jsonl) {
     view_.emplace(console, out_, format.full,

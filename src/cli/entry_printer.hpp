@@ -1,8 +1,7 @@
 #pragma once
 
+#include "cli/command.hpp"
 #include "cli/text_view.hpp"
-
-#include <annals/history.hpp>
 
 namespace annals::cli {
 
@@ -11,6 +10,13 @@ struct EntryFormat {
   bool jsonl = false;
   bool full = false;
 };
+
+/// --jsonl and --full.
+void declare_format(Command& command, EntryFormat& format);
+/// Throws Error("usage") for what does not go with --json.
+void check_format(EntryFormat format, bool follow, const Console& console);
+
+inline constexpr int follow_interval_ms = 100;
 
 /// Prints entries as lines or as text, and keeps notices in their place among them.
 class EntryPrinter {

@@ -21,6 +21,7 @@ void add_verbs(Command& root) {
   add_migrate(history);
   Command stream = root.group("stream", "Read one task's log, or one sub-agent's turns");
   add_task(stream);
+  add_agent(stream);
   add_redact(root);
 }
 
@@ -28,7 +29,7 @@ void fail(const Error& error, Console& console) {
   console.exit = Exit::could_not_run;
   if (io::is_listed(error.code(), "usage ambiguous-target")) {
     console.exit = Exit::wrong_usage;
-  } else if (io::is_listed(error.code(), "no-such-target no-such-team no-such-task")) {
+  } else if (io::is_listed(error.code(), "no-such-target no-such-team no-such-task no-such-agent")) {
     console.exit = Exit::not_found;
   } else if (error.code() == "residual-secret") {
     console.exit = Exit::something_refused;
@@ -38,7 +39,7 @@ void fail(const Error& error, Console& console) {
     io::JsonWriter json;
     json.key("error").object(
         [&] { json.field("code", error.code()).field("message", std::string_view(error.what())); });
-    print(std::string(console.error_opening) + json.text() + "}\n");
+    print(std::string(console.error_opening) + console.error_members + json.text() + "}\n");
   }
 }
 

@@ -11,8 +11,6 @@
 namespace annals::cli {
 namespace {
 
-constexpr int follow_interval_ms = 100;
-
 struct Arguments {
   StoreChoice store;
   std::string target;
@@ -36,10 +34,9 @@ void declare(Command& command, Arguments& arguments) {
                 "Show the page before the entry with this marker");
   command.value("--before-offset", "N", arguments.before_offset,
                 "Where that entry begins, which makes it exact and quick");
-  command.flag("--jsonl", arguments.format.jsonl, "Print each entry's line, byte for byte");
+  declare_format(command, arguments.format);
   command.flag("--no-total", arguments.no_total, "With --json, do not count the entries");
   command.flag("--all", arguments.all, "Show every entry");
-  command.flag("--full", arguments.format.full, "Clip nothing, and show output that was spilled into a file");
   command.flag("-f,--follow", arguments.follow, "Go on to show entries as they are added");
 }
 
@@ -50,8 +47,7 @@ void check_usage(const Arguments& arguments, const Console& console) {
     }
   };
   const bool older = !arguments.before.empty() || !arguments.before_marker.empty();
-  refuse_if(console.json && arguments.format.jsonl, "choose one of --json and --jsonl");
-  refuse_if(console.json && arguments.follow, "--json prints one document, which -f would never end, so use --jsonl");
+  check_format(arguments.format, arguments.follow, console);
   refuse_if(!arguments.before.empty() && !arguments.before_marker.empty(),
             "choose one of --before and --before-marker");
   refuse_if(!arguments.before_offset.empty() && arguments.before_marker.empty(),

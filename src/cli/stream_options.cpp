@@ -18,7 +18,10 @@ corpus::ShelfChoice ShelfOptions::choice(const Console& console) const {
   return chosen;
 }
 
-void report_unreadable(const corpus::Shelf& shelf, Console& console) {
+void report_skipped(const corpus::Shelf& shelf, Console& console) {
+  for (const std::string& text : shelf.notices) {
+    notice(text);
+  }
   for (const auto& [path, message] : shelf.unreadable) {
     if (shelf.store) {
       console.report_damage({message});

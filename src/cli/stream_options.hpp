@@ -16,7 +16,8 @@ struct ShelfOptions {
   [[nodiscard]] corpus::ShelfChoice choice(const Console& console) const;
 };
 
-/// Names each transcript that was left out. As everywhere, a damaged record makes the exit status 3.
-void report_unreadable(const corpus::Shelf& shelf, Console& console);
+/// Prints the shelf's notices, and names each transcript that was left out. As everywhere, a damaged record makes the
+/// exit status 3.
+void report_skipped(const corpus::Shelf& shelf, Console& console);
 
 } // namespace annals::cli

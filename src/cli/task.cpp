@@ -30,8 +30,7 @@ void declare(Command& command, Arguments& arguments) {
   command.value("--task-file", "FILE", arguments.files.task_file, "The task's JSON, for its owner and work intervals");
   command.values("--runtime-log", "FILE", arguments.files.runtime_logs, "An OpenCode member's exported session");
   command.flag("--explain", arguments.explain, "Tell how the log comes about, in place of the log");
-  command.flag("--jsonl", arguments.format.jsonl, "Print each entry's whole line, byte for byte");
-  command.flag("--full", arguments.format.full, "Clip nothing, and show output that was spilled into a file");
+  declare_format(command, arguments.format);
 }
 
 /// Whatever was skipped is told even if no task is found, since that may be the cause.
@@ -45,8 +44,8 @@ auto with_notices(const Sources& given, Console& console, const Step& step) {
   sources.transcripts_chosen = given.shelf.names_store() || !sources.transcripts.folder.empty();
   stream::TaskLookup lookup(sources);
   const auto tell = [&] {
-    std::ranges::for_each(lookup.notices(), notice);
-    report_unreadable(lookup.reader.shelf, console);
+    report_skipped(lookup.reader.shelf, console);
+    std::ranges::for_each(lookup.reader.damage_notices(), notice);
   };
   try {
     auto result = step(lookup);
@@ -59,8 +58,9 @@ auto with_notices(const Sources& given, Console& console, const Step& step) {
 }
 
 void run(const Arguments& arguments, Console& console) {
-  if (arguments.format.jsonl && (console.json || arguments.explain)) {
-    throw Error("usage", "--jsonl goes with neither --json nor --explain");
+  check_format(arguments.format, false, console);
+  if (arguments.format.jsonl && arguments.explain) {
+    throw Error("usage", "choose one of --jsonl and --explain");
   }
   const stream::TaskLog log = with_notices(arguments, console, [&](stream::TaskLookup& lookup) {
     return stream::task_log(lookup, arguments.id, console.workers);

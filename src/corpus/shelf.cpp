@@ -61,6 +61,24 @@ void identify(Thread& thread, io::JsonParser& parser) {
   thread.harness = evidence.harness;
   thread.session_id = identity.session_id;
   thread.agent_id = identity.agent_id;
+  thread.directory = evidence.first_directory;
+}
+
+/// Gives a sub-agent's file the lineage that its record would have.
+void describe(Thread& thread, io::JsonParser& parser, std::vector<std::string>& notices) {
+  const transcript::Harness& harness = *transcript::harness_named(thread.harness);
+  const transcript::Identity identity{thread.session_id, thread.agent_id};
+  const transcript::Location location = harness.locate(thread.target.path, identity);
+  thread.outline.lineage = location.lineage;
+  if (!location.sidecar.empty() && !transcript::read_sidecar(harness, location.sidecar, parser, thread.outline)) {
+    notices.push_back(location.sidecar.string() + " is no JSON object in UTF-8, so its sub-agent may lack its name");
+  }
+  const Transcript file(thread.target);
+  constexpr std::size_t block_bytes = std::size_t{8} << 10;
+  Entries entries(file.text(), 0, io::to_the_end, block_bytes);
+  if (const auto header = entries.next()) {
+    harness.outline(header->json, identity, thread.outline);
+  }
 }
 
 /// A sub-agent that is a thread of its own may name only its parent.
@@ -172,6 +190,11 @@ void narrow_to_session(Shelf& files, const std::string& name, unsigned workers) 
   }
   files.session_id = session_among(files, name);
   std::erase_if(files.threads, [&](const Thread& thread) { return thread.session_id != files.session_id; });
+  for_each_thread(files, indices_below(files.threads.size()), 1, [&](std::size_t index, unsigned) {
+    if (!files.threads[index].agent_id.empty()) {
+      describe(files.threads[index], parsers.front(), files.notices);
+    }
+  });
 }
 
 Shelf shelf_of(const ShelfChoice& choice) {

@@ -18,6 +18,7 @@ struct Thread {
   std::string agent_id;
   transcript::Outline outline;
   std::optional<std::uint64_t> lines; ///< Of a record only.
+  fs::path directory;                 ///< Of a file only: where its session began.
 };
 
 struct Shelf {

@@ -6,11 +6,7 @@
 #include <algorithm>
 
 namespace annals::recovery {
-namespace {
-
-constexpr std::size_t max_sidecar_bytes = std::size_t{1} << 20;
-
-} // namespace
+namespace {} // namespace
 
 void identify(Source& file, const std::map<std::string, std::string>& thread_sessions, Worker& worker) {
   file.identity = transcript::identify(file.evidence, file.path);
@@ -163,13 +159,9 @@ void ThreadCapture::store(Source& file) {
 
 void ThreadCapture::describe(const transcript::Location& location, const Source& file, transcript::Outline& outline) {
   outline.lineage.insert(location.lineage.begin(), location.lineage.end());
-  if (!context_.sidecars.contains(location.sidecar)) {
-    return;
-  }
-  try {
-    const std::string text = io::read_small_file(location.sidecar, max_sidecar_bytes).value_or("");
-    transcript::harness_named(file.evidence.harness)->read_sidecar(worker_.parser().parse(text), outline);
-  } catch (const Error&) { // NOLINT(bugprone-empty-catch): the sidecar has its own line in the report
+  if (context_.sidecars.contains(location.sidecar)) { // One that cannot be read has its own line in the report.
+    transcript::read_sidecar(*transcript::harness_named(file.evidence.harness), location.sidecar, worker_.parser(),
+                             outline);
   }
 }
 

@@ -169,6 +169,10 @@ public:
   }
 
   void read_events(Json entry, std::vector<Event>& events) const override { read_claude_code_events(entry, events); }
+  void read_spawns(Json entry, Spawns& spawns) const override { read_claude_code_spawns(entry, spawns); }
+  void read_opening(Json entry, std::int64_t /*line*/, Opening& opening) const override {
+    read_claude_code_opening(entry, opening);
+  }
 
   [[nodiscard]] fs::path spill_path(const fs::path& transcript, const Spill& spill) const override {
     const fs::path subagents = folder_above(transcript, "subagents");
@@ -243,6 +247,15 @@ Identity identity_in_layout(const fs::path& path) {
 
 fs::path usual_place(const Identity& identity) {
   return identity.session_id + (identity.agent_id.empty() ? "" : "/subagents/agent-" + identity.agent_id) + ".jsonl";
+}
+
+fs::path claude_code_home() {
+  for (const auto& [variable, below] : {std::pair{"CLAUDE_CONFIG_DIR", ""}, {"HOME", ".claude"}}) {
+    if (const char* value = std::getenv(variable); value != nullptr && *value != '\0') {
+      return fs::path(value) / below;
+    }
+  }
+  return {};
 }
 
 bool is_compactor(std::string_view agent_id) {

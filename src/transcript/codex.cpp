@@ -172,6 +172,10 @@ public:
   }
 
   void read_events(Json entry, std::vector<Event>& events) const override { read_codex_events(entry, events); }
+  void read_spawns(Json entry, Spawns& spawns) const override { read_codex_spawns(entry, spawns); }
+  void read_opening(Json entry, std::int64_t line, Opening& opening) const override {
+    read_codex_opening(entry, line, opening);
+  }
 
   void find_opaque(Json entry, std::vector<Json>& values) const override {
     find_opaque_item(item_of(entry), values);

@@ -2,17 +2,25 @@
 
 #include "io/json_writer.hpp"
 #include "io/lines.hpp"
+#include "io/text.hpp"
+#include "transcript/harness.hpp"
 #include "transcript/tasks/links.hpp"
 
 namespace annals::transcript {
 namespace {
 
-enum Key : std::uint8_t { links, tool_name, answered_call };
+enum Key : std::uint8_t { links, tool_name, answered_call, running_call, sidechain };
+
+/// An opening that is no replay is given up after these.
+constexpr std::uint64_t max_opening_lines = 100;
 
 const io::KeywordSet& keys() {
-  static const io::KeywordSet set({{'"' + std::string(links_key) + '"', true, links},
-                                   {R"("name")", true, tool_name},
-                                   {R"("tool_use_id")", true, answered_call}});
+  static const io::KeywordSet set({{'"' + std::string(links_key) + '"', false, links},
+                                   {R"("name")", false, tool_name},
+                                   {R"("tool_use_id")", false, answered_call},
+                                   {R"("call_id")", false, answered_call},
+                                   {R"("parentToolUseID")", false, running_call},
+                                   {R"("isSidechain")", false, sidechain}});
   return set;
 }
 
@@ -20,27 +28,93 @@ bool marks_task(std::uint32_t key, std::string_view after) {
   return key == links || (key == tool_name && task_tool_named(io::value_after_key(after)) != nullptr);
 }
 
+bool is_worth_parsing(std::uint32_t key, std::string_view after, const Gist& gist) {
+  const std::string_view value = io::value_after_key(after);
+  if (key == sidechain) {
+    return !gist.has_sidechains && value == "true";
+  }
+  if (key != answered_call && key != running_call) {
+    return marks_task(key, after) || (key == tool_name && io::is_listed(value, "Agent Task spawn_agent"));
+  }
+  const auto spawn = gist.spawns.find(value);
+  const bool awaited = spawn != gist.spawns.end() && !spawn->second.answered;
+  return key == running_call ? awaited && spawn->second.agent_id.empty()
+                             : awaited || gist.tasks.awaited.contains(value);
+}
+
+void take_in(io::Json entry, Gist& gist) {
+  gist.tasks.add(entry);
+  read_spawns(entry, gist.spawns);
+  gist.has_sidechains = gist.has_sidechains || SidechainLine::of(entry);
+}
+
+/// The one list of members of each part, for writing and for reading.
+template <typename Part, typename Visit>
+void visit_spawn(Part& spawn, const Visit& visit) {
+  visit("order", spawn.order);
+  visit("time", spawn.time);
+  visit("type", spawn.type);
+  visit("name", spawn.name);
+  visit("description", spawn.description);
+  visit("prompt_hash", spawn.prompt_hash);
+  visit("agent_id", spawn.agent_id);
+  visit("agent_path", spawn.agent_path);
+  visit("background", spawn.background);
+  visit("answered", spawn.answered);
+  visit("failed", spawn.failed);
+}
+
+template <typename Part, typename Visit>
+void visit_gist(Part& gist, const Visit& visit) {
+  visit("tasks", gist.tasks.refs);
+  visit("awaited", gist.tasks.awaited);
+  visit("has_sidechains", gist.has_sidechains);
+  visit("opening_lines", gist.opening_lines);
+  visit("opening_over", gist.opening.over);
+  visit("time", gist.opening.time);
+  visit("prompt_hash", gist.opening.prompt_hash);
+  visit("replay_begin", gist.opening.replay_begin);
+  visit("replay_end", gist.opening.replay_end);
+  visit("first_own_ordinal", gist.opening.first_own_ordinal);
+  visit("forked_at", gist.opening.forked_at);
+  visit("replays_turns", gist.opening.replays_turns);
+}
+
 } // namespace
 
 void Gist::add(std::string_view lines) {
   thread_local const io::KeywordSearch search(keys());
   thread_local io::JsonParser parser;
+  while (!opening.over && !lines.empty()) {
+    const std::string_view line = io::take_line(lines);
+    read_opening(parser.parse(line), opening_lines, opening);
+    opening_lines += line.ends_with('\n') ? 1U : 0U;
+    opening.over = opening.over || (opening_lines >= max_opening_lines && !opening.is_replaying());
+    if (!opening.is_replaying()) {
+      add_probed(line, search, parser);
+    }
+  }
+  add_probed(lines, search, parser);
+}
+
+void Gist::add_probed(std::string_view lines, const io::KeywordSearch& search, io::JsonParser& parser) {
   std::vector<io::Hit> hits;
   search.find(lines, hits);
-  std::size_t done = 0;
+  std::size_t line_end = 0;
+  std::string_view damaged; // The line that ends there, while it is damaged and has not been noted.
   for (const io::Hit hit : hits) {
     const std::string_view after = lines.substr(hit.end);
-    if (hit.begin < done || !(marks_task(hit.label, after) ||
-                              (hit.label == answered_call && tasks.awaited.contains(io::value_after_key(after))))) {
-      continue;
+    if (hit.begin >= line_end && is_worth_parsing(hit.label, after, *this)) {
+      const std::size_t begin = lines.rfind('\n', hit.begin) + 1;
+      const std::string_view line = io::before(lines.substr(begin), "\n");
+      const io::Json entry = parser.parse(line);
+      take_in(entry, *this);
+      line_end = begin + line.size();
+      damaged = entry ? "" : line;
     }
-    const std::size_t begin = lines.rfind('\n', hit.begin) + 1;
-    done = std::min(lines.find('\n', hit.end), lines.size());
-    const std::string_view line = lines.substr(begin, done - begin);
-    if (const io::Json entry = parser.parse(line)) {
-      tasks.add(entry);
-    } else {
-      tasks.add_damaged(line);
+    if (hit.begin < line_end && !damaged.empty() &&
+        (marks_task(hit.label, after) || tasks.awaited.contains(io::value_after_key(after)))) {
+      tasks.add_damaged(std::exchange(damaged, ""));
     }
   }
 }
@@ -56,16 +130,29 @@ Gist Gist::of(io::ByteSource& text) {
 
 std::string Gist::to_json() const {
   io::JsonWriter json;
-  json.object([&] { json.field("tasks", tasks.refs).field("awaited", tasks.awaited); });
+  const auto write = [&](std::string_view name, const auto& value) { json.field(name, value); };
+  json.object([&] {
+    visit_gist(*this, write);
+    json.key("spawns").object([&] {
+      for (const auto& spawn : spawns) {
+        json.key(spawn.first).object([&] { visit_spawn(spawn.second, write); });
+      }
+    });
+  });
   return json.text();
 }
 
 Gist Gist::from_json(std::string_view json) {
   thread_local io::JsonParser parser;
+  const auto reader = [](io::Json object) {
+    return [object](std::string_view name, auto& value) { object[name].read(value); };
+  };
   const io::Json members = parser.parse(json);
   Gist gist;
-  members["tasks"].read(gist.tasks.refs);
-  members["awaited"].read(gist.tasks.awaited);
+  visit_gist(gist, reader(members));
+  for (const auto& [call_id, spawn] : members["spawns"].members()) {
+    visit_spawn(gist.spawns[std::string(call_id)], reader(spawn));
+  }
   return gist;
 }
 

@@ -4,6 +4,7 @@
 
 #include "io/byte_source.hpp"
 #include "io/probe.hpp"
+#include "transcript/agents/spawns.hpp"
 #include "transcript/tasks/mentions.hpp"
 
 namespace annals::transcript {
@@ -13,14 +14,21 @@ struct Gist {
   static constexpr int version = 1;
 
   TaskMentions tasks;
+  Spawns spawns;
+  Opening opening;
+  std::uint64_t opening_lines = 0;
+  bool has_sidechains = false;
 
-  /// Takes in the transcript's next lines. It parses only those that a probe of their keys picks.
+  /// Takes in the transcript's next lines. After its opening, it parses only those that a probe of their keys picks.
   void add(std::string_view lines);
   /// Throws Error.
   static Gist of(io::ByteSource& text);
 
   [[nodiscard]] std::string to_json() const;
   static Gist from_json(std::string_view json);
+
+private:
+  void add_probed(std::string_view lines, const io::KeywordSearch& search, io::JsonParser& parser);
 };
 
 /// Tells from raw bytes whether a transcript has a link to a task or a call of a task tool. For one thread.

@@ -1,8 +1,12 @@
 #include "transcript/harness.hpp"
 
+#include "io/json_file.hpp"
 #include "io/salvage.hpp"
 #include "io/text.hpp"
 #include "io/time.hpp"
+#include "transcript/agents/event_log.hpp"
+
+#include <annals/error.hpp>
 
 #include <algorithm>
 #include <array>
@@ -136,13 +140,40 @@ std::vector<Event> events_of(io::Json entry) {
   std::vector<Event> events;
   if (const Harness* harness = author_of(entry)) {
     harness->read_events(entry, events);
-  } else {
+  } else if (!read_event_log_events(entry, events)) {
     events.push_back({.kind = Event::Kind::unknown, .text = entry.minified()});
   }
   for (Event& event : events) {
-    event.time = io::parse_time(entry["timestamp"].string());
+    event.time = time_of(entry);
   }
   return events;
+}
+
+std::optional<std::int64_t> time_of(io::Json entry) {
+  return io::parse_time(entry["timestamp"].string());
+}
+
+void read_spawns(io::Json entry, Spawns& spawns) {
+  if (const Harness* harness = author_of(entry)) {
+    harness->read_spawns(entry, spawns);
+  }
+}
+
+void read_opening(io::Json entry, std::uint64_t line, Opening& opening) {
+  opening.time = opening.time ? opening.time : time_of(entry);
+  if (const Harness* harness = author_of(entry)) {
+    harness->read_opening(entry, static_cast<std::int64_t>(line), opening);
+  }
+}
+
+bool read_sidecar(const Harness& harness, const fs::path& path, io::JsonParser& parser, Outline& outline) {
+  constexpr std::size_t max_sidecar_bytes = std::size_t{1} << 20;
+  try {
+    harness.read_sidecar(io::read_json_file(path, max_sidecar_bytes, parser), outline);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 std::vector<std::size_t> opaque_strings(io::Json entry) {

@@ -3,6 +3,7 @@
 
 #include "io/file.hpp"
 #include "io/json.hpp"
+#include "transcript/agents/spawns.hpp"
 #include "transcript/event.hpp"
 
 #include <map>
@@ -105,6 +106,9 @@ public:
   [[nodiscard]] virtual std::string marker(io::Json entry) const = 0;
   /// Adds what `entry` tells of the conversation, which for bookkeeping is nothing.
   virtual void read_events(io::Json entry, std::vector<Event>& events) const = 0;
+  virtual void read_spawns(io::Json entry, Spawns& spawns) const = 0;
+  /// Is given a transcript's entries, with their lines' numbers from 0, until `opening` is over.
+  virtual void read_opening(io::Json entry, std::int64_t line, Opening& opening) const = 0;
 
   [[nodiscard]] virtual std::optional<AttachmentPlace> attachment_at(const fs::path& /*path*/) const { return {}; }
   /// The files and folders beside a transcript that may hold its attachments.
@@ -144,6 +148,15 @@ std::string marker_of(io::Json entry);
 /// What `entry` tells of the conversation. An entry of no known harness is one event that holds its JSON.
 std::vector<Event> events_of(io::Json entry);
 
+std::optional<std::int64_t> time_of(io::Json entry);
+
+/// As the functions of the harness that wrote `entry`, if one did.
+void read_spawns(io::Json entry, Spawns& spawns);
+void read_opening(io::Json entry, std::uint64_t line, Opening& opening);
+
+/// Adds what the sidecar at `path` says to `outline`. Returns false if it is there but cannot be read.
+bool read_sidecar(const Harness& harness, const fs::path& path, io::JsonParser& parser, Outline& outline);
+
 /// The ordinals (see Json::ordinals_of) of the encoded blobs in `entry` that a scanner must leave alone.
 std::vector<std::size_t> opaque_strings(io::Json entry);
 
@@ -151,6 +164,9 @@ std::vector<std::size_t> opaque_strings(io::Json entry);
 Identity identity_in_layout(const fs::path& path);
 /// The reverse of that, from the project's folder.
 fs::path usual_place(const Identity& identity);
+
+/// $CLAUDE_CONFIG_DIR, else ~/.claude. Empty without either.
+fs::path claude_code_home();
 
 /// Whether a sub-agent only summarises its parent's history, which it repeats.
 bool is_compactor(std::string_view agent_id);

@@ -79,6 +79,41 @@ TEST_CASE("each recorded task shows its own two commands", "[.corpus]") {
   CHECK(box.must("annals stream task 2 " + commands) == "echo task-two\ncat notes.txt");
 }
 
+TEST_CASE("the recorded sub-agents read back by name, with or without their sidecars", "[.corpus]") {
+  const Sandbox box;
+  box.must("cp -r " + test_data("samples/recorded") +
+           "/{claude-code,codex} logs; chmod -R u+w logs;"
+           "find logs -type f -exec sed -i \"s|/tmp/demo/widget|$PWD/widget|g\" {} +");
+  box.must(GENERATE("true", "find logs -name '*.meta.json' -delete"));
+  box.ingest();
+  const std::string from = GENERATE(" --json --from logs", " --json --repo widget");
+  const Result claude = box.shell("annals stream agents --session 00000000-0000-4000-8000-000000000002" + from);
+  CHECK(claude.column("agents", "branch") == Strings{"Explore-1", "general-purpose-1", "general-purpose-2",
+                                                     "widget-reviewer-1", "general-purpose-3",
+                                                     "general-purpose-3.Explore-2", "bg.general-purpose-4"});
+  CHECK(claude.column("agents", "turns") == Strings(7, "2"));
+  CHECK(box.shell("annals stream agents --session 01a2ae33-8719" + from).column("agents", "turns") == Strings(2, "2"));
+  CHECK(box.must("annals stream agent Kepler --session 01a2ae33-8719" + from +
+                 "| jq -c '[.events[].entry.ordinal] == [0, range(18; 36)]'") == "true");
+}
+
+TEST_CASE("every line of every real sub-agent is read back, from the files and from the store", "[.corpus]") {
+  const Sandbox box;
+  box.must("cp -r " + test_data("corpus") + "/. logs; chmod -R u+w logs");
+  CHECK(std::stoi(box.must(R"(
+      annals ingest --json --dry-run --into widget logs | jq -r '.orphans[].project | "--adopt=" + .' > adopt
+      xargs -d '\n' -a adopt annals ingest --json --into widget logs > report
+      jq -r '.captured[] | select(.agent_id) | [.session_id, .agent_id, .record_id, .path] | @tsv' report > agents
+      while IFS=$'\t' read -r session agent record path; do
+        # In the one fork among them, these lines repeat the parent's.
+        replay=$(case $path in *toolpath*/codex/convo.jsonl) echo 2,28d; esac)
+        annals stream agent "$agent" --session "$session" --from logs --jsonl -n 5000 | cmp - <(sed "$replay" "$path")
+        annals stream agent "$agent" --session "$session" --repo widget --jsonl -n 5000 |
+          cmp - <(annals history export "$record" --repo widget | sed "$replay")
+      done < agents
+      wc -l < agents)")) > 60);
+}
+
 TEST_CASE("every real transcript pages to its own bytes, and reads as rows that fit", "[.corpus]") {
   const Sandbox box;
   const std::string files =

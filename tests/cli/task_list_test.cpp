@@ -62,6 +62,20 @@ TEST_CASE("calls made together are divided by their order, and each result follo
   CHECK(board.both("2").calls() == Strings{"TaskUpdate", "two"});
 }
 
+TEST_CASE("of sub-agents that were given names, only the owner works on a task") {
+  const Board board;
+  const auto start = [](int second, const std::string& name) {
+    return solo.step(second, "Agent", R"({"name":")" + name + "\"}", R"("ok")",
+                     R"(,"toolUseResult":{"agentId":"id-)" + name + "\"}");
+  };
+  board.put("s-a.jsonl", start(0, "ann") + start(2, "bob") + update(solo, 4, "2", "in_progress") +
+                             solo.step(6, "TaskUpdate", R"({"taskId":"1","status":"in_progress","owner":"Ann"})"));
+  board.put("s-a/subagents/agent-id-ann.jsonl", Speaker{"s-a", "", "id-ann"}.bash(10, "ann's"));
+  board.put("s-a/subagents/agent-id-bob.jsonl", Speaker{"s-a", "", "id-bob"}.bash(12, "bob's"));
+  CHECK(board.both("1").calls() == Strings{"TaskUpdate", "ann's"});
+  CHECK(board.both("2").calls() == Strings{"TaskUpdate", "ann's", "bob's"});
+}
+
 TEST_CASE("an update that failed is no boundary") {
   const Board board;
   board.put("s-a.jsonl", update(solo, 0, "1", "in_progress") +

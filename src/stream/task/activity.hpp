@@ -11,6 +11,7 @@ namespace annals::stream {
 struct ParsedThread {
   std::size_t index = 0; ///< On the shelf.
   std::string session_id;
+  std::string agent_id;
   /// Decides between entries of the same time, alike for a file and for its record.
   std::string rank;
   std::vector<transcript::Message> messages;

@@ -1,5 +1,6 @@
 #include "stream/task/log.hpp"
 
+#include "io/text.hpp"
 #include "stream/task/roll.hpp"
 #include "stream/task/runtime.hpp"
 
@@ -29,8 +30,12 @@ Selection select(const TaskReader& reader, const std::vector<Activity>& records,
 }
 
 /// Parses the selection, and returns the threads in it that are of a session with evidence other than reading.
-std::vector<const ParsedThread*> threads_with_work(TaskReader& reader, const Selection& selection,
+/// Where the owner is one of several sub-agents that were given names, the others' work is not the task's.
+std::vector<const ParsedThread*> threads_with_work(TaskReader& reader, const Task& task, const Selection& selection,
                                                    const std::vector<Activity>& records) {
+  const std::map<std::string, std::string> names = reader.agent_names();
+  const std::string owner = io::lowered(task.owner);
+  const bool owner_is_named = std::ranges::any_of(names, [&](const auto& agent) { return agent.second == owner; });
   std::vector<std::size_t> fresh = corpus::indices_below(reader.shelf.threads.size());
   std::erase_if(
       fresh, [&](std::size_t index) { return !std::ranges::binary_search(selection.to_parse, reader.path_of(index)); });
@@ -42,7 +47,9 @@ std::vector<const ParsedThread*> threads_with_work(TaskReader& reader, const Sel
     }
   }
   for (const auto& [index, thread] : reader.parsed()) {
-    if (selection.sessions.contains(transcript::identity_in_layout(reader.shelf.threads[index].place).session_id)) {
+    const auto name = names.find(thread.agent_id);
+    if ((!owner_is_named || name == names.end() || name->second == owner) &&
+        selection.sessions.contains(transcript::identity_in_layout(reader.shelf.threads[index].place).session_id)) {
       threads.insert(&thread);
     }
   }
@@ -110,8 +117,8 @@ std::vector<Slice> slices_of(TaskLookup& lookup, const std::vector<Activity>& co
   report.selection = select(lookup.reader, copies, infers);
   if (infers) {
     const std::vector<Window> windows = windows_of(log.task, records);
-    std::vector<Slice> inferred =
-        inferred_slices(log.task, records, windows, threads_with_work(lookup.reader, report.selection, copies));
+    std::vector<Slice> inferred = inferred_slices(log.task, records, windows,
+                                                  threads_with_work(lookup.reader, log.task, report.selection, copies));
     if (inferred.empty()) {
       report.diagnosis.push_back(why_no_inference(log.task, report, windows));
     } else if (log.task.on_board) {

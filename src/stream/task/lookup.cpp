@@ -160,14 +160,4 @@ std::vector<Task> TaskLookup::all_tasks() {
   return tasks;
 }
 
-std::vector<std::string> TaskLookup::notices() const {
-  std::vector<std::string> all = reader.shelf.notices;
-  for (const auto& [index, thread] : reader.parsed()) {
-    if (thread.errors.count > 0) {
-      all.push_back(reader.path_of(index) + ": " + thread.errors.notice());
-    }
-  }
-  return all;
-}
-
 } // namespace annals::stream

@@ -32,9 +32,6 @@ public:
   /// Every task that `task_named` can give, those with a task file first.
   std::vector<Task> all_tasks();
 
-  /// Damaged lines in what has been parsed, and whatever else a person should know.
-  [[nodiscard]] std::vector<std::string> notices() const;
-
   std::optional<transcript::Team> team;
   std::vector<transcript::RuntimeLog> runtime_logs;
   TaskReader reader;

@@ -19,6 +19,7 @@ void parse_strictly(const corpus::Thread& thread, bool for_log, ParsedThread& pa
                                             ? transcript::identify(evidence, thread.target.path)
                                             : transcript::Identity{thread.session_id, thread.agent_id};
   parsed.session_id = identity.session_id;
+  parsed.agent_id = identity.agent_id;
   parsed.rank = transcript::usual_place(identity);
   parsed.messages = reader.finish();
   parsed.errors = entries.errors();
@@ -47,10 +48,10 @@ void TaskReader::look_for(const std::vector<std::string>& refs) {
   std::vector<std::size_t> found =
       shelf.store ? corpus::indices_below(shelf.threads.size()) : probe_files(shelf, fresh, workers_);
   needles_.merge(fresh);
-  std::erase_if(found, [&](std::size_t index) { return mentions_.contains(index); });
+  std::erase_if(found, [&](std::size_t index) { return gists_.contains(index); });
   std::vector<transcript::Gist> gists = corpus::gists_of(shelf, found, workers_);
   for (const std::size_t index : found) {
-    mentions_[index] = std::move(gists[index].tasks);
+    gists_[index] = std::move(gists[index]);
   }
   const auto has_needle = [&](std::string_view ref, std::uint64_t) {
     return std::ranges::any_of(needles_, [&](const std::string& needle) { return io::contains(ref, needle); });
@@ -60,8 +61,8 @@ void TaskReader::look_for(const std::vector<std::string>& refs) {
 
 std::vector<std::size_t> TaskReader::mentioning(const Wanted& wanted) const {
   std::vector<std::size_t> found;
-  for (const auto& [index, mentions] : mentions_) {
-    if (std::ranges::any_of(mentions.refs, [&](const auto& ref) { return wanted(ref.first, ref.second); })) {
+  for (const auto& [index, gist] : gists_) {
+    if (std::ranges::any_of(gist.tasks.refs, [&](const auto& ref) { return wanted(ref.first, ref.second); })) {
       found.push_back(index);
     }
   }
@@ -70,8 +71,8 @@ std::vector<std::size_t> TaskReader::mentioning(const Wanted& wanted) const {
 
 std::set<std::string, std::less<>> TaskReader::refs_mentioned(transcript::Mention how) const {
   std::set<std::string, std::less<>> refs;
-  for (const auto& [index, mentions] : mentions_) {
-    for (const auto& [ref, ways] : mentions.refs) {
+  for (const auto& [index, gist] : gists_) {
+    for (const auto& [ref, ways] : gist.tasks.refs) {
       if ((ways & how) != 0) {
         refs.insert(ref);
       }
@@ -104,6 +105,28 @@ std::vector<Activity> TaskReader::activities(const std::vector<std::size_t>& ind
     }
   }
   return all;
+}
+
+std::vector<std::string> TaskReader::damage_notices() const {
+  std::vector<std::string> notices;
+  for (const auto& [index, thread] : parsed_) {
+    if (thread.errors.count > 0) {
+      notices.push_back(path_of(index) + ": " + thread.errors.notice());
+    }
+  }
+  return notices;
+}
+
+std::map<std::string, std::string> TaskReader::agent_names() const {
+  std::map<std::string, std::string> names;
+  for (const auto& [index, gist] : gists_) {
+    for (const auto& [call_id, spawn] : gist.spawns) {
+      if (parsed_.contains(index) && !spawn.agent_id.empty() && !spawn.name.empty()) {
+        names.emplace(spawn.agent_id, io::lowered(spawn.name));
+      }
+    }
+  }
+  return names;
 }
 
 } // namespace annals::stream

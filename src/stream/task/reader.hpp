@@ -30,6 +30,12 @@ public:
   /// Parses `indices`, and returns their activities. Those of a team other than `team`, if that is set, are left out.
   std::vector<Activity> activities(const std::vector<std::size_t>& indices, std::string_view team, bool for_log = true);
 
+  /// One for each parsed transcript that has damaged lines.
+  [[nodiscard]] std::vector<std::string> damage_notices() const;
+
+  /// The names that the parsed transcripts gave to the sub-agents they started, in lower case, by agent id.
+  [[nodiscard]] std::map<std::string, std::string> agent_names() const;
+
   [[nodiscard]] const std::map<std::size_t, ParsedThread>& parsed() const { return parsed_; }
   [[nodiscard]] std::size_t hit_count() const { return hits_.size(); }
   [[nodiscard]] const std::string& path_of(std::size_t index) const {
@@ -42,7 +48,7 @@ private:
   unsigned workers_;
   std::set<std::string> needles_;
   std::set<std::size_t> hits_;
-  std::map<std::size_t, transcript::TaskMentions> mentions_;
+  std::map<std::size_t, transcript::Gist> gists_;
   std::map<std::size_t, ParsedThread> parsed_;
 };
 

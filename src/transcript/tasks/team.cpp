@@ -170,15 +170,6 @@ std::vector<Attribution> Team::attributions(std::string_view task_id) const {
   return found;
 }
 
-fs::path claude_code_home() {
-  for (const auto& [variable, below] : {std::pair{"CLAUDE_CONFIG_DIR", ""}, {"HOME", ".claude"}}) {
-    if (const char* value = std::getenv(variable); value != nullptr && *value != '\0') {
-      return fs::path(value) / below;
-    }
-  }
-  return {};
-}
-
 bool names_team(Json entry, std::string_view team) {
   constexpr int max_depth = 8;
   return has_team_key(entry, team, max_depth) || text_names_team(entry["message"]["content"].string(), team) ||

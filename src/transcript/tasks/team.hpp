@@ -38,9 +38,6 @@ struct Team {
   [[nodiscard]] std::vector<Attribution> attributions(std::string_view task_id) const;
 };
 
-/// $CLAUDE_CONFIG_DIR, else ~/.claude. Empty without either.
-fs::path claude_code_home();
-
 /// Whether `entry` says that its session is one of the team's.
 bool names_team(io::Json entry, std::string_view team);
 

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cli/console.hpp"
+#include "stream/agent/overview.hpp"
+
+namespace annals::cli {
+
+void print_agents(const std::string& session_id, const std::vector<stream::AgentSummary>& agents,
+                  std::set<std::string> declared, const Console& console);
+
+} // namespace annals::cli

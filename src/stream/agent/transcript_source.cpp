@@ -1,0 +1,185 @@
+#include "stream/agent/source.hpp"
+
+#include "corpus/gists.hpp"
+#include "repo/checkout.hpp"
+#include "stream/agent/pager.hpp"
+#include "stream/agent/sidechains.hpp"
+#include "transcript/agents/declared.hpp"
+#include "transcript/tasks/refs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace annals::stream {
+namespace {
+
+/// For each agent id, and for the main thread's empty one, the transcript that has got furthest.
+std::map<std::string, std::size_t> threads_by_agent(corpus::Shelf& shelf) {
+  const auto progress = [&](std::size_t index) {
+    const corpus::Thread& thread = shelf.threads[index];
+    return thread.lines ? std::pair(thread.outline.ended_at, *thread.lines)
+                        : std::pair(std::optional<std::int64_t>(), io::FileStamp::at(thread.target.path).size);
+  };
+  std::map<std::string, std::size_t> chosen;
+  for (std::size_t index = 0; index < shelf.threads.size(); ++index) {
+    const std::string& agent = shelf.threads[index].agent_id;
+    const auto [rival, is_first] = chosen.try_emplace(agent, index);
+    if (is_first) {
+      continue;
+    }
+    const std::size_t loser = progress(index) > progress(rival->second) ? std::exchange(rival->second, index) : index;
+    if (!agent.empty()) {
+      shelf.notices.push_back(fmt::format("sub-agent {} is also in {}, which has got no further and is left out", agent,
+                                          shelf.threads[loser].target.path.string()));
+    }
+  }
+  return chosen;
+}
+
+class TranscriptSource final : public AgentSource {
+public:
+  explicit TranscriptSource(const corpus::ShelfChoice& choice) : store_(choice.store) {
+    shelf = corpus::shelf_of(choice);
+    threads_ = threads_by_agent(shelf);
+    gists_ = corpus::gists_of(shelf, corpus::indices_below(shelf.threads.size()), choice.workers);
+    if (const auto main = threads_.find(""); main != threads_.end() && gists_[main->second].has_sidechains) {
+      corpus::for_each_thread(shelf, {main->second}, 1, [&](std::size_t index, unsigned) {
+        sidechains_ = Sidechains::in(corpus::Transcript(shelf.threads[index].target).text());
+      });
+    }
+    family_ = family_of(children(), callers(), is_codex());
+  }
+
+  Names names(std::string_view /*name*/) override {
+    Names found{.nicknames = family_.nicknames};
+    for (const Branch& branch : family_.branches) {
+      if (branch.in_log) {
+        found.labels.insert(branch.label);
+      } else if (branch.parent_label.empty()) {
+        found.instances.emplace(split_label(branch.label).instance);
+      }
+      found.ids.emplace(as_name(branch.agent_id), branch.label);
+    }
+    for (const auto& [path, message] : shelf.unreadable) {
+      const std::string session = transcript::identity_in_layout(path).session_id;
+      if (session == shelf.session_id || !transcript::is_uuid(session)) {
+        found.scan_failure = path.string() + " cannot be read";
+      }
+    }
+    if (!is_codex()) {
+      for (const std::string& name : transcript::declared_agents(projects(), shelf.notices)) {
+        found.declared.insert(as_name(name));
+      }
+    }
+    return found;
+  }
+
+  AgentPage page(const Query& query, const std::string& since, std::size_t limit) override {
+    AgentCursor cursor(shelf.session_id);
+    if (!since.empty() && !cursor.read(since)) {
+      shelf.notices.emplace_back(bad_cursor_notice);
+    }
+    return page_of(strands([&](const std::string& label) { return query.covers(label); }), shelf, cursor, limit);
+  }
+
+  std::vector<Branch> branches() override { return family_.branches; }
+
+  void visit(const std::function<void(const std::string&, io::Json)>& visit) override {
+    for (const Strand& strand : strands([](const std::string&) { return true; })) {
+      strand.read(shelf, {}, [&](const Strand::Line& line) {
+        visit(line.label, line.entry);
+        return true;
+      });
+    }
+  }
+
+private:
+  [[nodiscard]] bool is_codex() const {
+    return std::ranges::count(shelf.threads, transcript::codex().name(), &corpus::Thread::harness) > 0;
+  }
+
+  [[nodiscard]] std::vector<Child> children() const {
+    std::vector<Child> all;
+    for (const auto& [agent, index] : threads_) {
+      if (!agent.empty()) {
+        all.push_back({agent, shelf.threads[index].outline, gists_[index].opening});
+      }
+    }
+    std::ranges::copy_if(sidechains_.children, std::back_inserter(all),
+                         [&](const Child& child) { return !threads_.contains(child.agent_id); });
+    return all;
+  }
+
+  /// A sub-agent may repeat its parent's calls, so the older come first. A main thread's gist has its sidechains' too.
+  [[nodiscard]] std::vector<Caller> callers() const {
+    std::vector<Caller> all;
+    all.reserve(sidechains_.children.size() + shelf.threads.size());
+    for (std::size_t index = 0; index < sidechains_.children.size(); ++index) {
+      all.push_back({sidechains_.children[index].agent_id, &sidechains_.spawns[index]});
+    }
+    std::vector<std::size_t> threads = corpus::indices_below(shelf.threads.size());
+    std::ranges::stable_sort(threads, {}, [&](std::size_t index) {
+      return std::tuple(!shelf.threads[index].agent_id.empty(), gists_[index].opening.time,
+                        shelf.threads[index].agent_id);
+    });
+    for (const std::size_t index : threads) {
+      if (!transcript::is_compactor(shelf.threads[index].agent_id)) {
+        all.push_back({shelf.threads[index].agent_id, &gists_[index].spawns});
+      }
+    }
+    return all;
+  }
+
+  /// The repository that is read or worked in, and for files the folder that the session ran in.
+  [[nodiscard]] std::set<fs::path> projects() const {
+    std::set<fs::path> folders;
+    if (store_.key.empty()) {
+      const std::optional<repo::Checkout> checkout = repo::Checkout::holding(store_.repo);
+      folders.insert(checkout ? checkout->root : store_.repo);
+    }
+    if (const auto main = threads_.find("");
+        main != threads_.end() && shelf.threads[main->second].directory.is_absolute()) {
+      folders.insert(shelf.threads[main->second].directory);
+    }
+    return folders;
+  }
+
+  [[nodiscard]] std::vector<Strand> strands(const std::function<bool(const std::string&)>& wanted) const {
+    std::vector<Strand> all;
+    std::map<std::string, std::string> inline_labels;
+    for (const Branch& branch : family_.branches) {
+      if (!branch.in_log || !wanted(branch.label)) {
+        continue;
+      }
+      if (const auto own = threads_.find(branch.agent_id); own != threads_.end()) {
+        all.push_back({own->second, branch.agent_id, gists_[own->second].opening, branch.label});
+      } else {
+        inline_labels.emplace(branch.agent_id, branch.label);
+      }
+    }
+    if (!inline_labels.empty()) {
+      Strand& main = all.emplace_back(Strand{threads_.at("")});
+      for (const auto& [line, child] : sidechains_.lines) {
+        if (const auto label = inline_labels.find(sidechains_.children[child].agent_id); label != inline_labels.end()) {
+          main.sidechain_labels.emplace(line, label->second);
+        }
+      }
+    }
+    return all;
+  }
+
+  StoreChoice store_;
+  std::map<std::string, std::size_t> threads_;
+  std::vector<transcript::Gist> gists_;
+  Sidechains sidechains_;
+  Family family_;
+};
+
+} // namespace
+
+std::unique_ptr<AgentSource> transcript_agents(const corpus::ShelfChoice& choice) {
+  return std::make_unique<TranscriptSource>(choice);
+}
+
+} // namespace annals::stream

@@ -1,0 +1,83 @@
+#include "transcript/agents/spawns.hpp"
+
+#include "io/probe.hpp"
+#include "io/text.hpp"
+#include "transcript/tasks/calls.hpp"
+
+namespace annals::transcript {
+namespace {
+
+using io::Json;
+
+void read_call(Json input, Spawn& spawn) {
+  spawn.type = input["subagent_type"].string();
+  spawn.name = input["name"].string();
+  spawn.description = input["description"].string();
+  spawn.prompt_hash = prompt_hash(input["prompt"].string());
+  spawn.background = input["run_in_background"].boolean() == true;
+}
+
+/// A sub-agent's own file has no `structured` results, so the id of one that it starts is only in the text.
+void read_result(Json block, Json structured, Spawn& spawn) {
+  const std::string text = result_text(block);
+  constexpr std::string_view id_label = "agentId: ";
+  if (structured["agentId"].is_string()) {
+    spawn.agent_id = structured["agentId"].string();
+  } else if (const std::size_t at = text.rfind(id_label); at != std::string::npos && spawn.agent_id.empty()) {
+    const std::string_view rest = std::string_view(text).substr(at + id_label.size());
+    spawn.agent_id = {rest.begin(), std::ranges::find_if_not(rest, io::is_alnum)};
+  }
+  spawn.type = spawn.type.empty() ? structured["agentType"].string() : spawn.type;
+  spawn.background = spawn.background || structured["isAsync"].boolean() == true ||
+                     structured["status"].string() == "async_launched" || text.starts_with("Async agent launched");
+  spawn.failed = block["is_error"].boolean() == true;
+  spawn.answered = true;
+}
+
+} // namespace
+
+void read_claude_code_spawns(Json entry, Spawns& spawns) {
+  if (const auto running = spawns.find(entry["parentToolUseID"].string());
+      running != spawns.end() && running->second.agent_id.empty() &&
+      entry["data"]["type"].string() == "agent_progress") {
+    running->second.agent_id = entry["data"]["agentId"].string();
+  }
+  const std::vector<Json> blocks = blocks_of(entry);
+  const Json structured = std::ranges::count_if(blocks, is_result) == 1 ? entry["toolUseResult"] : Json();
+  for (const Json block : blocks) {
+    const std::string_view tool = block["name"].string();
+    if (is_call(block) && (tool == "Agent" || tool == "Task")) {
+      if (Spawn* spawn = add_spawn(spawns, call_id_of(block), entry)) {
+        read_call(block["input"], *spawn);
+      }
+    } else if (const auto spawn = spawns.find(call_id_of(block)); is_result(block) && spawn != spawns.end()) {
+      read_result(block, structured, spawn->second);
+    }
+  }
+}
+
+void read_claude_code_opening(Json entry, Opening& opening) {
+  const std::string_view type = entry["type"].string();
+  if (type == "user") {
+    opening.prompt_hash = prompt_hash(result_text(entry["message"]));
+  }
+  opening.over = io::is_listed(type, "user assistant");
+}
+
+bool SidechainLine::may_be(std::string_view line) {
+  return io::value_after_key(io::after(line, R"("isSidechain")")) == "true";
+}
+
+std::optional<SidechainLine> SidechainLine::of(Json entry) {
+  if (entry["isSidechain"].boolean() != true) {
+    return std::nullopt;
+  }
+  return SidechainLine{std::string(entry["uuid"].string()), std::string(entry["parentUuid"].string()),
+                       std::string(entry["agentId"].string())};
+}
+
+std::string_view response_of(Json entry) {
+  return entry["type"].string() == "assistant" ? entry["message"]["id"].string() : "";
+}
+
+} // namespace annals::transcript

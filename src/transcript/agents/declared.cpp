@@ -1,0 +1,69 @@
+#include "transcript/agents/declared.hpp"
+
+#include "io/lines.hpp"
+#include "io/text.hpp"
+#include "io/tree.hpp"
+#include "transcript/harness.hpp"
+
+#include <annals/error.hpp>
+
+namespace annals::transcript {
+namespace {
+
+/// The `name` in a Markdown file's front matter; empty if it has none.
+std::string_view stated_name(std::string_view text) {
+  text = io::trimmed(io::without_bom(text));
+  if (io::trimmed(io::take_line(text)) != "---") {
+    return "";
+  }
+  for (std::string_view line = io::take_line(text); !line.empty() && io::trimmed(line) != "---";
+       line = io::take_line(text)) {
+    if (!io::is_blank(line.front()) && io::equal_caseless(io::trimmed(io::before(line, ":")), "name")) {
+      const std::string_view value = io::trimmed(io::after(line, ":"));
+      const bool quoted = value.starts_with('"') || value.starts_with('\'');
+      return quoted ? io::before(value.substr(1), value.substr(0, 1)) : io::trimmed(io::before(value, " #"));
+    }
+  }
+  return "";
+}
+
+std::string name_in(const fs::path& file) {
+  constexpr std::size_t max_bytes = std::size_t{1} << 20;
+  const std::string text = io::read_small_file(file, max_bytes).value_or("");
+  if (const std::string_view format = io::foreign_format(text); !format.empty()) {
+    throw Error("unreadable", file.string() + " holds " + std::string(format));
+  }
+  return std::string(stated_name(text));
+}
+
+} // namespace
+
+std::set<std::string> declared_agents(const std::set<fs::path>& projects, std::vector<std::string>& notices) {
+  constexpr std::size_t max_depth = 4;
+  std::set<fs::path> homes{claude_code_home()};
+  for (const fs::path& project : projects) {
+    homes.insert(project / ".claude");
+  }
+  homes.erase("");
+  io::Tree tree;
+  for (const fs::path& home : homes) {
+    tree.add(home / "agents", max_depth, [](const fs::path&) { return true; });
+  }
+  tree.files.merge(tree.links);
+  std::set<std::string> names;
+  for (const fs::path& file : tree.files) {
+    if (!io::ends_caseless(file.native(), ".md")) {
+      continue;
+    }
+    std::string name;
+    try {
+      name = name_in(file);
+    } catch (const Error& error) {
+      notices.push_back(std::string(error.what()) + ", so its agent goes by the file's name");
+    }
+    names.insert(name.empty() ? file.stem().string() : name);
+  }
+  return names;
+}
+
+} // namespace annals::transcript

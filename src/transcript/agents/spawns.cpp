@@ -1,0 +1,30 @@
+#include "transcript/agents/spawns.hpp"
+
+#include "io/digest.hpp"
+#include "io/text.hpp"
+#include "io/time.hpp"
+
+#include <utility>
+
+namespace annals::transcript {
+
+bool Opening::replays(std::uint64_t line) const {
+  if (forked_at && !over && !replay_begin) { // Only its header had been written, and a replay may follow that.
+    return line > 0;
+  }
+  return replay_begin && std::cmp_greater_equal(line, *replay_begin) &&
+         (!replay_end || std::cmp_less(line, *replay_end));
+}
+
+std::string prompt_hash(std::string_view prompt) {
+  constexpr std::size_t digits = 16;
+  return io::trimmed(prompt).empty() ? "" : io::Sha256().update(io::trimmed(prompt)).hex(digits);
+}
+
+Spawn* add_spawn(Spawns& spawns, std::string_view call_id, io::Json entry) {
+  const auto [spawn, is_new] = spawns.try_emplace(
+      std::string(call_id), Spawn{.order = spawns.size(), .time = io::parse_time(entry["timestamp"].string())});
+  return is_new ? &spawn->second : nullptr;
+}
+
+} // namespace annals::transcript

@@ -1,0 +1,69 @@
+// What a transcript tells of sub-agents: the ones that it starts, and how it opens if it is one.
+#pragma once
+
+#include "io/json.hpp"
+
+#include <map>
+
+namespace annals::transcript {
+
+/// A call that starts a sub-agent.
+struct Spawn {
+  std::uint64_t order = 0; ///< Among its transcript's.
+  std::optional<std::int64_t> time;
+  std::string type;
+  std::string name; ///< What the caller calls this one, if anything.
+  std::string description;
+  std::string prompt_hash;
+  std::string agent_id;   ///< If the transcript gives it,
+  std::string agent_path; ///< or this in its place.
+  bool background = false;
+  bool answered = false;
+  bool failed = false;
+};
+
+/// By the call's id.
+using Spawns = std::map<std::string, Spawn, std::less<>>;
+
+struct Opening {
+  bool over = false; ///< Whether later entries can add nothing.
+  std::optional<std::int64_t> time;
+  std::string prompt_hash;
+
+  /// A fork repeats its parent's history in the lines from this one on, counted from 0,
+  std::optional<std::int64_t> replay_begin;
+  /// and before this one. Without it, the replay has not been seen to end.
+  std::optional<std::int64_t> replay_end;
+  std::optional<std::int64_t> first_own_ordinal;
+  std::optional<std::int64_t> forked_at;
+  bool replays_turns = false;
+
+  [[nodiscard]] bool is_replaying() const { return replay_begin && !replay_end; }
+  [[nodiscard]] bool replays(std::uint64_t line) const;
+};
+
+/// Ties a call to the sub-agent whose first message is its prompt. Empty for a blank text.
+std::string prompt_hash(std::string_view prompt);
+
+/// Adds the spawn with this id, unless there is one. Returns null then.
+Spawn* add_spawn(Spawns& spawns, std::string_view call_id, io::Json entry);
+
+/// Where a line stands among the sub-agents that Claude Code 1.0 wrote into their parent's file.
+struct SidechainLine {
+  std::string uuid;
+  std::string parent;
+  std::string agent_id;
+
+  static bool may_be(std::string_view line);
+  static std::optional<SidechainLine> of(io::Json entry);
+};
+
+/// The id of the model's response that `entry` is part of, if its harness tells.
+std::string_view response_of(io::Json entry);
+
+void read_claude_code_spawns(io::Json entry, Spawns& spawns);
+void read_claude_code_opening(io::Json entry, Opening& opening);
+void read_codex_spawns(io::Json entry, Spawns& spawns);
+void read_codex_opening(io::Json entry, std::int64_t line, Opening& opening);
+
+} // namespace annals::transcript
