@@ -23,4 +23,5 @@ find logs -type f -exec sed -i "s|@REPO@|$scratch/widget|g; s|@TOKEN@|ghp_$(rand
 show history ingest --into widget logs
 show history list --repo widget
 show history export --repo widget 5d1c0de0
+show stream agents --repo widget --session 5d1c0de0
 show history secrets --repo widget

@@ -14,19 +14,21 @@
 namespace annals::corpus {
 namespace {
 
-Thread thread_of(const store::StoredRecord& record) {
+Thread thread_of(const store::StoredRecord& record, bool described) {
   const store::RecordInfo& info = record.info;
   Thread thread{.target = {record.path},
                 .place = "/" + info.labels["source_path"],
                 .harness = info.harness,
                 .session_id = info.session_id,
                 .agent_id = info.agent_id,
-                .outline = {.started_at = info.started_at,
-                            .ended_at = info.ended_at,
-                            .title = info.labels["title"],
-                            .title_source = static_cast<transcript::Outline::TitleSource>(info.title_rank),
-                            .lineage = info.labels.all()},
                 .lines = info.lines};
+  if (described) {
+    thread.outline = {.started_at = info.started_at,
+                      .ended_at = info.ended_at,
+                      .title = info.labels["title"],
+                      .title_source = static_cast<transcript::Outline::TitleSource>(info.title_rank),
+                      .lineage = info.labels.all()};
+  }
   if (!transcript::has_transcript_name(thread.place.native())) { // An import from abcd has lost its place.
     thread.place = "/" / transcript::usual_place({info.session_id, info.agent_id});
   }
@@ -41,9 +43,10 @@ Shelf stored_shelf(const ShelfChoice& choice) {
     throw Error("no-such-target", fmt::format("session {} has been forgotten", session.id));
   }
   Shelf shelf{.root = "/", .store = store, .session_id = session.id, .unreadable = contents.damage};
+  shelf.threads.reserve(contents.records.size());
   for (const store::StoredRecord& record : contents.records) {
     if (record.info.is_transcript()) {
-      shelf.threads.push_back(thread_of(record));
+      shelf.threads.push_back(thread_of(record, !choice.session.empty()));
     }
   }
   return shelf;

@@ -16,7 +16,7 @@ struct Thread {
   std::string harness;
   std::string session_id;
   std::string agent_id;
-  transcript::Outline outline;
+  transcript::Outline outline;        ///< On a shelf that has one session only.
   std::optional<std::uint64_t> lines; ///< Of a record only.
   fs::path directory;                 ///< Of a file only: where its session began.
 };

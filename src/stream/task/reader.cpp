@@ -30,7 +30,7 @@ void parse_strictly(const corpus::Thread& thread, bool for_log, ParsedThread& pa
 
 TaskReader::TaskReader(corpus::Shelf all, unsigned workers) : shelf(std::move(all)), workers_(workers) {
   std::erase_if(shelf.threads, [](const corpus::Thread& thread) {
-    return transcript::is_compactor(transcript::identity_in_layout(thread.place).agent_id);
+    return transcript::is_compactor(io::after(thread.place.filename().native(), "agent-"));
   });
 }
 
