@@ -82,6 +82,13 @@ public:
   /// Prints the next page, or under -f all there are.
   void look() {
     const auto source = open(arguments_, console_);
+    std::error_code ignored;
+    // What was typed may come to fit another session too.
+    arguments_.scope = source->event_log_scope;
+    if (std::string& session = arguments_.shelf.given.session;
+        !fs::is_regular_file(session, ignored) && !source->shelf.session_id.empty()) {
+      session = source->shelf.session_id;
+    }
     const stream::Names names = source->names(arguments_.name);
     const stream::Query query = stream::resolve(arguments_.name, names);
     if (!query.known && !looked_) {
@@ -150,7 +157,7 @@ private:
     report_skipped(shelf, console_);
   }
 
-  const Arguments& arguments_;
+  Arguments arguments_;
   Console& console_;
   EntryPrinter printer_;
   std::size_t limit_;

@@ -76,6 +76,7 @@ void print_explanation(const stream::TaskLog& log, const Console& console) {
                                          inert(stream::default_filter_of(participants))));
   summary.add_line("Tools shown", joined(log.tools()));
   std::vector<std::string> candidates;
+  candidates.reserve(report.selection.candidates.size());
   for (const auto& [path, reason] : report.selection.candidates) {
     candidates.push_back(fmt::format("{}  {}", path, name_of(reason)));
   }

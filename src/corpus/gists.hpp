@@ -11,8 +11,12 @@ std::optional<transcript::Gist> noted_gist(const store::Store& store, const io::
 /// The note that makes the catalog keep `gist`.
 store::Note note_of(const transcript::Gist& gist);
 
-/// A gist for each of the shelf's threads, which is empty unless the thread is among `indices`. A record's comes from
-/// the catalog; what that lacks is read, and added to it unless a writer is at work.
+/// For each of the shelf's threads, what `derive` makes of its text; empty unless the thread is among `indices`. For a
+/// record it comes from the catalog's `table`; what that lacks is derived, and added to it unless a writer is at work.
+std::vector<std::string> notes_of(Shelf& shelf, const std::vector<std::size_t>& indices, unsigned workers,
+                                  const std::string& table, const std::function<std::string(io::ByteSource&)>& derive);
+
+/// As `notes_of`, for gists.
 std::vector<transcript::Gist> gists_of(Shelf& shelf, const std::vector<std::size_t>& indices, unsigned workers);
 
 } // namespace annals::corpus

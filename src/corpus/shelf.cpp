@@ -14,6 +14,11 @@
 namespace annals::corpus {
 namespace {
 
+void sort_by_path(Shelf& shelf) {
+  std::ranges::sort(shelf.threads, {},
+                    [](const Thread& thread) -> const std::string& { return thread.target.path.native(); });
+}
+
 Thread thread_of(const store::StoredRecord& record, bool described) {
   const store::RecordInfo& info = record.info;
   Thread thread{.target = {record.path},
@@ -35,6 +40,21 @@ Thread thread_of(const store::StoredRecord& record, bool described) {
   return thread;
 }
 
+/// A thread that was stored before its ancestors is filed under the highest one that it named.
+void add_descendants(Shelf& shelf, const store::Store& store) {
+  std::set<std::string> seen{"", shelf.session_id};
+  for (std::size_t index = 0; index < shelf.threads.size(); ++index) {
+    const std::string ancestor = shelf.threads[index].agent_id;
+    store::Contents more = seen.insert(ancestor).second ? store.session(ancestor) : store::Contents();
+    shelf.unreadable.merge(more.damage);
+    for (const store::StoredRecord& record : more.records) {
+      if (record.info.is_transcript() && !record.info.agent_id.empty()) {
+        shelf.threads.emplace_back(thread_of(record, true)).outline.add_lineage("parent_agent_id", ancestor);
+      }
+    }
+  }
+}
+
 Shelf stored_shelf(const ShelfChoice& choice) {
   const store::Store store = chosen_store(choice.store);
   const Session session = choice.session.empty() ? Session() : session_of(store, choice.session);
@@ -48,6 +68,10 @@ Shelf stored_shelf(const ShelfChoice& choice) {
     if (record.info.is_transcript()) {
       shelf.threads.push_back(thread_of(record, !choice.session.empty()));
     }
+  }
+  if (!choice.session.empty()) {
+    add_descendants(shelf, store);
+    sort_by_path(shelf);
   }
   return shelf;
 }
@@ -139,7 +163,7 @@ Shelf shelf_around(const std::string& name) {
   }
   std::erase_if(shelf.threads, [&](const Thread& thread) { return thread.place == named.place; });
   shelf.threads.push_back(std::move(named));
-  std::ranges::sort(shelf.threads, {}, [](const Thread& thread) { return thread.target.path.native(); });
+  sort_by_path(shelf);
   return shelf;
 }
 
@@ -172,8 +196,7 @@ Shelf shelf_below(const fs::path& folder, std::size_t depth) {
       shelf.threads.push_back(file_at(path));
     }
   }
-  std::ranges::sort(shelf.threads, {},
-                    [](const Thread& thread) -> const std::string& { return thread.target.path.native(); });
+  sort_by_path(shelf);
   return shelf;
 }
 

@@ -55,11 +55,15 @@ void visit_spawn(Part& spawn, const Visit& visit) {
   visit("time", spawn.time);
   visit("type", spawn.type);
   visit("name", spawn.name);
+  visit("nickname", spawn.nickname);
+  visit("hinted_id", spawn.hinted_id);
+  visit("answered_at", spawn.answered_at);
   visit("description", spawn.description);
   visit("prompt_hash", spawn.prompt_hash);
   visit("agent_id", spawn.agent_id);
   visit("agent_path", spawn.agent_path);
   visit("background", spawn.background);
+  visit("resumes", spawn.resumes);
   visit("answered", spawn.answered);
   visit("failed", spawn.failed);
 }
@@ -77,6 +81,7 @@ void visit_gist(Part& gist, const Visit& visit) {
   visit("replay_end", gist.opening.replay_end);
   visit("first_own_ordinal", gist.opening.first_own_ordinal);
   visit("forked_at", gist.opening.forked_at);
+  visit("fork_line", gist.opening.fork_line);
   visit("replays_turns", gist.opening.replays_turns);
 }
 

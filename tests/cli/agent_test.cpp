@@ -104,6 +104,67 @@ TEST_CASE("sidechains inside the parent's file are told apart by their ancestry"
   CHECK(rest.json["unreadable"].count() == 1);
 }
 
+TEST_CASE("a sidechain goes on after compaction, begins even with a damaged line, and is found far into a record") {
+  const Session box;
+  const auto side = [](int second, const std::string& text, const std::string& members) {
+    return replaced(said(voice(), second, text), R"("isSidechain":false)",
+                    R"("data":{"isSidechain":false},"isSidechain":true,)" + members);
+  };
+  const std::string filler = repeated(said(voice(), 2, std::string(900, 'x')), 1500);
+  const std::string cut = side(5, "cut", R"("parentUuid":null)");
+  const std::string lines = side(1, "one", R"("parentUuid":null)") + filler +
+                            side(3, "compacted", R"("parentUuid":null,"logicalParentUuid":"assistant.s-a.1")") +
+                            filler + cut.substr(0, cut.size() - 9) + "\n" +
+                            side(6, "two", R"("parentUuid":"assistant.s-a.5")");
+  box.put("s-a.jsonl", lines);
+  write_file(box.logs / "projects/-p/copy/s-a.jsonl", repeated(said(voice(), 9, std::string(9000, 'x')), 500));
+  const Result page = box.stream("agent general-purpose");
+  CHECK(texts_in(page) == Strings{"general-purpose-1: one", "general-purpose-1: compacted", "general-purpose-2: two"});
+  CHECK(page.json["unreadable"].count() == 1);
+  CHECK(texts_in(box.stream("agent general-purpose-2")) == Strings{"general-purpose-2: two"});
+}
+
+TEST_CASE("a failed call, a resuming call and an id in prose start no sub-agent") {
+  const Session box;
+  box.put("s-a.jsonl",
+          voice().step(0, "Task", of_type("explorer", R"(,"prompt":"go")"), R"("no such type","is_error":true)") +
+              voice().step(2, "Task", of_type("Explore", R"(,"prompt":"go")"), R"("it is { agentId: string }")") +
+              voice().step(10, "Task", of_type("Plan"), R"("agentId: p-1_x to resume")") +
+              voice().line("assistant", 20, call_block("open", "Task", of_type("Plan", R"(,"resume":"p-1_x")"))));
+  box.put_agent("e", said(voice("e"), 2, "go", "user"));
+  box.put_agent("p-1_x", said(voice("p-1_x"), 10, "planned"));
+  const Result tree = box.stream("agents");
+  CHECK(tree.column("agents", "branch") == Strings{"Explore-1", "Plan-1"});
+  CHECK(tree.column("agents", "agent_id") == Strings{"e", "p-1_x"});
+}
+
+TEST_CASE("a Codex thread that was stored before its ancestors is found under them") {
+  const Session box;
+  const std::string open = codex_spawn(1, R"({"agent_type":"worker"})", "");
+  const std::string fork = R"(,"forked_from_id":"child")";
+  for (const auto& [name, lines] : std::vector<std::pair<std::string, std::string>>{
+           {"top", codex_header(box, 0, "top") + open.substr(0, open.find('\n') + 1) +
+                       codex_spawn(40, "{}", R"({"agent_id":"soon","nickname":"Ada"})")},
+           {"grand", codex_header(box, 20, "grand", "child", R"("agent_nickname":"Bob")", fork) + "{damaged header\n" +
+                         codex_said(20, "replayed") + codex_said(25, "nested")},
+           {"child", codex_header(box, 10, "child", "top", R"("agent_role":"worker")") + codex_said(11, "own")}}) {
+    write_file(box.logs / (name + ".jsonl"), lines);
+    box.must("annals ingest --into widget logs/" + name + ".jsonl");
+  }
+  CHECK(box.stream("agents", "top").column("agents", "branch") ==
+        Strings{"bg.worker-1", "bg.worker-1.bg.Bob-1", "bg.Ada-1"});
+  CHECK(texts_in(box.stream("agent worker", "top")) == Strings{"bg.worker-1: own", "bg.worker-1.bg.Bob-1: nested"});
+}
+
+TEST_CASE("a raw session's roster is that of the checkout it ran in") {
+  const Session box;
+  fs::create_directories(box.repo / "sub");
+  box.put("s-a.jsonl", claude({.session = "s-a", .cwd = box.repo / "sub"}));
+  write_file(box.repo / ".claude/agents/a.md", "---\n\"name\": >-\n  folded\n---\n");
+  CHECK(box.shell("annals stream agents --json --from logs --session s-a").json["never_ran"].strings() ==
+        Strings{"folded"});
+}
+
 TEST_CASE("a missing or broken sidecar costs the name at most") {
   const Session box;
   const std::string sidecar = GENERATE("", "{oops", "[]", R"({"agentType":7})", R"({"parentAgentId":"x"})");

@@ -94,6 +94,15 @@ TEST_CASE("an event log's unreadable rows are counted, and the cursor passes the
   CHECK(contains(bad.err, "no cursor"));
 }
 
+TEST_CASE("a tree has the ancestors that wrote nothing themselves") {
+  EventLog log;
+  log.add("sub.cluster/x", "one");
+  log.add("a.", "two");
+  const Result tree = log.stream("agents --json");
+  CHECK(tree.column("agents", "name") == Strings{"cluster", "x", "a"});
+  CHECK(tree.column("agents", "turns") == Strings{"0", "1", "1"});
+}
+
 TEST_CASE("a scan of labels that is cut short takes any name for known, and loses no turns") {
   EventLog log;
   log.add("bg.zebra-1", "last of all");

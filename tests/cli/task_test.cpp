@@ -70,6 +70,45 @@ TEST_CASE("reading a task ties no work to it") {
   CHECK(contains(log.out, "only read"));
 }
 
+TEST_CASE("the owner's work counts in a file where it only read, once another has started the task") {
+  const Board board;
+  board.put("s-l.jsonl", Speaker{"s-l", "lead"}.board(0, "task_start", task_a));
+  board.put("s-a.jsonl", tom.board(2, "task_get", task_a, "board_action") + tom.bash(5, "owner's"));
+  board.put("s-a/subagents/agent-work.jsonl", helper.bash(6, "not selected"));
+  board.put("s-b.jsonl", Speaker{"s-b", "ann"}.board(7, "task_get", task_a, "board_action") +
+                             Speaker{"s-b", "ann"}.bash(9, "reader's"));
+  const Log log = board.both(task_file(board, R"(,"owner":"tom","workIntervals":[{"startedAt":")" + at(0) + "\"}]"));
+  CHECK(log.calls() == Strings{"task_start", "task_get", "owner's", "task_get"});
+  CHECK(log.parsed() == Strings{"s-a direct", "s-b direct", "s-l direct"});
+}
+
+TEST_CASE("a call without a link still ends the work") {
+  const Board board;
+  board.put("s-a.jsonl", tom.board(0, "task_start", task_a) + tom.bash(5, "work") +
+                             tom.board(20, "task_complete", task_a, "") + tom.bash(500, "later"));
+  CHECK(board.both(task_a).calls() == Strings{"task_start", "work"});
+  CHECK(board.both(task_a).json["task"]["status"].string() == "completed");
+}
+
+TEST_CASE("of a response that was written twice, the last writing shows, whichever has the link") {
+  const Board board;
+  const auto writing = [](int second, const std::string& command) {
+    return tom.line("assistant", second, call_block("c", "Bash", R"({"command":")" + command + "\"}"),
+                    R"(,"requestId":"r","boardTaskLinks":[)" + link_to(task_a, "execution", "") + "]");
+  };
+  board.put("s-a.jsonl", writing(0, "part") + writing(1, "whole") + tom.line("user", 2, result_block("c")));
+  const Log log = board.both(task_a);
+  CHECK(log.calls() == Strings{"whole"});
+  CHECK(log.only("segments", "end") == at(2));
+}
+
+TEST_CASE("a display id that a link calls canonical is still the display id") {
+  const Board board;
+  board.put("s-a.jsonl",
+            tom.bash(0, "usual", task_a) + replaced(tom.bash(2, "odd", "7be01a55"), "display", "canonical"));
+  CHECK(board.both(GENERATE(std::string(task_a), "7be01a55")).calls() == Strings{"usual", "odd"});
+}
+
 TEST_CASE("with links, a file that only has board calls on the task is not parsed") {
   const Board board;
   board.put("s-a.jsonl", tom.bash(0, "linked", task_a));

@@ -128,7 +128,41 @@ TEST_CASE("a team's sessions share the ids of Claude Code's own list") {
   const Speaker ann{"s-b", "ann"};
   team.put("s-a.jsonl", tom.step(0, "TaskCreate", "{}", R"("Task #3 created")"));
   team.put("s-b.jsonl", ann.step(2, "TaskUpdate", R"({"taskId":"3","status":"in_progress"})") + ann.bash(4, "work"));
-  CHECK(team.log("3").calls() == Strings{"TaskCreate", "TaskUpdate", "work"});
+  team.put("s-c.jsonl", Speaker{"s-c"}.step(3, "TaskUpdate", R"({"taskId":"3","status":"completed"})"));
+  const Strings whole{"TaskCreate", "TaskUpdate", "work"};
+  CHECK(team.log("3").calls() == whole);
+  CHECK(team.both("3 --team red --home logs").calls() == whole);
+
+  team.must(R"(rm -r logs/teams logs/tasks stores; sed -i 's/^{/{"teamName":"red",/' logs/projects/-p/s-[ab].jsonl)");
+  CHECK(team.both("3 --team red").calls() == whole);
+}
+
+TEST_CASE("a link whose id is none of the team's tasks goes by its ref") {
+  const Team team;
+  team.file_task("b.json", R"({"id":"other"})");
+  const auto linked = [](int second, const std::string& id) {
+    return replaced(tom.bash(second, id, "7be01a55"), R"("refKind")", R"("canonicalId":")" + id + R"(","refKind")");
+  };
+  team.put("s-a.jsonl", linked(0, "stale") + linked(2, "other"));
+  CHECK(team.log().calls() == Strings{"stale"});
+}
+
+TEST_CASE("a damaged file that a team can do without is named and skipped") {
+  const Team team;
+  write_file(team.logs / "teams/red/members.meta.json", "{");
+  write_file(team.logs / "teams/red/opencode-task-log-attribution.json", "{");
+  const Log log = team.with_runtime(run(5));
+  CHECK(log.calls() == Strings{"5"});
+  CHECK((contains(log.err, "members.meta.json") && contains(log.err, "attribution.json")));
+}
+
+TEST_CASE("without a task file, the transcripts' calls give a runtime log its windows") {
+  const Team team(R"("leadSessionId":"s-a","members":[{"name":"mira","providerId":"opencode"}])");
+  fs::remove(team.logs / "tasks/red/a.json");
+  team.put("s-a.jsonl", tom.step(0, "task_set_owner", R"({"owner":"mira","taskId":"7be01a55"})") +
+                            tom.board(2, "task_start", task_a, "") + tom.board(50, "task_complete", task_a, ""));
+  CHECK(team.with_runtime(run(20) + run(100)).calls() ==
+        Strings{"task_set_owner", "task_start", "task_complete", "20"});
 }
 
 TEST_CASE("a runtime log's markers bound a task's work") {

@@ -12,17 +12,21 @@ using transcript::EventLog;
 
 constexpr std::size_t max_labels = 500;
 
-/// A label's last part, with its launch prefix; and what precedes that.
-Branch branch_of(const std::string& label) {
-  Branch branch{label};
-  for (std::size_t at = 0; at < label.size();) {
-    const auto [launch, instance] = split_label(std::string_view(label).substr(at));
-    branch.parent_label = label.substr(0, at == 0 ? 0 : at - 1);
-    branch.name = branch.type = without_instance_suffix(instance);
-    branch.background = launch == "bg.";
-    at += launch.size() + instance.size() + 1;
+/// The branch with `label`, after its ancestors, which need have no rows of their own.
+std::vector<Branch> descent_of(std::string_view label) {
+  std::vector<Branch> descent;
+  for (std::size_t at = 0; at < label.size(); ++at) {
+    const auto [launch, instance] = split_label(label.substr(at));
+    const std::string name(without_instance_suffix(instance));
+    at += launch.size() + instance.size();
+    descent.push_back({.label = std::string(label.substr(0, at + 1 == label.size() ? at + 1 : at)),
+                       .parent_label = descent.empty() ? "" : descent.back().label,
+                       .name = name,
+                       .type = name,
+                       .background = launch == "bg.",
+                       .in_log = false});
   }
-  return branch;
+  return descent;
 }
 
 class EventLogSource final : public AgentSource {
@@ -39,6 +43,7 @@ public:
       corpus::refuse_ambiguous("session " + scope.session_id, owners);
     }
     shelf.session_id = scope.session_id;
+    event_log_scope = log_.matches().front();
   }
 
   Names names(std::string_view name) override {
@@ -86,12 +91,15 @@ public:
   }
 
   std::vector<Branch> branches() override {
-    std::set<std::string, std::less<>> seen;
+    std::map<std::string, std::size_t, std::less<>> places;
     std::vector<Branch> all;
     log_.rows(0, [&](const EventLog::Row& row) {
-      if (!seen.contains(row.branch)) {
-        all.push_back(branch_of(*seen.emplace(row.branch).first));
+      for (const Branch& branch : places.contains(row.branch) ? std::vector<Branch>() : descent_of(row.branch)) {
+        if (places.try_emplace(branch.label, all.size()).second) {
+          all.push_back(branch);
+        }
       }
+      all[places.at(std::string(row.branch))].in_log = true;
       return true;
     });
     return all;

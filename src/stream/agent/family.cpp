@@ -1,6 +1,7 @@
 #include "stream/agent/family.hpp"
 
 #include <algorithm>
+#include <deque>
 
 namespace annals::stream {
 namespace {
@@ -49,28 +50,32 @@ std::vector<Call> calls_of(const std::vector<Caller>& callers) {
   return calls;
 }
 
-/// Gives each member without a call the earliest free one that has its key.
+/// Gives each member without a call the earliest free one that has its key. `members` are in the order they began.
 template <typename CallKey, typename MemberKey>
 void pair_up(std::vector<Member>& members, std::vector<Call>& calls, const CallKey& call_key,
              const MemberKey& member_key) {
-  std::multimap<std::string, Call*> free;
+  std::map<std::string, std::deque<Call*>> free;
   for (Call& call : calls) {
     if (const std::string key(call_key(call)); !key.empty() && !call.taken) {
-      free.emplace(key, &call);
+      free[key].push_back(&call);
     }
   }
   for (Member& member : members) {
-    const std::string key = member_key(member);
-    if (const auto found = free.lower_bound(key);
-        member.call == nullptr && found != free.end() && found->first == key) {
-      member.call = found->second;
-      found->second->taken = true;
-      free.erase(found);
+    std::deque<Call*>& rivals = free[member.call == nullptr ? member_key(member) : ""];
+    // A call that failed and was tried again has started nothing.
+    while (rivals.size() > 1 && rivals.front()->spawn->failed &&
+           rivals.front()->spawn->answered_at <= member.child->opening.time) {
+      rivals.pop_front();
+    }
+    if (!rivals.empty()) {
+      member.call = rivals.front();
+      rivals.front()->taken = true;
+      rivals.pop_front();
     }
   }
 }
 
-std::vector<Member> members_of(const std::vector<Child>& children, std::vector<Call>& calls) {
+std::vector<Member> members_of(const std::vector<Child>& children, std::vector<Call>& calls, bool threads_run_apart) {
   std::vector<Member> members;
   std::set<std::string_view> ids;
   for (const Child& child : children) {
@@ -78,16 +83,28 @@ std::vector<Member> members_of(const std::vector<Child>& children, std::vector<C
     ids.insert(child.agent_id);
   }
   std::ranges::sort(members, {}, &Member::order);
-  pair_up(members, calls, std::mem_fn(&Call::id), [](const Member& member) { return member.stated("tool_use_id"); });
-  pair_up(
-      members, calls, [](const Call& call) { return call.spawn->agent_id; },
-      [](const Member& member) { return member.child->agent_id; });
-  pair_up(
-      members, calls, [](const Call& call) { return call.spawn->agent_path; },
-      [](const Member& member) { return member.stated("agent_path"); });
+  const auto of_call = [](std::string Spawn::* field) {
+    return [field](const Call& call) { return call.spawn->*field; };
+  };
+  const auto stated = [](std::string_view field) {
+    return [field](const Member& member) { return member.stated(field); };
+  };
+  const auto agent_id = [](const Member& member) { return member.child->agent_id; };
+  pair_up(members, calls, std::mem_fn(&Call::id), stated("tool_use_id"));
+  pair_up(members, calls, [](const Call& call) { return call.spawn->resumes ? "" : call.spawn->agent_id; }, agent_id);
+  pair_up(members, calls, of_call(&Spawn::agent_path), stated("agent_path"));
+  pair_up(members, calls, of_call(&Spawn::hinted_id), agent_id);
+  pair_up(members, calls, of_call(&Spawn::agent_id), agent_id);
   pair_up(
       members, calls, [](const Call& call) { return call.spawn->agent_id.empty() ? call.spawn->prompt_hash : ""; },
       [](const Member& member) { return member.child->opening.prompt_hash; });
+  // A thread's file may be there before the answer that names it.
+  pair_up(
+      members, calls,
+      [&](const Call& call) {
+        return threads_run_apart && !call.spawn->answered ? std::string(call.caller) + "/" : "";
+      },
+      [](const Member& member) { return member.stated("parent_agent_id") + "/"; });
   for (const Call& call : calls) {
     // A call that resumes a sub-agent starts no other.
     if (!call.taken && !call.spawn->failed &&
@@ -112,7 +129,7 @@ Branch branch_of(const Member& member, bool threads_run_apart) {
                          child->outline.title != member.stated("agent_path");
   Branch branch{.agent_id = child != nullptr ? child->agent_id : spawn.agent_id,
                 .type = first_of({member.stated("agent_type"), spawn.type}),
-                .nickname = first_of({member.stated("agent_nickname"), spawn.name}),
+                .nickname = first_of({member.stated("agent_nickname"), spawn.nickname, spawn.name}),
                 .description = first_of({described ? child->outline.title : "", spawn.description}),
                 .workflow_id = member.stated("workflow_id"),
                 .background = spawn.background || threads_run_apart,
@@ -154,7 +171,7 @@ void nest(std::vector<Branch>& branches, const std::vector<std::string>& parent_
 
 Family family_of(const std::vector<Child>& children, const std::vector<Caller>& callers, bool threads_run_apart) {
   std::vector<Call> calls = calls_of(callers);
-  const std::vector<Member> members = members_of(children, calls);
+  const std::vector<Member> members = members_of(children, calls, threads_run_apart);
   Family family;
   std::vector<std::string> parent_ids;
   std::map<std::string, std::size_t> started;

@@ -1,49 +1,80 @@
 #include "stream/agent/sidechains.hpp"
 
-#include "io/lines.hpp"
+#include "io/json_writer.hpp"
 
 namespace annals::stream {
+namespace {
 
-Sidechains Sidechains::in(io::ByteSource& text) {
-  Sidechains found;
-  std::map<std::string, std::size_t> by_uuid;
-  std::map<std::string, std::size_t> by_agent;
+using transcript::SidechainLine;
+
+class Sorter {
+public:
+  /// `entry` is absent if the line is damaged.
+  void add(const SidechainLine& place, io::Json entry, std::uint64_t number) {
+    const std::size_t fresh = chains.size();
+    latest_ = place.is_first ? fresh : latest_;
+    if (!place.agent_id.empty()) {
+      latest_ = by_agent_.try_emplace(place.agent_id, fresh).first->second;
+    } else if (const auto parent = by_uuid_.find(place.parent); !place.parent.empty() && parent != by_uuid_.end()) {
+      latest_ = parent->second;
+    }
+    if (latest_ == fresh) {
+      const std::string& id = place.agent_id.empty() ? place.uuid : place.agent_id;
+      chains.push_back({id.empty() || by_uuid_.contains(id) ? "line-" + std::to_string(number + 1) : id});
+    }
+    Sidechain& chain = chains[latest_];
+    if (!chain.gist.opening.over) {
+      transcript::read_opening(entry, number, chain.gist.opening);
+    }
+    transcript::read_spawns(entry, chain.gist.spawns);
+    chain.lines.push_back(number);
+    by_uuid_[place.uuid] = latest_;
+  }
+
+  std::vector<Sidechain> chains;
+
+private:
+  std::size_t latest_ = 0;
+  std::map<std::string, std::size_t> by_uuid_;
+  std::map<std::string, std::size_t> by_agent_;
+};
+
+std::string note_on(io::ByteSource& text) {
+  Sorter sorter;
   io::JsonParser parser;
   io::LineBlocks blocks(text);
   std::uint64_t number = 0;
   for (std::string_view line = blocks.next_line(); !line.empty(); line = blocks.next_line(), ++number) {
-    if (!transcript::SidechainLine::may_be(line)) {
+    if (!SidechainLine::may_be(line)) {
       continue;
     }
     const io::Json entry = parser.parse(line);
-    const std::optional<transcript::SidechainLine> place = transcript::SidechainLine::of(entry);
-    const std::size_t fresh = found.children.size();
-    const std::size_t latest = found.lines.empty() ? fresh : found.lines.rbegin()->second;
-    if (!place) {
-      if (!entry && latest != fresh && line.ends_with('\n')) {
-        found.lines.emplace(number, latest);
-      }
-      continue;
+    if (const std::optional<SidechainLine> place = SidechainLine::of(entry)) {
+      sorter.add(*place, entry, number);
+    } else if (!entry && line.ends_with('\n')) {
+      sorter.add(SidechainLine::of_damaged(line), entry, number);
     }
-    std::size_t child = place->parent.empty() && !place->uuid.empty() ? fresh : latest;
-    if (!place->agent_id.empty()) {
-      child = by_agent.try_emplace(place->agent_id, fresh).first->second;
-    } else if (const auto parent = by_uuid.find(place->parent); !place->parent.empty() && parent != by_uuid.end()) {
-      child = parent->second;
-    }
-    if (child == fresh) {
-      const std::string& id = place->agent_id.empty() ? place->uuid : place->agent_id;
-      found.children.push_back({id.empty() || by_uuid.contains(id) ? "line-" + std::to_string(number + 1) : id});
-      found.spawns.emplace_back();
-    }
-    if (transcript::Opening& opening = found.children[child].opening; !opening.over) {
-      transcript::read_opening(entry, number, opening);
-    }
-    transcript::read_spawns(entry, found.spawns[child]);
-    by_uuid[place->uuid] = child;
-    found.lines.emplace(number, child);
   }
-  return found;
+  io::JsonWriter json;
+  json.objects(sorter.chains, [&](const Sidechain& chain) {
+    json.field("id", chain.id).field("gist", chain.gist.to_json()).field("lines", chain.lines);
+  });
+  return json.text();
+}
+
+} // namespace
+
+std::vector<Sidechain> sidechains_in(corpus::Shelf& shelf, std::size_t thread) {
+  const std::string table = "sidechains_" + std::to_string(transcript::Gist::version);
+  io::JsonParser parser;
+  std::vector<Sidechain> chains;
+  for (const io::Json noted : parser.parse(corpus::notes_of(shelf, {thread}, 1, table, note_on)[thread]).items()) {
+    chains.push_back({std::string(noted["id"].string()), transcript::Gist::from_json(noted["gist"].string())});
+    for (const io::Json line : noted["lines"].items()) {
+      chains.back().lines.push_back(line.count());
+    }
+  }
+  return chains;
 }
 
 } // namespace annals::stream

@@ -58,6 +58,7 @@ public:
 
   /// Has the session's id, and whatever a person should be told. It has no threads if the source is an event log.
   corpus::Shelf shelf;
+  transcript::EventLogScope event_log_scope;
 };
 
 /// Both throw Error, "no-such-target" or "ambiguous-target" among others.

@@ -20,6 +20,8 @@ std::pair<std::uint64_t, std::uint64_t> start_for(const corpus::Transcript& tran
   return {offset, offset == 0 ? 0 : position.lines - 1};
 }
 
+using Visit = std::function<bool(const Strand::Line&)>;
+
 /// Null for a line that is not the strand's.
 const std::string* label_of(const Strand& strand, std::uint64_t number) {
   if (!strand.label.empty()) {
@@ -29,15 +31,15 @@ const std::string* label_of(const Strand& strand, std::uint64_t number) {
   return found == strand.sidechain_labels.end() ? nullptr : &found->second;
 }
 
-/// Returns a notice, or nothing.
-std::string read_lines(const Strand& strand, const corpus::Transcript& transcript, Position from,
-                       const std::function<bool(const Strand::Line&)>& visit) {
+/// Reads the lines after `from` and before line `end`. Unless all goes well, returns a notice, which is empty if
+/// `visit` wants no more.
+std::optional<std::string> read_lines(const Strand& strand, const corpus::Transcript& transcript, Position from,
+                                      std::uint64_t end, const Visit& visit) {
   constexpr std::size_t block_bytes = std::size_t{32} << 10;
   thread_local corpus::EntryParser parser;
   auto [offset, number] = start_for(transcript, from);
   io::LineBlocks lines(transcript.text(), offset, io::to_the_end, block_bytes);
-  for (std::string_view text = lines.next_line(); !text.empty();
-       offset += text.size(), ++number, text = lines.next_line()) {
+  for (std::string_view text; number < end && !(text = lines.next_line()).empty(); offset += text.size(), ++number) {
     const std::string* label = number < from.lines ? nullptr : label_of(strand, number);
     // The lines of a damaged frame read as blank.
     if (label == nullptr || (io::trimmed(io::without_bom(text)).empty() && transcript.damage().empty())) {
@@ -47,17 +49,31 @@ std::string read_lines(const Strand& strand, const corpus::Transcript& transcrip
     if (!entry && !text.ends_with('\n')) {
       return "its last line is cut off, or still being written";
     }
-    if (!visit({*label,
-                text,
-                entry ? entry->json : io::Json(),
-                {number + 1, transcript.record() != nullptr ? 0 : offset}})) {
+    const Position after{number + 1, transcript.record() != nullptr ? 0 : offset};
+    if (!visit({*label, text, entry ? entry->json : io::Json(), after})) {
       return "";
     }
   }
   if (number < from.lines) {
     return "it has fewer lines than the cursor has passed";
   }
-  return strand.opening.is_replaying() ? "so far it only repeats its parent's history" : "";
+  return strand.opening.is_replaying() ? std::optional("so far it only repeats its parent's history") : std::nullopt;
+}
+
+/// A record can be entered at any line, so long stretches between sidechains are not unpacked.
+std::optional<std::string> read_sidechains(const Strand& strand, const corpus::Transcript& transcript, Position from,
+                                           const Visit& visit) {
+  const std::uint64_t long_stretch = transcript.record() != nullptr ? 1000 : io::to_the_end;
+  std::optional<std::string> notice;
+  for (auto line = strand.sidechain_labels.lower_bound(from.lines); !notice && line != strand.sidechain_labels.end();) {
+    from = transcript.record() != nullptr ? Position{line->first} : from;
+    std::uint64_t end = line->first;
+    for (; line != strand.sidechain_labels.end() && line->first - end < long_stretch; ++line) {
+      end = line->first + 1;
+    }
+    notice = read_lines(strand, transcript, from, end, visit);
+  }
+  return notice;
 }
 
 } // namespace
@@ -69,8 +85,11 @@ void Strand::read(corpus::Shelf& shelf, Position from, const std::function<bool(
   }
   corpus::for_each_thread(shelf, {thread}, 1, [&](std::size_t, unsigned) {
     const corpus::Transcript transcript(source.target);
-    if (const std::string notice = read_lines(*this, transcript, from, visit); !notice.empty()) {
-      shelf.notices.push_back(source.target.path.string() + ": " + notice);
+    const std::optional<std::string> notice = label.empty()
+                                                  ? read_sidechains(*this, transcript, from, visit)
+                                                  : read_lines(*this, transcript, from, io::to_the_end, visit);
+    if (notice && !notice->empty()) {
+      shelf.notices.push_back(source.target.path.string() + ": " + *notice);
     }
     transcript.throw_if_damaged();
   });

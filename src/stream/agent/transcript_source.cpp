@@ -2,6 +2,7 @@
 
 #include "corpus/gists.hpp"
 #include "repo/checkout.hpp"
+#include "stream/agent/family.hpp"
 #include "stream/agent/pager.hpp"
 #include "stream/agent/sidechains.hpp"
 #include "transcript/agents/declared.hpp"
@@ -15,11 +16,14 @@ namespace annals::stream {
 namespace {
 
 /// For each agent id, and for the main thread's empty one, the transcript that has got furthest.
-std::map<std::string, std::size_t> threads_by_agent(corpus::Shelf& shelf) {
+std::map<std::string, std::size_t> threads_by_agent(corpus::Shelf& shelf, const std::vector<transcript::Gist>& gists) {
+  const auto has_turns = [&](std::size_t index) {
+    return !shelf.threads[index].agent_id.empty() || gists[index].has_sidechains;
+  };
   const auto progress = [&](std::size_t index) {
     const corpus::Thread& thread = shelf.threads[index];
-    return thread.lines ? std::pair(thread.outline.ended_at, *thread.lines)
-                        : std::pair(std::optional<std::int64_t>(), io::FileStamp::at(thread.target.path).size);
+    return std::tuple(has_turns(index), thread.lines ? thread.outline.ended_at : std::nullopt,
+                      thread.lines ? *thread.lines : io::FileStamp::at(thread.target.path).size);
   };
   std::map<std::string, std::size_t> chosen;
   for (std::size_t index = 0; index < shelf.threads.size(); ++index) {
@@ -29,8 +33,9 @@ std::map<std::string, std::size_t> threads_by_agent(corpus::Shelf& shelf) {
       continue;
     }
     const std::size_t loser = progress(index) > progress(rival->second) ? std::exchange(rival->second, index) : index;
-    if (!agent.empty()) {
-      shelf.notices.push_back(fmt::format("sub-agent {} is also in {}, which has got no further and is left out", agent,
+    if (has_turns(loser)) {
+      shelf.notices.push_back(fmt::format("{} is also in {}, which has got no further and is left out",
+                                          agent.empty() ? "the main thread" : "sub-agent " + agent,
                                           shelf.threads[loser].target.path.string()));
     }
   }
@@ -41,12 +46,10 @@ class TranscriptSource final : public AgentSource {
 public:
   explicit TranscriptSource(const corpus::ShelfChoice& choice) : store_(choice.store) {
     shelf = corpus::shelf_of(choice);
-    threads_ = threads_by_agent(shelf);
     gists_ = corpus::gists_of(shelf, corpus::indices_below(shelf.threads.size()), choice.workers);
+    threads_ = threads_by_agent(shelf, gists_);
     if (const auto main = threads_.find(""); main != threads_.end() && gists_[main->second].has_sidechains) {
-      corpus::for_each_thread(shelf, {main->second}, 1, [&](std::size_t index, unsigned) {
-        sidechains_ = Sidechains::in(corpus::Transcript(shelf.threads[index].target).text());
-      });
+      sidechains_ = sidechains_in(shelf, main->second);
     }
     family_ = family_of(children(), callers(), is_codex());
   }
@@ -106,17 +109,20 @@ private:
         all.push_back({agent, shelf.threads[index].outline, gists_[index].opening});
       }
     }
-    std::ranges::copy_if(sidechains_.children, std::back_inserter(all),
-                         [&](const Child& child) { return !threads_.contains(child.agent_id); });
+    for (const Sidechain& chain : sidechains_) {
+      if (!threads_.contains(chain.id)) {
+        all.push_back({.agent_id = chain.id, .opening = chain.gist.opening});
+      }
+    }
     return all;
   }
 
   /// A sub-agent may repeat its parent's calls, so the older come first. A main thread's gist has its sidechains' too.
   [[nodiscard]] std::vector<Caller> callers() const {
     std::vector<Caller> all;
-    all.reserve(sidechains_.children.size() + shelf.threads.size());
-    for (std::size_t index = 0; index < sidechains_.children.size(); ++index) {
-      all.push_back({sidechains_.children[index].agent_id, &sidechains_.spawns[index]});
+    all.reserve(sidechains_.size() + shelf.threads.size());
+    for (const Sidechain& chain : sidechains_) {
+      all.push_back({chain.id, &chain.gist.spawns});
     }
     std::vector<std::size_t> threads = corpus::indices_below(shelf.threads.size());
     std::ranges::stable_sort(threads, {}, [&](std::size_t index) {
@@ -131,16 +137,22 @@ private:
     return all;
   }
 
-  /// The repository that is read or worked in, and for files the folder that the session ran in.
+  /// The folder that is read or worked in, for files the one that the session ran in, and their checkouts.
   [[nodiscard]] std::set<fs::path> projects() const {
     std::set<fs::path> folders;
     if (store_.key.empty()) {
-      const std::optional<repo::Checkout> checkout = repo::Checkout::holding(store_.repo);
-      folders.insert(checkout ? checkout->root : store_.repo);
+      folders.insert(store_.repo);
     }
     if (const auto main = threads_.find("");
         main != threads_.end() && shelf.threads[main->second].directory.is_absolute()) {
       folders.insert(shelf.threads[main->second].directory);
+    }
+    for (const fs::path& folder : std::set(folders)) {
+      try {
+        const std::optional<repo::Checkout> checkout = repo::Checkout::holding(folder);
+        folders.insert(checkout ? checkout->root : folder);
+      } catch (const Error&) { // NOLINT(bugprone-empty-catch): the roster only widens
+      }
     }
     return folders;
   }
@@ -160,9 +172,11 @@ private:
     }
     if (!inline_labels.empty()) {
       Strand& main = all.emplace_back(Strand{threads_.at("")});
-      for (const auto& [line, child] : sidechains_.lines) {
-        if (const auto label = inline_labels.find(sidechains_.children[child].agent_id); label != inline_labels.end()) {
-          main.sidechain_labels.emplace(line, label->second);
+      for (const Sidechain& chain : sidechains_) {
+        if (const auto label = inline_labels.find(chain.id); label != inline_labels.end()) {
+          for (const std::uint64_t line : chain.lines) {
+            main.sidechain_labels.emplace(line, label->second);
+          }
         }
       }
     }
@@ -172,7 +186,7 @@ private:
   StoreChoice store_;
   std::map<std::string, std::size_t> threads_;
   std::vector<transcript::Gist> gists_;
-  Sidechains sidechains_;
+  std::vector<Sidechain> sidechains_;
   Family family_;
 };
 

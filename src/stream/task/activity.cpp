@@ -24,8 +24,7 @@ const transcript::Call* attach_call(Activity& activity) {
     activity.call_place = result->call;
     activity.result = result->task.get();
   } else if (call != message.calls.end()) {
-    activity.call_place = {static_cast<std::size_t>(&message - activity.thread->messages.data()),
-                           static_cast<std::size_t>(call - message.calls.begin())};
+    activity.call_place = call->last_writing;
   }
   return call_at(*activity.thread, activity.call_place);
 }

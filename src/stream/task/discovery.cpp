@@ -45,16 +45,24 @@ fs::path project_with_known_session(const transcript::Team& team) {
   return {};
 }
 
+std::string session_of(const corpus::Thread& thread) {
+  return transcript::identity_in_layout(thread.place).session_id;
+}
+
 corpus::Shelf files_in(const fs::path& project, const transcript::Team& team, unsigned workers) {
   corpus::Shelf shelf = corpus::shelf_below(project);
-  std::set<std::string> sessions(team.sessions.begin(), team.sessions.end());
-  const auto session_of = [](const corpus::Thread& thread) {
-    return transcript::identity_in_layout(thread.place).session_id;
-  };
   std::erase_if(shelf.threads, [&](const corpus::Thread& thread) {
     const fs::path top = *thread.place.lexically_relative(shelf.root).begin();
     return top != session_of(thread) && top != transcript::usual_place({session_of(thread)});
   });
+  narrow_to_team(shelf, team, workers);
+  return shelf;
+}
+
+} // namespace
+
+void narrow_to_team(corpus::Shelf& shelf, const transcript::Team& team, unsigned workers) {
+  std::set<std::string> sessions(team.sessions.begin(), team.sessions.end());
   std::vector<std::size_t> unknown = corpus::indices_below(shelf.threads.size());
   std::erase_if(unknown, [&](std::size_t index) { return sessions.contains(session_of(shelf.threads[index])); });
   std::vector<char> named(shelf.threads.size());
@@ -66,11 +74,9 @@ corpus::Shelf files_in(const fs::path& project, const transcript::Team& team, un
       sessions.insert(session_of(shelf.threads[index]));
     }
   }
+  sessions.erase("");
   std::erase_if(shelf.threads, [&](const corpus::Thread& thread) { return !sessions.contains(session_of(thread)); });
-  return shelf;
 }
-
-} // namespace
 
 corpus::Shelf shelf_of_team(const transcript::Team& team, unsigned workers) {
   const fs::path known = project_with_known_session(team);

@@ -6,8 +6,11 @@
 
 namespace annals::stream {
 
-/// The root and sub-agent files of the sessions that the team's configuration knows, or whose first lines name the
-/// team.
+/// Leaves the root and sub-agent transcripts of the sessions that the team's configuration knows, or whose first lines
+/// name the team.
+void narrow_to_team(corpus::Shelf& shelf, const transcript::Team& team, unsigned workers);
+
+/// Those in the team's project folder.
 corpus::Shelf shelf_of_team(const transcript::Team& team, unsigned workers);
 
 } // namespace annals::stream

@@ -42,7 +42,8 @@ std::vector<const ParsedThread*> threads_with_work(TaskReader& reader, const Tas
   reader.parse(fresh);
   std::set<const ParsedThread*> threads;
   for (const Activity& record : records) {
-    if (!record.is_read_only()) {
+    // A reader's own file counts once someone has done more, and then only for the task's actors.
+    if (!record.is_read_only() || (task.on_board && !selection.sessions.empty())) {
       threads.insert(record.thread);
     }
   }
@@ -108,17 +109,18 @@ std::vector<Slice> slices_of(TaskLookup& lookup, const std::vector<Activity>& co
   Diagnostics& report = log.diagnostics;
   report.mode = mode_of(records);
   report.records = RecordCounts::of(records);
-  for (const Activity& record : records) {
-    learn(log.task, record);
+  for (const Activity& call : lookup.with_unlinked_calls(log.task, records)) {
+    learn(log.task, call);
   }
   std::vector<Slice> slices = explicit_slices(records);
   const bool infers = !slices.empty() && report.records.execution == 0;
   // A fork's copies count here: the work may go on in the fork.
   report.selection = select(lookup.reader, copies, infers);
   if (infers) {
-    const std::vector<Window> windows = windows_of(log.task, records);
-    std::vector<Slice> inferred = inferred_slices(log.task, records, windows,
-                                                  threads_with_work(lookup.reader, log.task, report.selection, copies));
+    const std::vector<const ParsedThread*> threads =
+        threads_with_work(lookup.reader, log.task, report.selection, copies);
+    const std::vector<Window> windows = windows_of(log.task, lookup.with_unlinked_calls(log.task, records));
+    std::vector<Slice> inferred = inferred_slices(log.task, records, windows, threads);
     if (inferred.empty()) {
       report.diagnosis.push_back(why_no_inference(log.task, report, windows));
     } else if (log.task.on_board) {
@@ -130,19 +132,26 @@ std::vector<Slice> slices_of(TaskLookup& lookup, const std::vector<Activity>& co
   if (const std::size_t unnamed = keep_visible(slices, log.task); unnamed > 0) {
     report.diagnosis.push_back(fmt::format("steps left out because their actor has no name: {}", unnamed));
   }
-  report.results =
-      ResultCounts::of(lookup.reader.parsed(), lookup.reader.shelf, records, intervals_of(log.task, records));
+  report.results = ResultCounts::of(lookup.reader.parsed(), lookup.reader.shelf, records,
+                                    intervals_of(log.task, lookup.with_unlinked_calls(log.task, records)));
   report.empty_results = empty_results_in(slices, lookup.reader.shelf);
   return slices;
 }
 
-void add_runtime_work(const TaskLookup& lookup, const std::vector<Activity>& records, TaskLog& log) {
+void add_runtime_work(TaskLookup& lookup, const std::vector<Activity>& records, TaskLog& log) {
   std::vector<std::string>& diagnosis = log.diagnostics.diagnosis;
   if (!log.segments.empty() && !merges_runtime(log.task, lookup.team, records)) {
     diagnosis.emplace_back("the runtime log is not used: the owner has execution links, or does not use OpenCode");
     return;
   }
-  RuntimeWork work = runtime_work(log.task, lookup.team, lookup.runtime_logs);
+  RuntimeWork work;
+  if (lookup.team) {
+    work = attributed_work(lookup.team->attributions(log.task.id, lookup.reader.shelf.notices), lookup.runtime_logs);
+  }
+  if (work.segments.empty()) {
+    work = owners_work(log.task, lookup.team ? lookup.team->name : "",
+                       stated_windows(log.task, lookup.with_unlinked_calls(log.task, records)), lookup.runtime_logs);
+  }
   if (work.segments.empty()) {
     diagnosis.emplace_back("nothing in the runtime log is attributed to the task, marked as its, or in its windows");
     return;

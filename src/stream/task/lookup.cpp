@@ -16,31 +16,40 @@ using transcript::in_damaged_line;
 using transcript::in_link;
 using transcript::in_list_call;
 
-std::optional<transcript::Team> team_of(const TaskSources& sources) {
-  if (sources.team.empty()) {
-    return std::nullopt;
-  }
-  return transcript::Team::read(sources.home.empty() ? transcript::claude_code_home() : fs::path(sources.home),
-                                sources.team);
-}
-
-corpus::Shelf shelf_for(const TaskSources& sources, const std::optional<transcript::Team>& team) {
+/// Also reads the `team`, if one is named.
+corpus::Shelf shelf_for(const TaskSources& sources, std::optional<transcript::Team>& team) {
   const corpus::ShelfChoice& choice = sources.transcripts;
-  if (!team || sources.transcripts_chosen) {
+  if (sources.team.empty()) {
     return corpus::shelf_of(choice);
   }
-  corpus::Shelf shelf = shelf_of_team(*team, choice.workers);
-  if (!choice.session.empty()) {
+  std::vector<std::string> notices;
+  team = transcript::Team::read(sources.home.empty() ? transcript::claude_code_home() : fs::path(sources.home),
+                                sources.team, notices);
+  corpus::Shelf shelf;
+  if (sources.transcripts_chosen) {
+    shelf = corpus::shelf_of(choice);
+    narrow_to_team(shelf, *team, choice.workers);
+  } else {
+    shelf = shelf_of_team(*team, choice.workers);
+  }
+  if (!team->has_files && shelf.threads.empty()) {
+    throw Error(
+        "no-such-team",
+        fmt::format("{} has no team named {}, and no transcript names it; --home is the folder that holds teams/, "
+                    "and --repo reads a store",
+                    team->home.string(), team->name));
+  }
+  if (!sources.transcripts_chosen && !choice.session.empty()) {
     corpus::narrow_to_session(shelf, choice.session, choice.workers);
   }
+  shelf.notices.insert(shelf.notices.end(), notices.begin(), notices.end());
   return shelf;
 }
 
 } // namespace
 
 TaskLookup::TaskLookup(const TaskSources& sources)
-    : team(team_of(sources)), reader(shelf_for(sources, team), sources.transcripts.workers),
-      only_filed_(!sources.task_file.empty()) {
+    : reader(shelf_for(sources, team), sources.transcripts.workers), only_filed_(!sources.task_file.empty()) {
   if (only_filed_) {
     filed_.push_back(Task::of(transcript::TaskFile::read(sources.task_file)));
   } else if (team) {
@@ -130,7 +139,17 @@ std::vector<Activity> TaskLookup::records_from(transcript::Mention origin, const
            !reader.parsed().contains(index);
   });
   std::vector<Activity> records = reader.activities(files, team_name());
-  std::erase_if(records, [&](const Activity& record) { return record.origin != origin || !record.concerns(task); });
+  std::set<std::string> filed_ids;
+  for (const Task& filed : filed_) {
+    filed_ids.insert(transcript::ref_of(filed.id));
+  }
+  // A team's task files tell when a link's id is no task's, and then its ref counts.
+  const auto falls_back = [&](const transcript::TaskLink* link) {
+    return team && !only_filed_ && task.file && link != nullptr && task.is(link->ref) && !filed_ids.contains(link->id);
+  };
+  std::erase_if(records, [&](const Activity& record) {
+    return record.origin != origin || !(record.concerns(task) || falls_back(record.link));
+  });
   return records;
 }
 
@@ -138,6 +157,16 @@ std::vector<Activity> TaskLookup::records_of(const Task& task) {
   reader.look_for(task.refs());
   std::vector<Activity> records = records_from(task.on_board ? in_link : in_list_call, task);
   return records.empty() && task.on_board ? records_from(in_board_call, task) : records;
+}
+
+std::vector<Activity> TaskLookup::with_unlinked_calls(const Task& task, std::vector<Activity> records) {
+  std::vector<std::size_t> parsed;
+  for (const auto& [index, thread] : reader.parsed()) {
+    parsed.push_back(index);
+  }
+  std::ranges::copy_if(reader.activities(parsed, team_name()), std::back_inserter(records),
+                       [&](const Activity& call) { return call.origin == in_board_call && call.concerns(task); });
+  return in_order(std::move(records));
 }
 
 std::vector<Task> TaskLookup::all_tasks() {

@@ -29,6 +29,10 @@ public:
   /// copies that forks have.
   std::vector<Activity> records_of(const Task& task);
 
+  /// `records`, and the board calls on the task in what has been parsed, in order. A call that has no link still starts
+  /// or ends the work.
+  std::vector<Activity> with_unlinked_calls(const Task& task, std::vector<Activity> records);
+
   /// Every task that `task_named` can give, those with a task file first.
   std::vector<Task> all_tasks();
 

@@ -1,7 +1,6 @@
 #include "stream/task/markers.hpp"
 
 #include "io/text.hpp"
-#include "stream/task/windows.hpp"
 
 namespace annals::stream {
 namespace {
@@ -89,19 +88,20 @@ void add_results(const Messages& messages, std::set<std::size_t>& chosen) {
 
 } // namespace
 
-std::set<std::size_t> marked_messages(const Task& task, std::string_view team, const Messages& messages) {
-  const std::vector<Window> windows = task.file ? windows_of(*task.file) : std::vector<Window>();
+std::set<std::size_t> marked_messages(const Task& task, std::string_view team, const std::vector<Window>& windows,
+                                      const Messages& messages) {
   std::vector<Group> groups;
   bool marked_elsewhere = false;
   for (std::size_t index = 0; index < messages.size(); ++index) {
-    const Window* window = window_holding(windows, {messages[index].time});
+    // Windows from calls in transcripts may lack the intervals that only this log has, so they rule out no marker.
+    const Window* window = task.file ? window_holding(windows, {messages[index].time}) : nullptr;
     for (const transcript::Call& call : messages[index].calls) {
       if (!call.task || !is_marker(*call.task, task)) {
         continue;
       }
       if (!team.empty() && !call.task->team.empty() && !io::equal_caseless(call.task->team, team)) {
         marked_elsewhere = true;
-      } else if (window != nullptr || windows.empty()) {
+      } else if (window != nullptr || !task.file) {
         if (groups.empty() || (window != nullptr ? groups.back().window != window : groups.back().ended)) {
           groups.push_back({window, index});
         }

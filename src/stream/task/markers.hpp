@@ -1,16 +1,16 @@
 // In a runtime's log, a marker is a board call that names the task and shows work on it.
 #pragma once
 
-#include "stream/task/task.hpp"
+#include "stream/task/windows.hpp"
 #include "transcript/tasks/runtime_log.hpp"
 
 #include <set>
 
 namespace annals::stream {
 
-/// The messages around the task's markers. Without markers, all in its task file's windows, unless the task has no
+/// The messages around the task's markers. Without markers, all in `windows`, unless the task has no
 /// owner or is marked under another team. `team` may be empty.
-std::set<std::size_t> marked_messages(const Task& task, std::string_view team,
+std::set<std::size_t> marked_messages(const Task& task, std::string_view team, const std::vector<Window>& windows,
                                       const std::vector<transcript::RuntimeMessage>& messages);
 
 } // namespace annals::stream

@@ -11,7 +11,7 @@ public:
   /// Whether a ref that is mentioned in the ways `how`, as bits of transcript::Mention, is of interest.
   using Wanted = std::function<bool(std::string_view ref, std::uint64_t how)>;
 
-  TaskReader(corpus::Shelf shelf, unsigned workers);
+  TaskReader(corpus::Shelf all, unsigned workers);
 
   /// Finds the transcripts that may mention one of `refs`: files by the raw probe, records by the catalog. An empty ref
   /// stands for all. It does nothing for refs that an earlier look has covered.

@@ -62,8 +62,10 @@ void add_segment(const RuntimeLog& log, const std::set<std::size_t>& chosen, std
   }
 }
 
-std::vector<Segment> attributed(const std::vector<Attribution>& attributions, const std::vector<RuntimeLog>& logs) {
-  std::vector<Segment> segments;
+} // namespace
+
+RuntimeWork attributed_work(const std::vector<Attribution>& attributions, const std::vector<RuntimeLog>& logs) {
+  RuntimeWork work{"opencode_runtime_attribution"};
   for (const RuntimeLog& log : logs) {
     std::map<std::string, std::pair<std::string, std::set<std::size_t>>> by_member;
     for (const Attribution& given : attributions) {
@@ -71,28 +73,19 @@ std::vector<Segment> attributed(const std::vector<Attribution>& attributions, co
       name = given.member;
       add_attributed(given, log, chosen);
     }
-    for (const auto& [key, work] : by_member) {
-      add_segment(log, work.second, work.first, segments);
+    for (const auto& [key, share] : by_member) {
+      add_segment(log, share.second, share.first, work.segments);
     }
   }
-  return segments;
+  return work;
 }
 
-} // namespace
-
-RuntimeWork runtime_work(const Task& task, const std::optional<transcript::Team>& team,
-                         const std::vector<RuntimeLog>& logs) {
-  RuntimeWork work{"opencode_runtime_attribution"};
-  if (team) {
-    work.segments = attributed(team->attributions(task.id), logs);
-  }
-  if (!work.segments.empty()) {
-    return work;
-  }
-  work.source = "opencode_runtime_fallback";
+RuntimeWork owners_work(const Task& task, std::string_view team, const std::vector<Window>& windows,
+                        const std::vector<RuntimeLog>& logs) {
+  RuntimeWork work{"opencode_runtime_fallback"};
   for (const RuntimeLog& log : logs) {
     if (may_be_of(log, task.owner)) {
-      add_segment(log, marked_messages(task, team ? team->name : "", log.messages), task.owner, work.segments);
+      add_segment(log, marked_messages(task, team, windows, log.messages), task.owner, work.segments);
     }
   }
   return work;

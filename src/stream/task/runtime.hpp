@@ -13,10 +13,12 @@ struct RuntimeWork {
   std::vector<Segment> segments;
 };
 
-/// The stretches of `logs` that are attributed to the task; or else, in the owner's logs, those around the calls that
-/// name it; or else those in its windows.
-RuntimeWork runtime_work(const Task& task, const std::optional<transcript::Team>& team,
-                         const std::vector<transcript::RuntimeLog>& logs);
+RuntimeWork attributed_work(const std::vector<transcript::Attribution>& attributions,
+                            const std::vector<transcript::RuntimeLog>& logs);
+
+/// What `marked_messages` finds in the logs that may be the owner's.
+RuntimeWork owners_work(const Task& task, std::string_view team, const std::vector<Window>& windows,
+                        const std::vector<transcript::RuntimeLog>& logs);
 
 /// Whether runtime logs add to a task's log that has transcripts too: its owner uses OpenCode, and no execution link
 /// is the owner's.

@@ -116,7 +116,9 @@ std::vector<Slice> explicit_slices(const std::vector<Activity>& records) {
     }
     Slice& slice = slices[group->second];
     slice.category = slice.category.empty() ? record.category() : slice.category;
-    slice.parts[record.message].add({.prose = true, .calls = {record.call_id}});
+    if (!record.message->superseded || !record.call_place) {
+      slice.parts[record.message].add({.prose = true, .calls = {record.call_id}});
+    }
     if (record.call_place) {
       add_call(slice, *record.call_place);
     }

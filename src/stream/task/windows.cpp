@@ -79,20 +79,19 @@ std::vector<Window> intervals_of(const Task& task, const std::vector<Activity>& 
   return joined(std::move(windows));
 }
 
-std::vector<Window> windows_of(const transcript::TaskFile& file) {
-  const Window lifetime{{file.created_at.value_or(file.updated_at)}, Moment{file.updated_at}};
-  return widened(file.intervals.empty() ? std::vector{lifetime} : stated_intervals(file), around_intervals);
+std::vector<Window> stated_windows(const Task& task, const std::vector<Activity>& records) {
+  if (const auto& file = task.file; file && file->intervals.empty()) {
+    return widened({{{file->created_at.value_or(file->updated_at)}, Moment{file->updated_at}}}, around_intervals);
+  }
+  return widened(intervals_of(task, records), around_intervals);
 }
 
 std::vector<Window> windows_of(const Task& task, const std::vector<Activity>& records) {
   if (!task.on_board) {
     return intervals_of(task, records);
   }
-  if (task.file) {
-    return windows_of(*task.file);
-  }
-  if (std::vector<Window> intervals = intervals_of(task, records); !intervals.empty() || records.empty()) {
-    return widened(std::move(intervals), around_intervals);
+  if (std::vector<Window> stated = stated_windows(task, records); !stated.empty() || records.empty()) {
+    return stated;
   }
   return widened({{{records.front().message->time}, Moment{records.back().message->time}}}, around_records);
 }

@@ -24,8 +24,8 @@ struct Window {
 /// The task file's work intervals, or else those between the status changes among `records`, which are in order.
 std::vector<Window> intervals_of(const Task& task, const std::vector<Activity>& records);
 
-/// A task file's work intervals or, without any, its lifetime; each with some grace.
-std::vector<Window> windows_of(const transcript::TaskFile& file);
+/// Those intervals or, for a task file without any, its lifetime; each with some grace.
+std::vector<Window> stated_windows(const Task& task, const std::vector<Activity>& records);
 
 /// Where to look for work that no link ties to the task. Sorted, and none overlaps another.
 std::vector<Window> windows_of(const Task& task, const std::vector<Activity>& records);

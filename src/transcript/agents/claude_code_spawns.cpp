@@ -2,6 +2,7 @@
 
 #include "io/probe.hpp"
 #include "io/text.hpp"
+#include "transcript/harness.hpp"
 #include "transcript/tasks/calls.hpp"
 
 namespace annals::transcript {
@@ -12,6 +13,8 @@ using io::Json;
 void read_call(Json input, Spawn& spawn) {
   spawn.type = input["subagent_type"].string();
   spawn.name = input["name"].string();
+  spawn.agent_id = input["resume"].string();
+  spawn.resumes = !spawn.agent_id.empty();
   spawn.description = input["description"].string();
   spawn.prompt_hash = prompt_hash(input["prompt"].string());
   spawn.background = input["run_in_background"].boolean() == true;
@@ -23,9 +26,9 @@ void read_result(Json block, Json structured, Spawn& spawn) {
   constexpr std::string_view id_label = "agentId: ";
   if (structured["agentId"].is_string()) {
     spawn.agent_id = structured["agentId"].string();
-  } else if (const std::size_t at = text.rfind(id_label); at != std::string::npos && spawn.agent_id.empty()) {
+  } else if (const std::size_t at = text.rfind(id_label); at != std::string::npos) {
     const std::string_view rest = std::string_view(text).substr(at + id_label.size());
-    spawn.agent_id = {rest.begin(), std::ranges::find_if_not(rest, io::is_alnum)};
+    spawn.hinted_id = {rest.begin(), std::ranges::find_if(rest, [](char c) { return !io::is_word(c) && c != '-'; })};
   }
   spawn.type = spawn.type.empty() ? structured["agentType"].string() : spawn.type;
   spawn.background = spawn.background || structured["isAsync"].boolean() == true ||
@@ -52,6 +55,7 @@ void read_claude_code_spawns(Json entry, Spawns& spawns) {
       }
     } else if (const auto spawn = spawns.find(call_id_of(block)); is_result(block) && spawn != spawns.end()) {
       read_result(block, structured, spawn->second);
+      spawn->second.answered_at = time_of(entry);
     }
   }
 }
@@ -65,15 +69,29 @@ void read_claude_code_opening(Json entry, Opening& opening) {
 }
 
 bool SidechainLine::may_be(std::string_view line) {
-  return io::value_after_key(io::after(line, R"("isSidechain")")) == "true";
+  while (!line.empty()) {
+    line = io::after(line, R"("isSidechain")");
+    if (io::value_after_key(line) == "true") {
+      return true;
+    }
+  }
+  return false;
+}
+
+SidechainLine SidechainLine::of_damaged(std::string_view line) {
+  const auto value = [&](std::string_view key) { return std::string(io::value_after_key(io::after(line, key))); };
+  const std::string parent = value(R"("parentUuid")");
+  return {value(R"("uuid")"), parent, parent == "null", value(R"("agentId")")};
 }
 
 std::optional<SidechainLine> SidechainLine::of(Json entry) {
   if (entry["isSidechain"].boolean() != true) {
     return std::nullopt;
   }
-  return SidechainLine{std::string(entry["uuid"].string()), std::string(entry["parentUuid"].string()),
-                       std::string(entry["agentId"].string())};
+  // Compaction starts a new chain, and names the old one's end apart.
+  const std::string parent(entry[entry["parentUuid"].is_string() ? "parentUuid" : "logicalParentUuid"].string());
+  const std::string uuid(entry["uuid"].string());
+  return SidechainLine{uuid, parent, parent.empty() && !uuid.empty(), std::string(entry["agentId"].string())};
 }
 
 std::string_view response_of(Json entry) {

@@ -60,6 +60,7 @@ void read_codex_spawns(Json entry, Spawns& spawns) {
   } else if (const auto spawn = spawns.find(call_id); type == "function_call_output" && spawn != spawns.end()) {
     const Json output = parser.parse(output_text(item["output"]));
     spawn->second.agent_id = output["agent_id"].string();
+    spawn->second.nickname = output["nickname"].string();
     spawn->second.agent_path = output["task_name"].string();
     spawn->second.failed = !output["agent_id"] && !output["task_name"];
     spawn->second.answered = true;
@@ -72,8 +73,10 @@ void read_codex_opening(Json entry, std::int64_t line, Opening& opening) {
     opening.forked_at = io::parse_time(header["timestamp"].string()).value_or(opening.time.value_or(0));
     opening.first_own_ordinal = header["subagent_history_start_ordinal"].integer();
     opening.replay_begin = opening.first_own_ordinal ? std::optional(line + 1) : std::nullopt;
-  } else if (is_header && !opening.replay_begin) {
-    opening.replay_begin = line;
+    opening.fork_line = header["forked_from_id"].is_string() ? std::optional(line) : std::nullopt;
+  } else if (const bool lost_header = opening.fork_line && line > *opening.fork_line + 1;
+             !opening.replay_begin && (is_header || lost_header)) {
+    opening.replay_begin = opening.fork_line.value_or(line - 1) + 1;
   } else if (!opening.replay_begin) {
     opening.over = true;
   } else if (is_own(entry, line, opening)) {

@@ -10,6 +10,12 @@
 namespace annals::transcript {
 namespace {
 
+std::string_view scalar(std::string_view text) {
+  text = io::trimmed(text);
+  const bool quoted = text.starts_with('"') || text.starts_with('\'');
+  return quoted ? io::before(text.substr(1), text.substr(0, 1)) : io::trimmed(io::before(text, " #"));
+}
+
 /// The `name` in a Markdown file's front matter; empty if it has none.
 std::string_view stated_name(std::string_view text) {
   text = io::trimmed(io::without_bom(text));
@@ -18,10 +24,10 @@ std::string_view stated_name(std::string_view text) {
   }
   for (std::string_view line = io::take_line(text); !line.empty() && io::trimmed(line) != "---";
        line = io::take_line(text)) {
-    if (!io::is_blank(line.front()) && io::equal_caseless(io::trimmed(io::before(line, ":")), "name")) {
-      const std::string_view value = io::trimmed(io::after(line, ":"));
-      const bool quoted = value.starts_with('"') || value.starts_with('\'');
-      return quoted ? io::before(value.substr(1), value.substr(0, 1)) : io::trimmed(io::before(value, " #"));
+    if (!io::is_blank(line.front()) && io::equal_caseless(scalar(io::before(line, ":")), "name")) {
+      const std::string_view value = scalar(io::after(line, ":"));
+      const bool goes_on = text.starts_with(' ') && (value.empty() || io::is_one_of(value.front(), ">|"));
+      return goes_on ? scalar(io::take_line(text)) : value;
     }
   }
   return "";

@@ -14,7 +14,7 @@ namespace {
 constexpr int patience_ms = 5000;
 constexpr std::string_view in_session = "(session_id = ?1 OR (session_id >= ?2 AND session_id < ?3))";
 
-const fs::path& regular_file(const fs::path& path) {
+fs::path regular_file(const fs::path& path) {
   io::File::open(path); // SQLite would wait on a pipe, and not say why it cannot open anything else.
   return path;
 }

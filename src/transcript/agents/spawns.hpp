@@ -12,14 +12,18 @@ struct Spawn {
   std::uint64_t order = 0; ///< Among its transcript's.
   std::optional<std::int64_t> time;
   std::string type;
-  std::string name; ///< What the caller calls this one, if anything.
+  std::string name;     ///< What the caller calls this one, if anything.
+  std::string nickname; ///< What the harness calls it.
   std::string description;
   std::string prompt_hash;
   std::string agent_id;   ///< If the transcript gives it,
   std::string agent_path; ///< or this in its place.
+  std::string hinted_id;  ///< What looks like an id in the result's text.
   bool background = false;
+  bool resumes = false; ///< Whether it goes on with a sub-agent that an earlier call started.
   bool answered = false;
   bool failed = false;
+  std::optional<std::int64_t> answered_at;
 };
 
 /// By the call's id.
@@ -36,6 +40,7 @@ struct Opening {
   std::optional<std::int64_t> replay_end;
   std::optional<std::int64_t> first_own_ordinal;
   std::optional<std::int64_t> forked_at;
+  std::optional<std::int64_t> fork_line; ///< The header's, if that says that it is a fork's.
   bool replays_turns = false;
 
   [[nodiscard]] bool is_replaying() const { return replay_begin && !replay_end; }
@@ -52,9 +57,12 @@ Spawn* add_spawn(Spawns& spawns, std::string_view call_id, io::Json entry);
 struct SidechainLine {
   std::string uuid;
   std::string parent;
+  bool is_first = false; ///< Whether it says that it has no parent.
   std::string agent_id;
 
   static bool may_be(std::string_view line);
+  /// What can be made out in a line that does not parse.
+  static SidechainLine of_damaged(std::string_view line);
   static std::optional<SidechainLine> of(io::Json entry);
 };
 

@@ -27,7 +27,7 @@ std::optional<TaskLink> link_of(Json item) {
       !io::is_listed(item["actorContext"]["relation"].string(), "same_task other_active_task idle ambiguous")) {
     return std::nullopt;
   }
-  if (link.id.empty() && (io::equal_caseless(ref_kind, "canonical") || is_uuid(link.ref))) {
+  if (link.id.empty() && !is_uuid_head(link.ref) && (io::equal_caseless(ref_kind, "canonical") || is_uuid(link.ref))) {
     link.id = link.ref;
   }
   if (!io::equal_caseless(kind, "execution")) {

@@ -118,7 +118,8 @@ std::vector<Message> MessageReader::finish() {
     Message& message = messages_[index];
     message.superseded = !message.calls.empty();
     for (std::size_t block = 0; block < message.calls.size(); ++block) {
-      message.superseded = message.superseded && last_writing({index, block}).message != index;
+      message.calls[block].last_writing = last_writing({index, block});
+      message.superseded = message.superseded && message.calls[block].last_writing.message != index;
     }
     for (std::size_t block = 0; block < message.results.size(); ++block) {
       Result& result = message.results[block];

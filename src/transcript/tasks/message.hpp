@@ -26,6 +26,7 @@ struct Call {
   std::string id;
   std::string tool;
   std::shared_ptr<const TaskCall> task; ///< Null unless it is a task tool's.
+  BlockPlace last_writing;              ///< Its own place, unless a later line repeats it.
   std::optional<BlockPlace> result;
 };
 

@@ -7,8 +7,6 @@
 
 #include <annals/error.hpp>
 
-#include <fmt/core.h>
-
 #include <ranges>
 #include <set>
 
@@ -21,6 +19,15 @@ constexpr std::size_t max_team_file_bytes = std::size_t{16} << 20;
 
 std::string text_of(Json value) {
   return std::string(io::trimmed(value.string()));
+}
+
+Json read_optional(const fs::path& path, io::JsonParser& parser, std::vector<std::string>& notices) {
+  try {
+    return io::read_json_file(path, max_team_file_bytes, parser);
+  } catch (const Error& error) {
+    notices.push_back(std::string("skipped: ") + error.what());
+    return {};
+  }
 }
 
 std::string provider_of(Json member) {
@@ -112,18 +119,19 @@ bool text_names_team(std::string_view prose, std::string_view team) {
 
 } // namespace
 
-Team Team::read(const fs::path& home, const std::string& name) {
+Team Team::read(const fs::path& home, const std::string& name, std::vector<std::string>& notices) {
+  if (io::contains(name, "/") || name.starts_with('.')) {
+    throw Error("no-such-team", name + " is no team's name");
+  }
   io::JsonParser config_parser;
   io::JsonParser meta_parser;
   const fs::path folder = home / "teams" / name;
-  if (io::contains(name, "/") || name.starts_with('.') || (!fs::exists(folder) && !fs::exists(home / "tasks" / name))) {
-    throw Error(
-        "no-such-team",
-        fmt::format("{} has no team named {}; --home is the folder that holds teams/ and tasks/", home.string(), name));
-  }
   const Json config = io::read_json_file(folder / "config.json", max_team_file_bytes, config_parser);
-  const Json meta = io::read_json_file(folder / "members.meta.json", max_team_file_bytes, meta_parser);
-  Team team{.name = name, .home = home, .sessions = newest_first(config["leadSessionId"], config["sessionHistory"])};
+  const Json meta = read_optional(folder / "members.meta.json", meta_parser, notices);
+  Team team{.name = name,
+            .home = home,
+            .sessions = newest_first(config["leadSessionId"], config["sessionHistory"]),
+            .has_files = fs::exists(folder) || fs::exists(home / "tasks" / name)};
   add_members(meta, config, team.members);
   for (const std::string& directory : directories_of(config)) {
     for (const std::string& project : project_names(directory)) {
@@ -145,17 +153,16 @@ std::vector<TaskFile> Team::tasks(std::vector<std::string>& notices) const {
         found.back().session_id.clear();
       }
     } catch (const Error& error) {
-      notices.push_back(std::string("left out a task file: ") + error.what());
+      notices.push_back(std::string("skipped: ") + error.what());
     }
   }
   std::erase_if(found, [](const TaskFile& task) { return task.internal; });
   return found;
 }
 
-std::vector<Attribution> Team::attributions(std::string_view task_id) const {
+std::vector<Attribution> Team::attributions(std::string_view task_id, std::vector<std::string>& notices) const {
   io::JsonParser parser;
-  const Json json =
-      io::read_json_file(home / "teams" / name / "opencode-task-log-attribution.json", max_team_file_bytes, parser);
+  const Json json = read_optional(home / "teams" / name / "opencode-task-log-attribution.json", parser, notices);
   std::vector<Attribution> found;
   for (const Json item : (json["schemaVersion"].integer() == 1 ? json["tasks"][task_id] : Json()).items()) {
     found.push_back({.member = text_of(item["memberName"]),

@@ -28,14 +28,16 @@ struct Team {
   std::vector<Member> members;       ///< The first of a name counts.
   std::vector<std::string> sessions; ///< The lead's, newest first.
   std::vector<fs::path> projects;    ///< The folders that its transcripts may lie in, the likeliest first.
+  bool has_files = false;            ///< Whether `home` has its configuration or its tasks.
 
-  /// Throws Error("no-such-team") if `home` has neither its configuration nor its tasks.
-  static Team read(const fs::path& home, const std::string& name);
+  // These add to `notices` for each file that they leave out. Only a damaged configuration throws Error.
+
+  static Team read(const fs::path& home, const std::string& name, std::vector<std::string>& notices);
+  [[nodiscard]] std::vector<TaskFile> tasks(std::vector<std::string>& notices) const;
+  [[nodiscard]] std::vector<Attribution> attributions(std::string_view task_id,
+                                                      std::vector<std::string>& notices) const;
 
   [[nodiscard]] fs::path projects_folder() const { return home / "projects"; }
-  /// Adds to `notices` for each file that is no task.
-  [[nodiscard]] std::vector<TaskFile> tasks(std::vector<std::string>& notices) const;
-  [[nodiscard]] std::vector<Attribution> attributions(std::string_view task_id) const;
 };
 
 /// Whether `entry` says that its session is one of the team's.
