@@ -129,13 +129,21 @@ private:
                   const stream::Query& query) const {
     std::set<std::string> branches = names.labels;
     std::erase_if(branches, [&](const std::string& label) { return !query.covers(label); });
-    print_json([&](io::JsonWriter& json) {
-      json.field("agent", arguments_.name).field("parent_session_id", session_id).field("branches", branches);
-      json.key("events").objects(page.events, [&](const stream::AgentEvent& event) {
-        json.field("branch", event.branch).field("seq", event.seq).key("entry").parsed(event.line);
-      });
-      json.field("next_since", page.next_since).field("truncated", page.truncated).field("unreadable", page.unreadable);
-    });
+    // Written piece by piece, since a second copy of the page would cost more than reading it did.
+    Output out;
+    io::JsonWriter head;
+    head.field("agent", arguments_.name).field("parent_session_id", session_id).field("branches", branches);
+    out.add(fmt::format(R"({{{},"events":[)", head.text()));
+    for (const stream::AgentEvent& event : page.events) {
+      io::JsonWriter json;
+      json.object([&] { json.field("branch", event.branch).field("seq", event.seq).key("entry").parsed(event.line); });
+      out.add(&event == page.events.data() ? "" : ",");
+      out.add(json.text());
+    }
+    io::JsonWriter tail;
+    tail.field("next_since", page.next_since).field("truncated", page.truncated).field("unreadable", page.unreadable);
+    out.add(fmt::format("],{}}}\n", tail.text()));
+    out.flush();
   }
 
   void print_entries(const stream::AgentPage& page) {

@@ -5,16 +5,16 @@ The larger store has the smaller one's sessions too. Each figure is over the sam
 all go by "general-purpose". Exits 1 if a figure misses its goal.
 """
 
-import argparse
 import json
 import os
 import statistics
 from pathlib import Path
 
-from measure import PROGRAM, Goal, measure, report, scratch
+from measure import Goal, measure, report, scratch, two_sizes_parser
 
 SESSIONS = 9
 REPEATS = 7
+FORMS: list[list[str]] = [["--jsonl"], [], ["--json"]]
 
 
 def ratios(program: Path, repo: Path, session: str, output: Path, envs: list[dict[str, str]]) -> list[float]:
@@ -24,7 +24,7 @@ def ratios(program: Path, repo: Path, session: str, output: Path, envs: list[dic
     runs = []
     for _ in range(REPEATS):
         run = []
-        for form in (["--jsonl"], [], ["--json"]):
+        for form in FORMS:
             run += [measure([*command, *form], output, envs[0], quiet=True).wall for command in (show, agent)]
         page = output.read_bytes()
         run.append(measure([*agent, "--json"], output, envs[1], quiet=True).wall)
@@ -36,13 +36,7 @@ def ratios(program: Path, repo: Path, session: str, output: Path, envs: list[dic
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("repo", type=Path, help="the repository that owns both backlogs")
-    parser.add_argument("small", type=Path)
-    parser.add_argument("large", type=Path)
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--program", type=Path, default=PROGRAM)
-    args = parser.parse_args()
+    args = two_sizes_parser(__doc__).parse_args()
 
     def lines_in(folder: Path) -> int:
         return sum(path.read_bytes().count(b"\n") for path in folder.glob("*.jsonl"))

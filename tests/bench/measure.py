@@ -37,6 +37,17 @@ def backlog_parser(description: str) -> argparse.ArgumentParser:
     return parser
 
 
+def two_sizes_parser(description: str) -> argparse.ArgumentParser:
+    """The command line of a benchmark over an input and one ten times its size."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("repo", type=Path, help="the repository that owns both inputs")
+    parser.add_argument("small", type=Path)
+    parser.add_argument("large", type=Path, help="of other sessions")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--program", type=Path, default=PROGRAM)
+    return parser
+
+
 def report(rounds: list[dict[str, float]], goals: dict[str, Goal]) -> int:
     """Prints each figure's median and range. Returns 1 if a median misses its goal."""
     status = 0

@@ -5,7 +5,6 @@ Each round times the peers and annals in turn, and each figure is the median of 
 Exits 1 if a figure misses its goal.
 """
 
-import argparse
 import json
 import os
 import shutil
@@ -14,7 +13,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import PROGRAM, Goal, measure, report, scratch
+from measure import Goal, measure, report, scratch, two_sizes_parser
 
 PAGE = 120
 REPEATS = 15
@@ -87,13 +86,7 @@ def total_against_wc(bench: Bench, file: Path) -> float:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("repo", type=Path, help="the repository that owns both transcripts")
-    parser.add_argument("small", type=Path)
-    parser.add_argument("large", type=Path, help="of another session")
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--program", type=Path, default=PROGRAM)
-    args = parser.parse_args()
+    args = two_sizes_parser(__doc__).parse_args()
 
     with scratch(home=args.repo.resolve().parent) as (folder, env):
         bench = Bench(args.program, folder, env)

@@ -5,7 +5,6 @@ It plants two tasks in a copy of each backlog, at the end of a session that has 
 only the board's calls. Exits 1 if a figure misses its goal.
 """
 
-import argparse
 import json
 import os
 import shutil
@@ -13,7 +12,7 @@ import statistics
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import PROGRAM, Goal, measure, report, scratch
+from measure import Goal, measure, report, scratch, two_sizes_parser
 
 REPEATS = 11
 TASKS = {
@@ -94,13 +93,7 @@ def walls(program: Path, repo: Path, backlog: Backlog, task: str) -> list[float]
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("repo", type=Path, help="the repository that owns both backlogs")
-    parser.add_argument("small", type=Path)
-    parser.add_argument("large", type=Path)
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--program", type=Path, default=PROGRAM)
-    args = parser.parse_args()
+    args = two_sizes_parser(__doc__).parse_args()
 
     with scratch(home=args.repo.resolve().parent) as (folder, env):
         backlogs = [plant(args.small, folder / "small", env), plant(args.large, folder / "large", env)]
