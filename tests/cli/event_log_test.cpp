@@ -103,6 +103,16 @@ TEST_CASE("a tree has the ancestors that wrote nothing themselves") {
   CHECK(tree.column("agents", "turns") == Strings{"0", "1", "1"});
 }
 
+TEST_CASE("a label that begins with separators is one branch at the top") {
+  EventLog log;
+  const std::string label = GENERATE(".x", "/.x", ".", "./");
+  log.add(label, "one");
+  const Result tree =
+      log.shell("ulimit -v 1000000; annals stream agents --json --eventlog file:log.db --session 's_%'");
+  CHECK(tree.only("agents", "branch") == label);
+  CHECK(tree.only("agents", "turns") == "1");
+}
+
 TEST_CASE("a scan of labels that is cut short takes any name for known, and loses no turns") {
   EventLog log;
   log.add("bg.zebra-1", "last of all");

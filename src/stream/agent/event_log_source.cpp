@@ -15,7 +15,9 @@ constexpr std::size_t max_labels = 500;
 /// The branch with `label`, after its ancestors, which need have no rows of their own.
 std::vector<Branch> descent_of(std::string_view label) {
   std::vector<Branch> descent;
-  for (std::size_t at = 0; at < label.size(); ++at) {
+  // Separators at its start end no ancestor: an empty label stands for the session itself.
+  const std::size_t first = label.find_first_not_of("./");
+  for (std::size_t at = first == std::string_view::npos ? label.size() - 1 : first; at < label.size(); ++at) {
     const auto [launch, instance] = split_label(label.substr(at));
     const std::string name(without_instance_suffix(instance));
     at += launch.size() + instance.size();
