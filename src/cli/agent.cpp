@@ -118,7 +118,7 @@ public:
 
 private:
   [[noreturn]] void refuse(const stream::Query& query) const {
-    console_.error_members = io::JsonWriter().field("available", query.available).text() + ",";
+    console_.error_opening += io::JsonWriter().field("available", query.available).text() + ",";
     throw Error("no-such-agent", query.available.empty()
                                      ? fmt::format("the session has no sub-agent {}, nor any other", arguments_.name)
                                      : fmt::format("the session has no sub-agent {}; it has {}", arguments_.name,

@@ -51,6 +51,15 @@ void print_json(const std::function<void(io::JsonWriter&)>& write_members) {
   print("\n");
 }
 
+void print_report(const Console& console, const std::function<void(io::JsonWriter&)>& write_members,
+                  const std::function<std::string()>& text) {
+  if (console.json) {
+    print_json(write_members);
+  } else {
+    print(text());
+  }
+}
+
 void print_to_stderr(std::string_view text) {
   io::write_all(STDERR_FILENO, text);
 }

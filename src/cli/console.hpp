@@ -22,10 +22,9 @@ struct Console {
   std::string color = "auto";
   /// Set it before printing, so that it holds when the reader leaves early.
   Exit exit = Exit::done;
-  /// What must precede the member "error" to keep stdout one JSON document. A verb that streams its own changes it.
-  std::string_view error_opening = "{";
-  /// Members to stand beside "error", each with a comma after it.
-  std::string error_members;
+  /// What must precede the member "error" to keep stdout one JSON document. A verb that streams its own, or has more
+  /// members, changes it.
+  std::string error_opening = "{";
 
   /// `text` in a style, if stdout takes colour.
   [[nodiscard]] std::string styled(std::string_view text, Style style) const;
@@ -37,6 +36,9 @@ void print(std::string_view text);
 /// Prints transcript text: byte for byte, unless stdout is a terminal.
 void print_content(std::string_view text);
 void print_json(const std::function<void(io::JsonWriter&)>& write_members);
+/// Prints a verb's report: under --json as the members that `write_members` writes, and otherwise as `text` gives it.
+void print_report(const Console& console, const std::function<void(io::JsonWriter&)>& write_members,
+                  const std::function<std::string()>& text);
 void print_to_stderr(std::string_view text);
 void notice(std::string_view text);
 /// Says that a lock is taken.

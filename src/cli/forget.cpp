@@ -74,11 +74,9 @@ std::string summary_of(const history::Forgotten& result, bool applied, const Con
 void run(const Arguments& arguments, Console& console) {
   const history::Forgotten result =
       history::forget({arguments.into, arguments.target, arguments.apply, console.workers, notice_waiting});
-  if (console.json) {
-    print_json([&](io::JsonWriter& json) { write_result(result, arguments.apply, json); });
-  } else {
-    print(summary_of(result, arguments.apply, console));
-  }
+  print_report(
+      console, [&](io::JsonWriter& json) { write_result(result, arguments.apply, json); },
+      [&] { return summary_of(result, arguments.apply, console); });
 }
 
 } // namespace

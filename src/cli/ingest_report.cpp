@@ -2,6 +2,7 @@
 
 #include "cli/display.hpp"
 #include "cli/summary.hpp"
+#include "io/text.hpp"
 
 #include <fmt/format.h>
 
@@ -101,7 +102,7 @@ private:
   void add_failures() {
     std::vector<std::string> lines;
     const auto add = [&](const auto& file) {
-      lines.push_back(fmt::format("{}: {}", file.reason, about(file.path, file.error)));
+      lines.push_back(fmt::format("{}: {}", file.reason, io::about(file.path, file.error)));
     };
     std::ranges::for_each(report_.failed, add);
     for (const auto& file : report_.attachments) {

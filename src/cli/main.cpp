@@ -39,7 +39,7 @@ void fail(const Error& error, Console& console) {
     io::JsonWriter json;
     json.key("error").object(
         [&] { json.field("code", error.code()).field("message", std::string_view(error.what())); });
-    print(std::string(console.error_opening) + console.error_members + json.text() + "}\n");
+    print(console.error_opening + json.text() + "}\n");
   }
 }
 

@@ -53,11 +53,8 @@ void run(const Arguments& arguments, Console& console) {
   });
   console.exit = unsettled ? Exit::something_refused : Exit::done;
   std::ranges::for_each(report.notices, notice);
-  if (console.json) {
-    print_json([&](io::JsonWriter& json) { write_report(report, json); });
-  } else {
-    print(summary_of(report, console));
-  }
+  print_report(
+      console, [&](io::JsonWriter& json) { write_report(report, json); }, [&] { return summary_of(report, console); });
 }
 
 } // namespace

@@ -70,7 +70,7 @@ void add_refused(const Report& report, Summary& summary) {
     if (item.reason == "owned-elsewhere") {
       ++owners[item.root_commit];
     } else {
-      lines.push_back(fmt::format("{}: {}", item.reason, about(item.path, item.detail)));
+      lines.push_back(fmt::format("{}: {}", item.reason, io::about(item.path, item.detail)));
     }
   }
   std::vector<std::string> others;

@@ -14,10 +14,6 @@ std::string listed(const Counts& counts) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-std::string about(const std::string& path, const std::string& message) {
-  return message.starts_with(path) ? message : fmt::format("{}: {}", path, message);
-}
-
 void Summary::add_title(std::string_view label, std::string_view name) {
   add_line(label, console_.styled(inert(name), Style::bold));
 }

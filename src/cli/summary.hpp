@@ -12,9 +12,6 @@ using Counts = std::map<std::string, std::uint64_t>;
 /// "2 email, 1 password".
 std::string listed(const Counts& counts);
 
-/// `message`, with `path` in front unless it begins with that.
-std::string about(const std::string& path, const std::string& message);
-
 class Summary {
 public:
   static constexpr std::size_t all = std::string::npos;

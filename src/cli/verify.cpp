@@ -107,11 +107,9 @@ void run(const Arguments& arguments, Console& console) {
   const Totals totals = totals_of(verdict);
   console.exit = totals.damaged.empty() && totals.findings.empty() ? Exit::done : Exit::something_refused;
   std::ranges::for_each(verdict.notices, notice);
-  if (console.json) {
-    print_json([&](io::JsonWriter& json) { write_verdict(verdict, totals, json); });
-  } else {
-    print(summary_of(verdict, totals, console));
-  }
+  print_report(
+      console, [&](io::JsonWriter& json) { write_verdict(verdict, totals, json); },
+      [&] { return summary_of(verdict, totals, console); });
 }
 
 } // namespace

@@ -16,7 +16,7 @@ public:
     do {
       line = blocks_.next_line();
       ++count_;
-    } while (skips_blank_ && !line.empty() && io::trimmed(io::without_bom(line)).empty());
+    } while (skips_blank_ && !line.empty() && io::is_blank_line(line));
     return line;
   }
 

@@ -61,7 +61,7 @@ std::string ParseErrors::notice() const {
 }
 
 std::optional<Entry> EntryParser::parse(std::string_view line, std::uint64_t offset, bool padded) {
-  if (io::trimmed(io::without_bom(line)).empty()) {
+  if (io::is_blank_line(line)) {
     return std::nullopt;
   }
   const io::Json json = parser_.parse_value(line, padded);

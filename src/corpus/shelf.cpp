@@ -136,7 +136,7 @@ std::string session_among(const Shelf& files, const std::string& name) {
   if (const auto failure = files.unreadable.find(file); failure != files.unreadable.end()) {
     throw Error("unreadable", failure->second);
   }
-  std::string session = file.empty() ? session_with_id(std::move(ids), name) : "";
+  std::string session = file.empty() ? only_meaning(std::move(ids), name) : "";
   if (session.empty()) {
     throw Error("no-such-target",
                 file.empty() ? fmt::format("{} is no session or agent id below {}", name, files.root.string())
@@ -245,9 +245,8 @@ void for_each_thread(Shelf& shelf, const std::vector<std::size_t>& indices, unsi
         throw;
       }
       const fs::path& path = shelf.threads[indices[at]].target.path;
-      const std::string message = error.what();
       const std::scoped_lock guard(mutex);
-      shelf.unreadable.emplace(path, message.starts_with(path.native()) ? message : path.native() + ": " + message);
+      shelf.unreadable.emplace(path, io::about(path, error.what()));
     }
   });
 }

@@ -19,6 +19,9 @@ struct Thread {
   transcript::Outline outline;        ///< On a shelf that has one session only.
   std::optional<std::uint64_t> lines; ///< Of a record only.
   fs::path directory;                 ///< Of a file only: where its session began.
+
+  /// The session that its place names; empty for a place of no known shape.
+  [[nodiscard]] std::string session_by_place() const { return transcript::identity_in_layout(place).session_id; }
 };
 
 struct Shelf {

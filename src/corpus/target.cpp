@@ -27,19 +27,12 @@ std::vector<std::pair<std::string, Meaning>> best_matches(std::vector<std::pair<
 
 /// The one of `candidates` that `name` stands for, or empty.
 std::string only_match(const std::set<std::string>& candidates, std::string_view name) {
-  std::vector<std::pair<std::string, bool>> ids;
+  std::vector<std::pair<std::string, std::string>> ids;
   ids.reserve(candidates.size());
   for (const std::string& candidate : candidates) {
-    ids.emplace_back(candidate, true);
+    ids.emplace_back(candidate, candidate);
   }
-  std::set<std::string> matches;
-  for (const auto& match : best_matches(std::move(ids), name)) {
-    matches.insert(match.first);
-  }
-  if (matches.size() > 1) {
-    refuse_ambiguous(name, matches);
-  }
-  return matches.empty() ? "" : *matches.begin();
+  return only_meaning(std::move(ids), name);
 }
 
 using Records = std::vector<const store::StoredRecord*>;
@@ -143,15 +136,15 @@ std::string session_named(const std::vector<store::StoredRecord>& records, std::
   return only_match(sessions, name);
 }
 
-std::string session_with_id(std::vector<std::pair<std::string, std::string>> ids, std::string_view name) {
-  std::set<std::string> sessions;
+std::string only_meaning(std::vector<std::pair<std::string, std::string>> ids, std::string_view name) {
+  std::set<std::string> meanings;
   for (const auto& match : best_matches(std::move(ids), name)) {
-    sessions.insert(match.second);
+    meanings.insert(match.second);
   }
-  if (sessions.size() > 1) {
-    refuse_ambiguous(name, sessions);
+  if (meanings.size() > 1) {
+    refuse_ambiguous(name, meanings);
   }
-  return sessions.empty() ? "" : *sessions.begin();
+  return meanings.empty() ? "" : *meanings.begin();
 }
 
 Session session_of(const store::Store& store, std::string_view name) {
@@ -166,7 +159,7 @@ Session session_of(const store::Store& store, std::string_view name) {
       ids.emplace_back(id, record.info.session_id);
     }
   }
-  const std::string session = session_with_id(std::move(ids), name);
+  const std::string session = only_meaning(std::move(ids), name);
   if (session.empty()) { // Then only a damaged record can have the name.
     return {"", record_named(store, name).path.parent_path().filename()};
   }

@@ -20,8 +20,8 @@ bool names_file(const std::string& name);
 /// Throws Error("ambiguous-target").
 std::string session_named(const std::vector<store::StoredRecord>& records, std::string_view name);
 
-/// As `session_named`, among pairs of an id and the session that it belongs to.
-std::string session_with_id(std::vector<std::pair<std::string, std::string>> ids, std::string_view name);
+/// As `session_named`, among pairs of an id and what it stands for.
+std::string only_meaning(std::vector<std::pair<std::string, std::string>> ids, std::string_view name);
 
 struct Session {
   std::string id; ///< Empty if only a damaged record was named.

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 namespace annals::recovery {
-namespace {} // namespace
 
 void identify(Source& file, const std::map<std::string, std::string>& thread_sessions, Worker& worker) {
   file.identity = transcript::identify(file.evidence, file.path);

@@ -43,6 +43,14 @@ std::string_view without_bom(std::string_view text) {
   return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
 }
 
+bool is_blank_line(std::string_view line) {
+  return trimmed(without_bom(line)).empty();
+}
+
+std::string about(const std::string& path, const std::string& message) {
+  return message.starts_with(path) ? message : path + ": " + message;
+}
+
 std::string_view after(std::string_view text, std::string_view mark) {
   const std::size_t at = text.find(mark);
   return at == std::string_view::npos ? "" : text.substr(at + mark.size());

@@ -28,6 +28,9 @@ constexpr bool is_alnum(char c) {
 constexpr bool is_word(char c) {
   return is_alnum(c) || c == '_';
 }
+constexpr bool is_word_or_dash(char c) {
+  return is_word(c) || c == '-';
+}
 constexpr bool is_blank(char c) {
   return c == ' ' || c == '\t';
 }
@@ -72,6 +75,11 @@ bool is_listed(std::string_view word, std::string_view words);
 std::string lowered(std::string_view text);
 std::string_view trimmed(std::string_view text);
 std::string_view without_bom(std::string_view text);
+/// Whether it has nothing but a BOM and white space.
+bool is_blank_line(std::string_view line);
+
+/// `message`, with `path` in front unless it begins with that.
+std::string about(const std::string& path, const std::string& message);
 
 /// What follows the first `mark` in `text`; empty if there is none.
 std::string_view after(std::string_view text, std::string_view mark);

@@ -39,7 +39,7 @@ AbcdRecord::AbcdRecord(const fs::path& path) : file_(io::File::open(path)) {
   do {
     line = lines.next_line();
     opening_ += line;
-  } while (!line.empty() && io::trimmed(io::without_bom(line)).empty());
+  } while (!line.empty() && io::is_blank_line(line));
   if (!is_fence(line)) {
     return;
   }

@@ -2,8 +2,6 @@
 
 #include "io/text.hpp"
 
-#include <annals/error.hpp>
-
 namespace annals::migration {
 namespace {
 
@@ -34,12 +32,7 @@ transcript::Lineage Sidecars::lineage_of(const std::string& agent_id, io::JsonPa
     return {};
   }
   transcript::Outline outline;
-  try {
-    const std::string text = io::read_small_file(by_name_.find(name)->second, max_sidecar_bytes).value_or("");
-    transcript::claude_code().read_sidecar(parser.parse(text), outline);
-  } catch (const Error&) {
-    return {};
-  }
+  transcript::read_sidecar(transcript::claude_code(), by_name_.find(name)->second, parser, outline, max_sidecar_bytes);
   if (io::whole_number(outline.lineage["spawn_depth"]).value_or(0) == 0) {
     return {};
   }

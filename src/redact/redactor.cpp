@@ -87,7 +87,7 @@ void Redactor::redact_block(std::string_view block, Input input, std::string& ou
     } else {
       unit = line;
       unparsed += line.size();
-      if (!io::trimmed(io::without_bom(line)).empty()) {
+      if (!io::is_blank_line(line)) {
         listener_->on_damaged_line(line);
       }
     }

@@ -166,10 +166,10 @@ void read_opening(io::Json entry, std::uint64_t line, Opening& opening) {
   }
 }
 
-bool read_sidecar(const Harness& harness, const fs::path& path, io::JsonParser& parser, Outline& outline) {
-  constexpr std::size_t max_sidecar_bytes = std::size_t{1} << 20;
+bool read_sidecar(const Harness& harness, const fs::path& path, io::JsonParser& parser, Outline& outline,
+                  std::size_t max_bytes) {
   try {
-    harness.read_sidecar(io::read_json_file(path, max_sidecar_bytes, parser), outline);
+    harness.read_sidecar(io::read_json_file(path, max_bytes, parser), outline);
     return true;
   } catch (const Error&) {
     return false;

@@ -155,7 +155,8 @@ void read_spawns(io::Json entry, Spawns& spawns);
 void read_opening(io::Json entry, std::uint64_t line, Opening& opening);
 
 /// Adds what the sidecar at `path` says to `outline`. Returns false if it is there but cannot be read.
-bool read_sidecar(const Harness& harness, const fs::path& path, io::JsonParser& parser, Outline& outline);
+bool read_sidecar(const Harness& harness, const fs::path& path, io::JsonParser& parser, Outline& outline,
+                  std::size_t max_bytes = std::size_t{1} << 20);
 
 /// The ordinals (see Json::ordinals_of) of the encoded blobs in `entry` that a scanner must leave alone.
 std::vector<std::size_t> opaque_strings(io::Json entry);

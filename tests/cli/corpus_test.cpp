@@ -14,6 +14,13 @@ std::string test_data(const std::string& below) {
   return shell_word(fs::path(folder != nullptr ? folder : "") / below);
 }
 
+/// Copies `folders` of the recorded sessions to `logs`, as if they had run in the sandbox's repository.
+void copy_recorded(const Sandbox& box, const std::string& folders) {
+  box.must("cp -r " + test_data("samples/recorded") + "/" + folders +
+           " logs; chmod -R u+w logs;"
+           "find logs -type f -exec sed -i \"s|/tmp/demo/widget|$PWD/widget|g\" {} +");
+}
+
 } // namespace
 
 TEST_CASE("every real transcript is accounted for, and keeps its lines valid", "[.corpus]") {
@@ -49,9 +56,7 @@ TEST_CASE("every real transcript is accounted for, and keeps its lines valid", "
 
 TEST_CASE("sessions recorded from the harnesses are stored with their sub-agents", "[.corpus]") {
   const Sandbox box;
-  box.must("cp -r " + test_data("samples/recorded") +
-           "/{claude-code,codex} logs; chmod -R u+w logs;"
-           "find logs -type f -exec sed -i \"s|/tmp/demo/widget|$PWD/widget|g\" {} +");
+  copy_recorded(box, "{claude-code,codex}");
   const Result report = box.ingest();
   CHECK(report.column("captured", "via") == Strings(24, "session-cwd"));
   CHECK(report.column("orphans", "path").empty());
@@ -69,9 +74,7 @@ TEST_CASE("sessions recorded from the harnesses are stored with their sub-agents
 
 TEST_CASE("each recorded task shows its own two commands", "[.corpus]") {
   const Sandbox box;
-  box.must("cp -r " + test_data("samples/recorded") +
-           "/claude-code logs; chmod -R u+w logs;"
-           "find logs -type f -exec sed -i \"s|/tmp/demo/widget|$PWD/widget|g\" {} +");
+  copy_recorded(box, "claude-code");
   box.ingest();
   const std::string commands = std::string(GENERATE("--from logs", "--repo widget")) +
                                " --json | jq -r '.segments[].entries[].message.content[].input.command | values'";
@@ -81,9 +84,7 @@ TEST_CASE("each recorded task shows its own two commands", "[.corpus]") {
 
 TEST_CASE("the recorded sub-agents read back by name, with or without their sidecars", "[.corpus]") {
   const Sandbox box;
-  box.must("cp -r " + test_data("samples/recorded") +
-           "/{claude-code,codex} logs; chmod -R u+w logs;"
-           "find logs -type f -exec sed -i \"s|/tmp/demo/widget|$PWD/widget|g\" {} +");
+  copy_recorded(box, "{claude-code,codex}");
   box.must(GENERATE("true", "find logs -name '*.meta.json' -delete"));
   box.ingest();
   const std::string from = GENERATE(" --json --from logs", " --json --repo widget");

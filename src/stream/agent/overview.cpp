@@ -30,7 +30,7 @@ struct Tally {
       const bool said = event.kind == Kind::message;
       const bool prompts = said && io::is_listed(event.speaker, is_sidechain ? "user parent" : "user parent agent");
       const bool responds = event.kind == Kind::call || event.kind == Kind::thinking || (said && !prompts);
-      summary.turns += responds && !std::exchange(responding, responds) ? 1U : 0U;
+      summary.turns += responds && !responding ? 1U : 0U;
       responding = responds;
       if (prompts && summary.branch.description.empty()) {
         summary.branch.description = io::utf8_prefix(io::trimmed(event.text), description_characters);
@@ -56,7 +56,7 @@ std::vector<AgentSummary> overview_of(AgentSource& source) {
   });
   std::map<std::string, std::vector<Tally*>> children;
   for (const Branch& branch : branches | std::views::reverse) {
-    children[tallies.contains(branch.parent_label) ? branch.parent_label : ""].push_back(&tallies[branch.label]);
+    children[branch.parent_label].push_back(&tallies[branch.label]);
   }
   std::vector<AgentSummary> tree;
   for (std::vector<Tally*> pending = children[""]; !pending.empty();) {

@@ -42,7 +42,7 @@ std::optional<std::string> read_lines(const Strand& strand, const corpus::Transc
   for (std::string_view text; number < end && !(text = lines.next_line()).empty(); offset += text.size(), ++number) {
     const std::string* label = number < from.lines ? nullptr : label_of(strand, number);
     // The lines of a damaged frame read as blank.
-    if (label == nullptr || (io::trimmed(io::without_bom(text)).empty() && transcript.damage().empty())) {
+    if (label == nullptr || (io::is_blank_line(text) && transcript.damage().empty())) {
       continue;
     }
     const std::optional<corpus::Entry> entry = parser.parse(text, offset);

@@ -11,10 +11,6 @@ using transcript::LinkKind;
 using transcript::Message;
 using transcript::TaskCall;
 
-const transcript::Call* call_at(const ParsedThread& thread, const std::optional<transcript::BlockPlace>& place) {
-  return place ? &thread.messages[place->message].calls[place->block] : nullptr;
-}
-
 /// Finds the call that `activity` names among its message's results and calls.
 const transcript::Call* attach_call(Activity& activity) {
   const Message& message = *activity.message;
@@ -26,7 +22,7 @@ const transcript::Call* attach_call(Activity& activity) {
   } else if (call != message.calls.end()) {
     activity.call_place = call->last_writing;
   }
-  return call_at(*activity.thread, activity.call_place);
+  return activity.thread->call_at(activity.call_place);
 }
 
 Activity linked(const ParsedThread& thread, const Message& message, const transcript::TaskLink& link) {
@@ -125,8 +121,7 @@ std::vector<Activity> activities_in(const ParsedThread& thread) {
       activities.push_back(linked(thread, message, link));
     }
     for (const transcript::Result& result : message.results) {
-      if (const transcript::Call* call = call_at(thread, result.call);
-          call != nullptr && call->task && !result.failed) {
+      if (const transcript::Call* call = thread.call_at(result.call); call != nullptr && call->task && !result.failed) {
         activities.push_back(called(thread, message, result, *call->task));
       }
     }
@@ -135,9 +130,8 @@ std::vector<Activity> activities_in(const ParsedThread& thread) {
 }
 
 std::vector<Activity> in_order(std::vector<Activity> activities) {
-  std::ranges::stable_sort(activities, {}, [](const Activity& activity) {
-    return std::tie(activity.message->time, activity.thread->rank, activity.thread->index, activity.message->offset);
-  });
+  std::ranges::stable_sort(activities, {},
+                           [](const Activity& activity) { return activity.thread->order_of(*activity.message); });
   std::set<std::tuple<std::string_view, std::int64_t, std::string, std::string, bool, LinkKind>> seen;
   std::vector<Activity> distinct;
   for (Activity& activity : activities) {

@@ -16,6 +16,16 @@ struct ParsedThread {
   std::string rank;
   std::vector<transcript::Message> messages;
   corpus::ParseErrors errors;
+
+  /// Null for no place.
+  [[nodiscard]] const transcript::Call* call_at(const std::optional<transcript::BlockPlace>& place) const {
+    return place ? &messages[place->message].calls[place->block] : nullptr;
+  }
+
+  /// Where one of its messages stands among those of all threads.
+  [[nodiscard]] auto order_of(const transcript::Message& message) const {
+    return std::tie(message.time, rank, index, message.offset);
+  }
 };
 
 struct Activity {

@@ -10,7 +10,7 @@ using transcript::LinkKind;
 void add_example(std::vector<ResultExample>& examples, const corpus::Shelf& shelf, const ParsedThread& thread,
                  const transcript::Message& message, const transcript::Result& result) {
   constexpr std::size_t max_examples = 10;
-  const std::string tool = result.call ? thread.messages[result.call->message].calls[result.call->block].tool : "";
+  const std::string tool = result.call ? thread.call_at(result.call)->tool : "";
   examples.push_back({shelf.threads[thread.index].target.path, message.time, tool, result.id});
   // The earliest, so that the order of the files does not matter.
   std::ranges::sort(examples, {}, [](const ResultExample& each) { return std::tie(each.time, each.call_id); });

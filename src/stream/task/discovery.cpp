@@ -45,15 +45,11 @@ fs::path project_with_known_session(const transcript::Team& team) {
   return {};
 }
 
-std::string session_of(const corpus::Thread& thread) {
-  return transcript::identity_in_layout(thread.place).session_id;
-}
-
 corpus::Shelf files_in(const fs::path& project, const transcript::Team& team, unsigned workers) {
   corpus::Shelf shelf = corpus::shelf_below(project);
   std::erase_if(shelf.threads, [&](const corpus::Thread& thread) {
     const fs::path top = *thread.place.lexically_relative(shelf.root).begin();
-    return top != session_of(thread) && top != transcript::usual_place({session_of(thread)});
+    return top != thread.session_by_place() && top != transcript::usual_place({thread.session_by_place()});
   });
   narrow_to_team(shelf, team, workers);
   return shelf;
@@ -64,18 +60,19 @@ corpus::Shelf files_in(const fs::path& project, const transcript::Team& team, un
 void narrow_to_team(corpus::Shelf& shelf, const transcript::Team& team, unsigned workers) {
   std::set<std::string> sessions(team.sessions.begin(), team.sessions.end());
   std::vector<std::size_t> unknown = corpus::indices_below(shelf.threads.size());
-  std::erase_if(unknown, [&](std::size_t index) { return sessions.contains(session_of(shelf.threads[index])); });
+  std::erase_if(unknown, [&](std::size_t index) { return sessions.contains(shelf.threads[index].session_by_place()); });
   std::vector<char> named(shelf.threads.size());
   corpus::for_each_thread(shelf, unknown, workers, [&](std::size_t index, unsigned) {
     named[index] = static_cast<char>(belongs(shelf.threads[index].target, team));
   });
   for (const std::size_t index : unknown) {
     if (named[index] != 0) {
-      sessions.insert(session_of(shelf.threads[index]));
+      sessions.insert(shelf.threads[index].session_by_place());
     }
   }
   sessions.erase("");
-  std::erase_if(shelf.threads, [&](const corpus::Thread& thread) { return !sessions.contains(session_of(thread)); });
+  std::erase_if(shelf.threads,
+                [&](const corpus::Thread& thread) { return !sessions.contains(thread.session_by_place()); });
 }
 
 corpus::Shelf shelf_of_team(const transcript::Team& team, unsigned workers) {

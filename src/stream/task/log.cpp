@@ -50,7 +50,7 @@ std::vector<const ParsedThread*> threads_with_work(TaskReader& reader, const Tas
   for (const auto& [index, thread] : reader.parsed()) {
     const auto name = names.find(thread.agent_id);
     if ((!owner_is_named || name == names.end() || name->second == owner) &&
-        selection.sessions.contains(transcript::identity_in_layout(reader.shelf.threads[index].place).session_id)) {
+        selection.sessions.contains(reader.shelf.threads[index].session_by_place())) {
       threads.insert(&thread);
     }
   }
@@ -109,7 +109,8 @@ std::vector<Slice> slices_of(TaskLookup& lookup, const std::vector<Activity>& co
   Diagnostics& report = log.diagnostics;
   report.mode = mode_of(records);
   report.records = RecordCounts::of(records);
-  for (const Activity& call : lookup.with_unlinked_calls(log.task, records)) {
+  std::vector<Activity> calls = lookup.with_unlinked_calls(log.task, records);
+  for (const Activity& call : calls) {
     learn(log.task, call);
   }
   std::vector<Slice> slices = explicit_slices(records);
@@ -119,7 +120,10 @@ std::vector<Slice> slices_of(TaskLookup& lookup, const std::vector<Activity>& co
   if (infers) {
     const std::vector<const ParsedThread*> threads =
         threads_with_work(lookup.reader, log.task, report.selection, copies);
-    const std::vector<Window> windows = windows_of(log.task, lookup.with_unlinked_calls(log.task, records));
+    if (!report.selection.to_parse.empty()) {
+      calls = lookup.with_unlinked_calls(log.task, records);
+    }
+    const std::vector<Window> windows = windows_of(log.task, calls);
     std::vector<Slice> inferred = inferred_slices(log.task, records, windows, threads);
     if (inferred.empty()) {
       report.diagnosis.push_back(why_no_inference(log.task, report, windows));
@@ -132,8 +136,8 @@ std::vector<Slice> slices_of(TaskLookup& lookup, const std::vector<Activity>& co
   if (const std::size_t unnamed = keep_visible(slices, log.task); unnamed > 0) {
     report.diagnosis.push_back(fmt::format("steps left out because their actor has no name: {}", unnamed));
   }
-  report.results = ResultCounts::of(lookup.reader.parsed(), lookup.reader.shelf, records,
-                                    intervals_of(log.task, lookup.with_unlinked_calls(log.task, records)));
+  report.results =
+      ResultCounts::of(lookup.reader.parsed(), lookup.reader.shelf, records, intervals_of(log.task, calls));
   report.empty_results = empty_results_in(slices, lookup.reader.shelf);
   return slices;
 }

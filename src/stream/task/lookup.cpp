@@ -134,7 +134,7 @@ std::vector<Activity> TaskLookup::records_from(transcript::Mention origin, const
   std::vector<std::size_t> files = reader.mentioning(
       [&](std::string_view ref, std::uint64_t how) { return (how & (origin | in_damaged_line)) != 0 && task.is(ref); });
   std::erase_if(files, [&](std::size_t index) {
-    const std::string session = transcript::identity_in_layout(reader.shelf.threads[index].place).session_id;
+    const std::string session = reader.shelf.threads[index].session_by_place();
     return !task.session_id.empty() && transcript::is_uuid(session) && session != task.session_id &&
            !reader.parsed().contains(index);
   });

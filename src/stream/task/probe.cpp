@@ -12,7 +12,7 @@ std::string needle_for(std::string_view ref) {
   std::string longest;
   std::string run;
   for (const char c : display) {
-    run.resize(io::is_word(c) || c == '-' ? run.size() + 1 : 0, c);
+    run.resize(io::is_word_or_dash(c) ? run.size() + 1 : 0, c);
     longest = run.size() > longest.size() ? run : longest;
   }
   return longest;

@@ -13,7 +13,9 @@ void parse_strictly(const corpus::Thread& thread, bool for_log, ParsedThread& pa
   transcript::Evidence evidence;
   while (const auto entry = entries.next()) {
     reader.add(entry->json, entry->offset, entry->line.size());
-    transcript::gather(entry->json, evidence);
+    if (thread.session_id.empty()) {
+      transcript::gather(entry->json, evidence);
+    }
   }
   const transcript::Identity identity = thread.session_id.empty()
                                             ? transcript::identify(evidence, thread.target.path)

@@ -18,10 +18,6 @@ struct Piece {
   LogEntry entry;
 };
 
-auto order_of(const ParsedThread& thread, const Message& message) {
-  return std::tie(message.time, thread.rank, thread.index, message.offset);
-}
-
 /// `pieces` are one transcript's. They are read in its order, which is the only quick one for a compressed file.
 void load(std::vector<Piece*>& pieces, const Target& source) {
   std::ranges::sort(pieces, {}, [](const Piece* piece) { return piece->message->offset; });
@@ -57,7 +53,7 @@ std::vector<Piece> pieces_of(const std::vector<Slice>& slices, std::vector<Segme
       pieces[place->second].keep.add(keep);
     }
   }
-  std::ranges::stable_sort(pieces, {}, [](const Piece& piece) { return order_of(*piece.thread, *piece.message); });
+  std::ranges::stable_sort(pieces, {}, [](const Piece& piece) { return piece.thread->order_of(*piece.message); });
   return pieces;
 }
 
@@ -89,7 +85,7 @@ std::size_t keep_visible(std::vector<Slice>& slices, const Task& task) {
   std::erase_if(slices, [&](const Slice& slice) {
     return slice.parts.empty() || (slice.category == "read" && doers.contains(Participant::of(slice.actor).key));
   });
-  std::ranges::stable_sort(slices, {}, [](const Slice& slice) { return order_of(*slice.thread, *slice.anchor); });
+  std::ranges::stable_sort(slices, {}, [](const Slice& slice) { return slice.thread->order_of(*slice.anchor); });
   const auto is_unnamed = [](const Slice& slice) { return slice.actor.name.empty(); };
   return task.on_board && !std::ranges::all_of(slices, is_unnamed) ? std::erase_if(slices, is_unnamed) : 0;
 }

@@ -100,7 +100,7 @@ void add_calls_within(const std::vector<Window>& windows, std::size_t index, Sli
 } // namespace
 
 bool is_native(const ParsedThread& thread, const Result& result) {
-  return result.call ? is_native(thread.messages[result.call->message].calls[result.call->block]) : !result.task;
+  return result.call ? is_native(*thread.call_at(result.call)) : !result.task;
 }
 
 std::vector<Slice> explicit_slices(const std::vector<Activity>& records) {

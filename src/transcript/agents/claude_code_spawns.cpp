@@ -28,7 +28,7 @@ void read_result(Json block, Json structured, Spawn& spawn) {
     spawn.agent_id = structured["agentId"].string();
   } else if (const std::size_t at = text.rfind(id_label); at != std::string::npos) {
     const std::string_view rest = std::string_view(text).substr(at + id_label.size());
-    spawn.hinted_id = {rest.begin(), std::ranges::find_if(rest, [](char c) { return !io::is_word(c) && c != '-'; })};
+    spawn.hinted_id = {rest.begin(), std::ranges::find_if_not(rest, io::is_word_or_dash)};
   }
   spawn.type = spawn.type.empty() ? structured["agentType"].string() : spawn.type;
   spawn.background = spawn.background || structured["isAsync"].boolean() == true ||

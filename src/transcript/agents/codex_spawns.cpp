@@ -1,7 +1,7 @@
 #include "transcript/agents/spawns.hpp"
 
 #include "io/text.hpp"
-#include "io/time.hpp"
+#include "transcript/harness.hpp"
 #include "transcript/tasks/refs.hpp"
 
 namespace annals::transcript {
@@ -39,7 +39,7 @@ bool is_own(Json entry, std::int64_t line, Opening& opening) {
     }
   }
   // With nothing else to go by: a replay is written at once.
-  return !opening.replays_turns && io::parse_time(entry["timestamp"].string()) > opening.time.value_or(0) + second_ms;
+  return !opening.replays_turns && time_of(entry) > opening.time.value_or(0) + second_ms;
 }
 
 } // namespace
@@ -55,7 +55,6 @@ void read_codex_spawns(Json entry, Spawns& spawns) {
       spawn->type = arguments["agent_type"].string();
       spawn->name = arguments["task_name"].string();
       spawn->description = io::utf8_prefix(arguments["message"].string(), 120);
-      spawn->background = true;
     }
   } else if (const auto spawn = spawns.find(call_id); type == "function_call_output" && spawn != spawns.end()) {
     const Json output = parser.parse(output_text(item["output"]));
@@ -70,7 +69,7 @@ void read_codex_spawns(Json entry, Spawns& spawns) {
 void read_codex_opening(Json entry, std::int64_t line, Opening& opening) {
   const bool is_header = entry["type"].string() == "session_meta";
   if (const Json header = entry["payload"]; is_header && !opening.forked_at) {
-    opening.forked_at = io::parse_time(header["timestamp"].string()).value_or(opening.time.value_or(0));
+    opening.forked_at = time_of(header).value_or(opening.time.value_or(0));
     opening.first_own_ordinal = header["subagent_history_start_ordinal"].integer();
     opening.replay_begin = opening.first_own_ordinal ? std::optional(line + 1) : std::nullopt;
     opening.fork_line = header["forked_from_id"].is_string() ? std::optional(line) : std::nullopt;

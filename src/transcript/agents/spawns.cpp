@@ -2,7 +2,7 @@
 
 #include "io/digest.hpp"
 #include "io/text.hpp"
-#include "io/time.hpp"
+#include "transcript/harness.hpp"
 
 #include <utility>
 
@@ -22,8 +22,8 @@ std::string prompt_hash(std::string_view prompt) {
 }
 
 Spawn* add_spawn(Spawns& spawns, std::string_view call_id, io::Json entry) {
-  const auto [spawn, is_new] = spawns.try_emplace(
-      std::string(call_id), Spawn{.order = spawns.size(), .time = io::parse_time(entry["timestamp"].string())});
+  const auto [spawn, is_new] =
+      spawns.try_emplace(std::string(call_id), Spawn{.order = spawns.size(), .time = time_of(entry)});
   return is_new ? &spawn->second : nullptr;
 }
 

@@ -41,7 +41,7 @@ void TaskMentions::add(io::Json entry) {
 void TaskMentions::add_damaged(std::string_view line) {
   for (; !line.empty(); line = io::after(line, "\"")) {
     const std::string ref = ref_of(io::before(line, "\""));
-    if (!ref.empty() && std::ranges::all_of(ref, [](char c) { return io::is_word(c) || c == '-'; })) {
+    if (!ref.empty() && std::ranges::all_of(ref, io::is_word_or_dash)) {
       refs[ref] |= in_damaged_line;
     }
   }

@@ -1,7 +1,7 @@
 #include "transcript/tasks/message.hpp"
 
 #include "io/text.hpp"
-#include "io/time.hpp"
+#include "transcript/harness.hpp"
 
 namespace annals::transcript {
 
@@ -32,7 +32,7 @@ void MessageReader::add(Json entry, std::uint64_t offset, std::size_t bytes) {
     return;
   }
   Actor actor = actor_of(entry);
-  const std::optional<std::int64_t> time = io::parse_time(entry["timestamp"].string());
+  const std::optional<std::int64_t> time = time_of(entry);
   if (!time || entry["uuid"].string().empty() ||
       !io::is_listed(type, "user assistant system summary file-history-snapshot queue-operation")) {
     return;

@@ -77,7 +77,7 @@ std::string display_id_of(std::string_view id) {
 }
 
 bool is_distinctive(std::string_view ref) {
-  return std::ranges::all_of(ref, [](char c) { return io::is_word(c) || c == '-'; }) &&
+  return std::ranges::all_of(ref, io::is_word_or_dash) &&
          (ref.size() >= uuid_head_digits || !std::ranges::all_of(ref, io::is_digit));
 }
 

@@ -4,7 +4,7 @@
 #include "io/json_writer.hpp"
 #include "io/lines.hpp"
 #include "io/text.hpp"
-#include "io/time.hpp"
+#include "transcript/harness.hpp"
 
 #include <annals/error.hpp>
 
@@ -60,7 +60,7 @@ RuntimeLog RuntimeLog::read(const fs::path& path) {
   }
   RuntimeLog log{.path = path, .session_id = std::string(session["sessionId"].string())};
   for (const Json message : messages.items()) {
-    if (const std::optional<std::int64_t> time = io::parse_time(message["timestamp"].string())) {
+    if (const std::optional<std::int64_t> time = time_of(message)) {
       log.messages.push_back(message_of(message, *time));
     } else {
       ++log.undated;

@@ -110,7 +110,7 @@ bool text_names_team(std::string_view prose, std::string_view team) {
     }
     const bool quoted = !before.empty() && io::is_one_of(before.back(), "\"'`") && next == before.back();
     before = before.substr(0, before.find_last_not_of("\"'` \t") + 1);
-    if ((quoted && before.ends_with("team")) || (before.ends_with("team name:") && !io::is_word(next) && next != '-')) {
+    if ((quoted && before.ends_with("team")) || (before.ends_with("team name:") && !io::is_word_or_dash(next))) {
       return true;
     }
   }
