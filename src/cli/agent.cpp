@@ -1,7 +1,7 @@
 #include "cli/agent_tree.hpp"
 #include "cli/display.hpp"
 #include "cli/entry_printer.hpp"
-#include "cli/stream_options.hpp"
+#include "cli/shelf_options.hpp"
 #include "io/text.hpp"
 
 #include <fmt/format.h>

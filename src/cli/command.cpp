@@ -9,6 +9,7 @@ namespace annals::cli {
 namespace {
 
 constexpr unsigned max_workers = 1024;
+constexpr std::size_t epoch_digits = 13;
 
 CLI::Validator not_empty() {
   return {[](const std::string& text) { return text.empty() ? "the value is empty" : std::string(); }, ""};
@@ -58,6 +59,14 @@ void Command::lenient_value(const std::string& name, const std::string& type, st
   app_->add_option(name, value, help)->type_name(type);
 }
 
+void Command::optional_value(const std::string& name, const std::string& type, std::optional<std::string>& value,
+                             const std::string& help) {
+  app_->add_option_function<std::string>(
+          name, [&value](const std::string& text) { value = text; }, help)
+      ->type_name(std::string("[").append(type).append("]"))
+      ->expected(0, 1);
+}
+
 void Command::values(const std::string& name, const std::string& type, std::vector<std::string>& values,
                      const std::string& help) {
   app_->add_option(name, values, help)->type_name(type)->check(not_empty())->allow_extra_args(!name.starts_with('-'));
@@ -78,6 +87,10 @@ void Command::time(const std::string& name, std::optional<std::int64_t>& value, 
   const auto read = [&value, name, time_of_day](const std::string& text) {
     value = io::parse_time(text + " " + time_of_day);
     value = value ? value : io::parse_time(text);
+    // Fewer digits may be seconds, or a date.
+    if (const auto epoch = io::whole_number(text); epoch && text.size() == epoch_digits) {
+      value = static_cast<std::int64_t>(*epoch);
+    }
     if (!value) {
       throw CLI::ValidationError(
           name, "expected a time with the year first, such as 2026-03-31 or 2026-03-31T14:00:00+02:00");

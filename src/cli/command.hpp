@@ -36,10 +36,13 @@ public:
              Need need = Need::optional);
   /// Takes any text, for the verb to judge.
   void lenient_value(const std::string& name, const std::string& type, std::string& value, const std::string& help);
+  /// An option that may stand alone, and then gives the empty text.
+  void optional_value(const std::string& name, const std::string& type, std::optional<std::string>& value,
+                      const std::string& help);
   void values(const std::string& name, const std::string& type, std::vector<std::string>& values,
               const std::string& help);
   void count(const std::string& name, std::optional<std::uint64_t>& value, const std::string& help);
-  /// A date alone stands for `time_of_day` on it.
+  /// A date alone stands for `time_of_day` on it. Epoch milliseconds are taken too.
   void time(const std::string& name, std::optional<std::int64_t>& value, const std::string& time_of_day,
             const std::string& help);
   /// --repo and --store.
@@ -60,6 +63,7 @@ private:
 void add_ingest(Command& parent);
 void add_list(Command& parent);
 void add_show(Command& parent);
+void add_stats(Command& parent);
 void add_export(Command& parent);
 void add_secrets(Command& parent);
 void add_verify(Command& parent);

@@ -14,6 +14,7 @@ void add_verbs(Command& root) {
   add_ingest(history);
   add_list(history);
   add_show(history);
+  add_stats(history);
   add_export(history);
   add_secrets(history);
   add_verify(history);

@@ -1,6 +1,6 @@
 #include "corpus/intake.hpp"
 
-#include "corpus/gists.hpp"
+#include "corpus/notes.hpp"
 #include "corpus/subject.hpp"
 #include "redact/mask.hpp"
 
@@ -76,6 +76,7 @@ void Intake::resume_from_earlier() {
 void Intake::start_over() {
   base_.reset();
   draft_.reset();
+  ledger_.reset();
   masks_.clear();
   new_masks_.clear();
   damaged_lines_ = 0;
@@ -101,8 +102,10 @@ std::size_t Intake::read(transcript::Evidence& evidence, const std::function<voi
   }
   const transcript::Identity identity{subject_.session_id, subject_.agent_id};
   redact::Listener listener;
-  listener.on_mask = [this](const redact::Mask& mask) {
+  bool masked = false;
+  listener.on_mask = [&](const redact::Mask& mask) {
     if (!mask.tag.empty()) {
+      masked = true;
       ++store::entry_for(store::entry_for(masks_, mask.kind), mask.tag);
       ++store::entry_for(new_masks_, mask.kind);
     }
@@ -129,6 +132,7 @@ std::size_t Intake::read(transcript::Evidence& evidence, const std::function<voi
   if (subject_.is_transcript()) {
     listener.on_damaged_line = [&](std::string_view line) {
       ++damaged_lines_;
+      ledger_.reset();
       transcript::gather_from_damaged(line, salvage_parser ? *salvage_parser : salvage_parser.emplace(), evidence);
     };
     listener.on_entry = [&, harness = transcript::harness_named(subject_.harness)](io::Json entry) {
@@ -137,6 +141,15 @@ std::size_t Intake::read(transcript::Evidence& evidence, const std::function<voi
       }
       transcript::gather(entry, evidence);
     };
+    listener.on_redacted_entry = [&](io::Json entry, std::string_view line) {
+      // Nearly every line loses a home folder, which is not worth a second parse: `notes` checks the names.
+      if (ledger_) {
+        std::exchange(masked, false) ? ledger_->add_line(line) : ledger_->add(entry);
+      }
+    };
+    if (!base_) {
+      ledger_.emplace();
+    }
   }
   if (base_) {
     const store::RecordInfo& info = base_->info();
@@ -292,14 +305,25 @@ void Intake::note_source(store::RecordInfo& info, const Provenance& provenance) 
   info.damaged_lines += damaged_lines_;
 }
 
+std::vector<store::Note> Intake::notes() const {
+  std::vector<store::Note> notes;
+  if (gist_) {
+    notes.push_back(note_of(*gist_));
+  }
+  const auto is_clean = [&](const std::string& name) { return redactor_.text(name).text() == name; };
+  if (ledger_ && std::ranges::all_of(ledger_->ledger().names, is_clean)) {
+    notes.push_back(note_of(ledger_->ledger()));
+  }
+  return notes;
+}
+
 Outcome Intake::publish(store::RecordInfo info, store::StoredRecord* replaced) {
   store::Draft& finished = draft();
   std::shared_ptr<const io::File> file = finished.finish(info, masks_);
   const fs::path path = replaced != nullptr ? replaced->path : writer_.store().path_of(info);
   store::StoredRecord& record = replaced != nullptr ? *replaced : records_.emplace_back();
   record = {path, std::move(info)};
-  writer_.publish(record, std::move(file), replaced != nullptr || healed_,
-                  gist_ ? std::vector{note_of(*gist_)} : std::vector<store::Note>());
+  writer_.publish(record, std::move(file), replaced != nullptr || healed_, notes());
   return {.record_id = record.info.id,
           .record_path = path,
           .status = replaced != nullptr ? "extended" : "stored",

@@ -7,6 +7,7 @@
 #include "store/writer.hpp"
 #include "transcript/gist.hpp"
 #include "transcript/harness.hpp"
+#include "transcript/work/ledger_maker.hpp"
 
 namespace annals::corpus {
 
@@ -62,6 +63,7 @@ private:
   Outcome add_labels(store::StoredRecord& record);
   Outcome add_lines(store::StoredRecord& record, std::uint64_t shared_lines, const Provenance& provenance);
   void note_source(store::RecordInfo& info, const Provenance& provenance) const;
+  [[nodiscard]] std::vector<store::Note> notes() const;
   Outcome publish(store::RecordInfo info, store::StoredRecord* replaced);
 
   const Destination& destination_;
@@ -78,6 +80,8 @@ private:
   std::optional<store::Draft> draft_;
   /// Of the draft, unless the catalog has none of the base. Then the first reader makes it.
   std::optional<transcript::Gist> gist_;
+  /// Only of a draft that is read from its first line, and has no damaged one. Any other is left to the first reader.
+  std::optional<transcript::LedgerMaker> ledger_;
   io::Sha256 hash_;
   std::uint64_t source_bytes_ = 0;
   transcript::Outline outline_;

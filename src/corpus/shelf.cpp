@@ -5,6 +5,7 @@
 #include "io/tree.hpp"
 #include "io/workers.hpp"
 #include "transcript/evidence.hpp"
+#include "transcript/tasks/refs.hpp"
 
 #include <fmt/core.h>
 
@@ -26,6 +27,7 @@ Thread thread_of(const store::StoredRecord& record, bool described) {
                 .harness = info.harness,
                 .session_id = info.session_id,
                 .agent_id = info.agent_id,
+                .agent_type = info.labels["agent_type"],
                 .lines = info.lines};
   if (described) {
     thread.outline = {.started_at = info.started_at,
@@ -85,13 +87,18 @@ void identify(Thread& thread, io::JsonParser& parser) {
   transcript::Evidence evidence;
   transcript::Identity identity;
   transcript::gather_head(file.text(), thread.target.path, parser, evidence, identity);
+  // A fork may open with its ancestors' lines.
+  if (const std::string stem = thread.place.stem(); transcript::is_uuid(stem) && identity.session_id != stem) {
+    const transcript::Identity whole =
+        transcript::identify(transcript::evidence_in(file.text(), io::to_the_end, parser), thread.target.path);
+    identity = whole.refusal.empty() ? whole : identity;
+  }
   thread.harness = evidence.harness;
   thread.session_id = identity.session_id;
   thread.agent_id = identity.agent_id;
   thread.directory = evidence.first_directory;
 }
 
-/// Gives a sub-agent's file the lineage that its record would have.
 void describe(Thread& thread, io::JsonParser& parser, std::vector<std::string>& notices) {
   const transcript::Harness& harness = *transcript::harness_named(thread.harness);
   const transcript::Identity identity{thread.session_id, thread.agent_id};
@@ -105,6 +112,9 @@ void describe(Thread& thread, io::JsonParser& parser, std::vector<std::string>& 
   Entries entries(file.text(), 0, io::to_the_end, block_bytes);
   if (const auto header = entries.next()) {
     harness.outline(header->json, identity, thread.outline);
+  }
+  if (const auto type = thread.outline.lineage.find("agent_type"); type != thread.outline.lineage.end()) {
+    thread.agent_type = type->second;
   }
 }
 
@@ -200,7 +210,7 @@ Shelf shelf_below(const fs::path& folder, std::size_t depth) {
   return shelf;
 }
 
-void narrow_to_session(Shelf& files, const std::string& name, unsigned workers) {
+void identify_files(Shelf& files, unsigned workers) {
   std::vector<io::JsonParser> parsers(io::worker_count(workers));
   for_each_thread(files, indices_below(files.threads.size()), workers,
                   [&](std::size_t index, unsigned worker) { identify(files.threads[index], parsers[worker]); });
@@ -214,13 +224,22 @@ void narrow_to_session(Shelf& files, const std::string& name, unsigned workers) 
       thread.agent_id = place.agent_id;
     }
   }
-  files.session_id = session_among(files, name);
-  std::erase_if(files.threads, [&](const Thread& thread) { return thread.session_id != files.session_id; });
+}
+
+void describe_agents(Shelf& files) {
+  io::JsonParser parser;
   for_each_thread(files, indices_below(files.threads.size()), 1, [&](std::size_t index, unsigned) {
     if (!files.threads[index].agent_id.empty()) {
-      describe(files.threads[index], parsers.front(), files.notices);
+      describe(files.threads[index], parser, files.notices);
     }
   });
+}
+
+void narrow_to_session(Shelf& files, const std::string& name, unsigned workers) {
+  identify_files(files, workers);
+  files.session_id = session_among(files, name);
+  std::erase_if(files.threads, [&](const Thread& thread) { return thread.session_id != files.session_id; });
+  describe_agents(files);
 }
 
 Shelf shelf_of(const ShelfChoice& choice) {

@@ -12,10 +12,11 @@ struct Thread {
   /// Where it lies, or lay, in its harness's layout, below the shelf's root.
   fs::path place;
 
-  // The rest is known of a record, and of a file on a shelf that has one session.
+  // The rest is known of a record, and of a file that has been identified.
   std::string harness;
   std::string session_id;
   std::string agent_id;
+  std::string agent_type;             ///< Of a file, once it has been described.
   transcript::Outline outline;        ///< On a shelf that has one session only.
   std::optional<std::uint64_t> lines; ///< Of a record only.
   fs::path directory;                 ///< Of a file only: where its session began.
@@ -46,6 +47,12 @@ Shelf shelf_of(const ShelfChoice& choice);
 
 /// The transcripts below `folder`, down to `depth` levels. Throws Error("unreadable") if it cannot be entered.
 Shelf shelf_below(const fs::path& folder, std::size_t depth = std::string::npos);
+
+/// Gives each file its harness, session and agent, from its first lines.
+void identify_files(Shelf& files, unsigned workers);
+
+/// Gives each identified sub-agent's file the lineage that its record would have.
+void describe_agents(Shelf& files);
 
 /// Leaves only the files of the session that `name` stands for. Throws as `shelf_of` does.
 void narrow_to_session(Shelf& files, const std::string& name, unsigned workers);

@@ -1,5 +1,7 @@
 #include "io/lines.hpp"
 
+#include "io/json.hpp"
+
 #include <annals/error.hpp>
 
 #include <algorithm>
@@ -36,7 +38,7 @@ LineBlocks::LineBlocks(ByteSource& source, std::uint64_t begin, std::uint64_t en
           block_bytes) {}
 
 void LineBlocks::grow(std::size_t capacity) {
-  auto larger = std::make_unique_for_overwrite<char[]>(capacity); // NOLINT(modernize-avoid-c-arrays)
+  auto larger = std::make_unique_for_overwrite<char[]>(capacity + json_padding); // NOLINT(modernize-avoid-c-arrays)
   std::copy_n(buffer_.get(), filled_, larger.get());
   buffer_ = std::move(larger);
   capacity_ = capacity;

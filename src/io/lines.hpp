@@ -24,7 +24,8 @@ std::size_t count_newlines(std::string_view text);
 /// Throws Error("line-too-long") for a line of more than `max_line_bytes`.
 void check_line_length(std::size_t bytes);
 
-/// Reads a stream in blocks of whole lines. Memory follows the longest line.
+/// Reads a stream in blocks of whole lines. Memory follows the longest line. A block is padded as JsonParser
+/// likes it.
 class LineBlocks {
 public:
   /// Fills the buffer, perhaps in part, and returns 0 only at the end.

@@ -83,6 +83,10 @@ std::optional<std::int64_t> parse_time(std::string_view text) {
   return (chrono::sys_days(date) + time).time_since_epoch().count();
 }
 
+std::int64_t now() {
+  return chrono::floor<chrono::milliseconds>(chrono::system_clock::now()).time_since_epoch().count();
+}
+
 std::string format_time(std::int64_t milliseconds) {
   const chrono::sys_time<chrono::milliseconds> moment{chrono::milliseconds(milliseconds)};
   const auto day = chrono::floor<chrono::days>(moment);

@@ -12,6 +12,8 @@ namespace annals::io {
 /// no zone (UTC), either letter case.
 std::optional<std::int64_t> parse_time(std::string_view text);
 
+std::int64_t now();
+
 /// RFC 3339 in UTC, with milliseconds.
 std::string format_time(std::int64_t milliseconds);
 

@@ -82,7 +82,9 @@ void Redactor::redact_block(std::string_view block, Input input, std::string& ou
     if (const io::Json entry = parser_.parse(unit)) {
       redact_unparsed();
       listener_->on_entry(entry);
+      const std::size_t begin = out.size();
       redact_unit(unit, entry, out);
+      listener_->on_redacted_entry(entry, std::string_view(out).substr(begin));
       line_ += indented ? io::count_newlines(unit) : 1;
     } else {
       unit = line;

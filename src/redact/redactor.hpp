@@ -28,6 +28,8 @@ struct Mask {
 /// What a Redactor reports on its way through a stream.
 struct Listener {
   std::function<void(io::Json)> on_entry = [](io::Json) {};
+  /// After an entry's masks: the entry as it was, and its text as it is now.
+  std::function<void(io::Json, std::string_view)> on_redacted_entry = [](io::Json, std::string_view) {};
   std::function<void(std::string_view)> on_damaged_line = [](std::string_view) {};
   std::function<void(const Mask&)> on_mask = [](const Mask&) {};
   /// Whole lines, as they were and as they are now. Masks never add or remove a line.

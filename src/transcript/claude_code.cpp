@@ -7,6 +7,7 @@
 #include "transcript/harness.hpp"
 
 #include "io/text.hpp"
+#include "transcript/work/bookkeeper.hpp"
 
 namespace annals::transcript {
 namespace {
@@ -170,6 +171,9 @@ public:
 
   void read_events(Json entry, std::vector<Event>& events) const override { read_claude_code_events(entry, events); }
   void read_spawns(Json entry, Spawns& spawns) const override { read_claude_code_spawns(entry, spawns); }
+  [[nodiscard]] std::unique_ptr<WorkReader> work_reader(OpenLedger& book) const override {
+    return claude_code_work(book);
+  }
   void read_opening(Json entry, std::int64_t /*line*/, Opening& opening) const override {
     read_claude_code_opening(entry, opening);
   }

@@ -3,6 +3,7 @@
 #include "transcript/harness.hpp"
 
 #include "io/text.hpp"
+#include "transcript/work/bookkeeper.hpp"
 
 #include <algorithm>
 
@@ -173,6 +174,7 @@ public:
 
   void read_events(Json entry, std::vector<Event>& events) const override { read_codex_events(entry, events); }
   void read_spawns(Json entry, Spawns& spawns) const override { read_codex_spawns(entry, spawns); }
+  [[nodiscard]] std::unique_ptr<WorkReader> work_reader(OpenLedger& book) const override { return codex_work(book); }
   void read_opening(Json entry, std::int64_t line, Opening& opening) const override {
     read_codex_opening(entry, line, opening);
   }

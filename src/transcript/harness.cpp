@@ -31,13 +31,6 @@ bool is_encoded(std::string_view value) {
   return !value.empty() && foreign == 0;
 }
 
-/// Null for an entry of no known harness.
-const Harness* author_of(io::Json entry) {
-  const auto all = harnesses();
-  const auto found = std::ranges::find_if(all, [&](const Harness* harness) { return harness->wrote(entry); });
-  return found == all.end() ? nullptr : *found;
-}
-
 } // namespace
 
 void Evidence::add_directory(std::string_view directory) {
@@ -85,6 +78,12 @@ std::span<const Harness* const> harnesses() {
 const Harness* harness_named(std::string_view name) {
   const auto all = harnesses();
   const auto found = std::ranges::find(all, name, &Harness::name);
+  return found == all.end() ? nullptr : *found;
+}
+
+const Harness* author_of(io::Json entry) {
+  const auto all = harnesses();
+  const auto found = std::ranges::find_if(all, [&](const Harness* harness) { return harness->wrote(entry); });
   return found == all.end() ? nullptr : *found;
 }
 

@@ -12,6 +12,9 @@
 
 namespace annals::transcript {
 
+class OpenLedger;
+class WorkReader;
+
 using Names = std::set<std::string, std::less<>>;
 
 /// What a transcript's entries say about whose it is. Ids and directories only, never conversation.
@@ -109,6 +112,8 @@ public:
   virtual void read_spawns(io::Json entry, Spawns& spawns) const = 0;
   /// Is given a transcript's entries, with their lines' numbers from 0, until `opening` is over.
   virtual void read_opening(io::Json entry, std::int64_t line, Opening& opening) const = 0;
+  /// What fills `book` from one transcript's entries.
+  [[nodiscard]] virtual std::unique_ptr<WorkReader> work_reader(OpenLedger& book) const = 0;
 
   [[nodiscard]] virtual std::optional<AttachmentPlace> attachment_at(const fs::path& /*path*/) const { return {}; }
   /// The files and folders beside a transcript that may hold its attachments.
@@ -126,6 +131,9 @@ const Harness& codex();
 std::span<const Harness* const> harnesses();
 /// Null for an unknown name.
 const Harness* harness_named(std::string_view name);
+
+/// Null for an entry of no known harness.
+const Harness* author_of(io::Json entry);
 
 /// Adds one entry to `evidence`. The first entry that a harness recognises decides whose file it is.
 void gather(io::Json entry, Evidence& evidence);

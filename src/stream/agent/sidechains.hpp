@@ -1,7 +1,7 @@
 // The sub-agents that lie inside their parent's transcript, interleaved with it and with each other.
 #pragma once
 
-#include "corpus/gists.hpp"
+#include "corpus/notes.hpp"
 
 namespace annals::stream {
 

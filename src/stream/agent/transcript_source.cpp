@@ -1,6 +1,6 @@
 #include "stream/agent/source.hpp"
 
-#include "corpus/gists.hpp"
+#include "corpus/notes.hpp"
 #include "repo/checkout.hpp"
 #include "stream/agent/family.hpp"
 #include "stream/agent/pager.hpp"

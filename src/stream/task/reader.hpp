@@ -1,7 +1,7 @@
 // The way from a shelf to a task's evidence. Every transcript that is parsed passes through here.
 #pragma once
 
-#include "corpus/gists.hpp"
+#include "corpus/notes.hpp"
 #include "stream/task/activity.hpp"
 
 namespace annals::stream {

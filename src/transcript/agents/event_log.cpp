@@ -4,20 +4,12 @@
 #include "io/text.hpp"
 #include "io/time.hpp"
 
-#include <annals/error.hpp>
-
 #include <fmt/core.h>
 
 namespace annals::transcript {
 namespace {
 
-constexpr int patience_ms = 5000;
 constexpr std::string_view in_session = "(session_id = ?1 OR (session_id >= ?2 AND session_id < ?3))";
-
-fs::path regular_file(const fs::path& path) {
-  io::File::open(path); // SQLite would wait on a pipe, and not say why it cannot open anything else.
-  return path;
-}
 
 /// Go may write a time as "2026-03-01 09:00:00 +0100 CET m=+0.1".
 std::string timestamp_of(std::string_view text) {
@@ -54,52 +46,37 @@ std::string entry_of(const io::Statement& index, const io::Statement& event, std
 } // namespace
 
 EventLog::EventLog(const fs::path& file, const EventLogScope& scope)
-    : file_(file), database_(regular_file(file), io::Database::Access::read, patience_ms),
-      derived_from_(scope.session_id + ":sub:"), derived_until_(scope.session_id + ":sub;") {
-  database_.execute("BEGIN"); // One snapshot for the labels and the page.
-  io::Statement select = prepare(fmt::format("SELECT DISTINCT app_name, user_id FROM agent_eventlog WHERE {} "
-                                             "AND ?4 IN ('', app_name) AND ?5 IN ('', user_id) ORDER BY 1, 2",
-                                             in_session));
+    : database_(file, "a core-agent event log"), derived_from_(scope.session_id + ":sub:"),
+      derived_until_(scope.session_id + ":sub;") {
+  io::Statement select = database_.prepare(fmt::format("SELECT DISTINCT app_name, user_id FROM agent_eventlog WHERE {} "
+                                                       "AND ?4 IN ('', app_name) AND ?5 IN ('', user_id) ORDER BY 1, 2",
+                                                       in_session));
   select.start({scope.session_id, derived_from_, derived_until_, scope.app, scope.user});
-  while (next(select)) {
+  while (database_.next(select)) {
     matches_.push_back({scope.session_id, std::string(select.text(0)), std::string(select.text(1))});
   }
 }
 
-io::Statement EventLog::prepare(const std::string& sql) const {
-  io::Statement statement = database_.prepare(sql);
-  if (!statement) {
-    throw Error("unreadable",
-                fmt::format("{} cannot be read as a core-agent event log: {}", file_.string(), database_.error()));
-  }
-  return statement;
-}
-
-bool EventLog::next(io::Statement& statement) const {
-  if (statement.next() || statement.finished()) {
-    return !statement.finished();
-  }
-  throw Error("unreadable", fmt::format("{}: {}", file_.string(), database_.error()));
-}
-
 void EventLog::labels(std::string_view first, const std::function<bool(std::string_view)>& visit) const {
   const EventLogScope& scope = matches_.at(0);
-  io::Statement select = prepare(fmt::format("SELECT DISTINCT branch FROM agent_eventlog WHERE {} AND app_name = ?4 "
-                                             "AND user_id = ?5 AND branch <> '' ORDER BY instr(branch, ?6) = 0, branch",
-                                             in_session));
+  io::Statement select =
+      database_.prepare(fmt::format("SELECT DISTINCT branch FROM agent_eventlog WHERE {} AND app_name = ?4 "
+                                    "AND user_id = ?5 AND branch <> '' ORDER BY instr(branch, ?6) = 0, branch",
+                                    in_session));
   select.start({scope.session_id, derived_from_, derived_until_, scope.app, scope.user, first});
-  while (next(select) && visit(select.text(0))) {
+  while (database_.next(select) && visit(select.text(0))) {
   }
 }
 
 void EventLog::rows(std::uint64_t since, const std::function<bool(const Row&)>& visit) const {
   const EventLogScope& scope = matches_.at(0);
   // Versions differ in their columns, so those are taken by name.
-  io::Statement index = prepare(fmt::format("SELECT * FROM agent_eventlog WHERE {} AND app_name = ?4 AND user_id = ?5 "
-                                            "AND seq > CAST(?6 AS INTEGER) AND branch <> '' ORDER BY seq",
-                                            in_session));
+  io::Statement index =
+      database_.prepare(fmt::format("SELECT * FROM agent_eventlog WHERE {} AND app_name = ?4 AND user_id = ?5 "
+                                    "AND seq > CAST(?6 AS INTEGER) AND branch <> '' ORDER BY seq",
+                                    in_session));
   io::Statement event =
-      prepare("SELECT * FROM events WHERE id = ? AND app_name = ? AND user_id = ? AND session_id = ?");
+      database_.prepare("SELECT * FROM events WHERE id = ? AND app_name = ? AND user_id = ? AND session_id = ?");
   const std::string after = std::to_string(since);
   index.start({scope.session_id, derived_from_, derived_until_, scope.app, scope.user, after});
   Row row;
@@ -107,7 +84,7 @@ void EventLog::rows(std::uint64_t since, const std::function<bool(const Row&)>& 
     event.start({index.text("event_id"), scope.app, scope.user, index.text("session_id")});
     return event.next() ? entry_of(index, event, row.seq) : "";
   };
-  for (bool goes_on = true; goes_on && next(index); goes_on = visit(row)) {
+  for (bool goes_on = true; goes_on && database_.next(index); goes_on = visit(row)) {
     row.seq = io::whole_number(index.text("seq")).value_or(since);
     row.branch = index.text("branch");
   }

@@ -1,4 +1,6 @@
-#include "corpus/gists.hpp"
+#include "corpus/notes.hpp"
+
+#include "transcript/work/ledger_maker.hpp"
 
 #include <mutex>
 
@@ -9,6 +11,10 @@ using transcript::Gist;
 
 std::string gist_table() {
   return "gists_" + std::to_string(Gist::version);
+}
+
+std::string ledger_table() {
+  return "ledgers_" + std::to_string(transcript::Ledger::version);
 }
 
 } // namespace
@@ -23,6 +29,10 @@ std::optional<Gist> noted_gist(const store::Store& store, const io::File& record
 
 store::Note note_of(const Gist& gist) {
   return {gist_table(), gist.to_json()};
+}
+
+store::Note note_of(const transcript::Ledger& ledger) {
+  return {ledger_table(), ledger.packed()};
 }
 
 std::vector<std::string> notes_of(Shelf& shelf, const std::vector<std::size_t>& indices, unsigned workers,
@@ -71,6 +81,10 @@ std::vector<Gist> gists_of(Shelf& shelf, const std::vector<std::size_t>& indices
     gists[index] = Gist::from_json(notes[index]);
   }
   return gists;
+}
+
+std::vector<std::string> packed_ledgers_of(Shelf& shelf, unsigned workers) {
+  return notes_of(shelf, indices_below(shelf.threads.size()), workers, ledger_table(), transcript::LedgerMaker::packed);
 }
 
 } // namespace annals::corpus

@@ -1,4 +1,4 @@
-// What the verbs of `annals stream` have in common.
+// For the verbs that read a store and raw transcripts alike.
 #pragma once
 
 #include "cli/command.hpp"

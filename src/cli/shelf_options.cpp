@@ -1,4 +1,4 @@
-#include "cli/stream_options.hpp"
+#include "cli/shelf_options.hpp"
 
 namespace annals::cli {
 

@@ -1,0 +1,92 @@
+#include "cli/shelf_options.hpp"
+#include "cli/stats_report.hpp"
+#include "io/text.hpp"
+#include "io/time.hpp"
+#include "stats/goodbuddy.hpp"
+#include "stats/transcripts.hpp"
+
+namespace annals::cli {
+namespace {
+
+struct Arguments {
+  ShelfOptions shelf;
+  std::optional<std::string> project;
+  std::string database;
+  std::optional<std::int64_t> as_of;
+  std::string by;
+  stats::Query query;
+};
+
+void declare(Command& command, Arguments& arguments) {
+  arguments.shelf.declare(command, "This session and its sub-agents; with --db, this conversation");
+  command.optional_value("--project", "ID", arguments.project,
+                         "The whole store, or all below --from; with --db, the project with this id");
+  command.value("--db", "FILE", arguments.database, "Read this GoodBuddy database, not transcripts");
+  command.value("--by", "WHAT", arguments.by, "Break it down by day, model, tool or agent");
+  command.time("--since", arguments.query.since, "00:00", "Only work at or after this time (UTC unless it has a zone)");
+  command.time("--until", arguments.query.until, "23:59:59.999", "Only work at or before this time");
+  command.time("--as-of", arguments.as_of, "23:59:59.999", "Take this time for now");
+  command.values("--active", "ID", arguments.query.active, "This session or request is running now");
+  command.values("--remote", "ID", arguments.query.remote, "This session's or request's times cannot be trusted");
+}
+
+void check_scope(const Arguments& arguments) {
+  if (arguments.project.has_value() != arguments.shelf.given.session.empty()) {
+    throw Error("usage", "give exactly one of --session TARGET and --project");
+  }
+  if (!arguments.database.empty() &&
+      (!arguments.shelf.given.folder.empty() || !arguments.shelf.given.store.key.empty())) {
+    throw Error("usage", "choose one of --db, --from and --store");
+  }
+  if (arguments.project && arguments.project->empty() != arguments.database.empty()) {
+    throw Error("usage", arguments.database.empty()
+                             ? "--project takes an id only with --db; choose transcripts with --repo or --from"
+                             : "with --db, --project takes the project's id");
+  }
+}
+
+stats::Query query_of(const Arguments& arguments) {
+  stats::Query query = arguments.query;
+  query.as_of = arguments.as_of.value_or(io::now());
+  const auto* named = std::ranges::find(grouping_names, io::lowered(arguments.by));
+  if (named == grouping_names.end()) {
+    throw Error("usage", "--by takes day, model, tool or agent");
+  }
+  query.by = static_cast<stats::Grouping>(named - grouping_names.begin());
+  if (!arguments.database.empty() && query.by > stats::Grouping::day) {
+    throw Error("usage", "with --db, --by takes only day");
+  }
+  if (query.until && query.since > query.until) {
+    throw Error("usage", "--since is later than --until");
+  }
+  return query;
+}
+
+void run(const Arguments& arguments, Console& console) {
+  check_scope(arguments);
+  const stats::Query query = query_of(arguments);
+  stats::Report report;
+  if (arguments.database.empty()) {
+    corpus::Shelf shelf = corpus::shelf_of(arguments.shelf.choice(console));
+    report = stats::work_on(shelf, query, console.workers);
+    report_skipped(shelf, console);
+    console.exit = shelf.unreadable.empty() ? console.exit : Exit::something_refused;
+  } else {
+    const std::string id(io::trimmed(arguments.project.value_or(arguments.shelf.given.session)));
+    report = stats::work_in(arguments.database, {id, arguments.project.has_value()}, query);
+  }
+  for (const std::string& text : report.notices) {
+    notice(text);
+  }
+  print_report(
+      console, [&](io::JsonWriter& json) { write_stats(report, query, json); },
+      [&] { return stats_text(report, query, console); });
+}
+
+} // namespace
+
+void add_stats(Command& parent) {
+  parent.verb("stats", "Sum the time that requests ran, and their tokens", declare, run);
+}
+
+} // namespace annals::cli

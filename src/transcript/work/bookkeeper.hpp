@@ -1,0 +1,95 @@
+// What a harness's reader fills a ledger with. docs/stats.md has the rules that each applies.
+#pragma once
+
+#include "io/id_table.hpp"
+#include "io/json.hpp"
+#include "transcript/work/ledger.hpp"
+
+#include <map>
+#include <unordered_map>
+
+namespace annals::transcript {
+
+/// A ledger in the making.
+class OpenLedger {
+public:
+  Ledger::Name name(std::string_view text);
+  /// Adds a response, or gives `tokens` to the one that was first added under `local_key`.
+  void add_usage(std::uint64_t local_key, const Ledger::Response& response);
+
+  Ledger ledger;
+
+private:
+  std::map<std::string, Ledger::Name, std::less<>> names_{{"", 0}};
+  io::IdTable responses_;
+};
+
+/// Keeps the requests of one thread, of which a transcript may interleave several.
+class Bookkeeper {
+public:
+  Bookkeeper(OpenLedger& book, bool of_agent) : book_(book), of_agent_(of_agent) {}
+
+  /// The fields that all of this thread's items share.
+  [[nodiscard]] Ledger::Item item(std::uint64_t key, Time time, std::string_view name) const;
+  void set_of_agent(bool of_agent) { of_agent_ = of_agent; }
+  void set_session(std::string_view session) { session_ = book_.name(session); }
+
+  /// Starts a request. One that has not ended stays so, and one that has no reply is dropped.
+  void begin(std::string_view id, std::uint64_t key, Time time);
+  /// Proves the request, and takes back an end that was not final. With no request, it is all that is left of a lost
+  /// one, which gets `key`.
+  void reply(std::uint64_t key, Time time, std::string_view model);
+  /// Shows that the request was still at work, unless it has ended.
+  void evidence(Time time);
+  /// Takes back an end that was not final.
+  void carry_on(Time time);
+  /// Ends the request, for now.
+  void end(Time time, Ledger::Ending ending = Ledger::Ending::stated);
+  /// Nothing that follows is part of the request.
+  void close() { closed_ = true; }
+  /// The request was the harness's upkeep after all.
+  void retract();
+
+  void call(std::string_view id, std::string_view tool, Time time);
+  void result(std::string_view id, Time time);
+
+  /// Whether the request can take more.
+  [[nodiscard]] bool is_open() const { return current_ && !closed_; }
+  /// Whether it is open and has not ended.
+  [[nodiscard]] bool is_running() const { return is_open() && request().ending == Ledger::Ending::none; }
+  [[nodiscard]] bool is_answered() const { return is_open() && request().answered; }
+  [[nodiscard]] bool has_stated_end() const { return is_open() && request().ending == Ledger::Ending::stated; }
+  [[nodiscard]] bool has_history() const { return current_.has_value(); }
+  [[nodiscard]] bool awaits_result() const { return !awaited_.empty(); }
+
+private:
+  [[nodiscard]] Ledger::Request& request() const { return book_.ledger.requests[current_.value_or(0)]; }
+
+  OpenLedger& book_;
+  bool of_agent_;
+  Ledger::Name session_ = 0;
+  std::optional<std::size_t> current_;
+  bool closed_ = false;
+  std::unordered_map<std::uint64_t, std::size_t> awaited_; ///< The request's calls, by the hash of their ids.
+};
+
+/// One harness's rules, over one transcript.
+class WorkReader {
+public:
+  WorkReader() = default;
+  WorkReader(const WorkReader&) = delete;
+  WorkReader& operator=(const WorkReader&) = delete;
+  virtual ~WorkReader() = default;
+
+  virtual void read(io::Json entry, std::uint64_t line) = 0;
+  /// A line was there that cannot be read.
+  virtual void lose_line() = 0;
+};
+
+std::unique_ptr<WorkReader> claude_code_work(OpenLedger& book);
+std::unique_ptr<WorkReader> codex_work(OpenLedger& book);
+
+/// A key for what has this id at this time. Ids alone repeat.
+std::uint64_t key_of(std::uint64_t id, Time time);
+
+} // namespace annals::transcript

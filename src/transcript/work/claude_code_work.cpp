@@ -1,0 +1,282 @@
+// No line of Claude Code marks a request's start or end in every version, and most "user" lines are no prompts.
+#include "transcript/work/bookkeeper.hpp"
+
+#include "io/text.hpp"
+#include "transcript/harness.hpp"
+
+namespace annals::transcript {
+namespace {
+
+using io::Json;
+
+constexpr std::string_view cancel_notice = "[Request interrupted by user";
+
+/// The text that `content` begins with.
+std::string_view first_text(Json content) {
+  for (const Json block : content.items()) {
+    if (const Json text = block["text"]) {
+      return io::trimmed(text.string());
+    }
+  }
+  return io::trimmed(content.string());
+}
+
+Tokens tokens_in(Json usage) {
+  const Json by_lifetime = usage["cache_creation"];
+  return {.input = usage["input_tokens"].count(),
+          .output = usage["output_tokens"].count(),
+          .cache_read = usage["cache_read_input_tokens"].count(),
+          .cache_write = by_lifetime.is_object() ? by_lifetime["ephemeral_5m_input_tokens"].count() +
+                                                       by_lifetime["ephemeral_1h_input_tokens"].count()
+                                                 : usage["cache_creation_input_tokens"].count()};
+}
+
+struct Line {
+  Json entry;
+  std::string_view uuid;
+  Time time;
+  std::uint64_t key = 0;
+};
+
+/// The main thread, or the sidechains.
+class Thread {
+public:
+  Thread(OpenLedger& book, bool of_agent) : keeper(book, of_agent), book_(book) {}
+
+  void read_user(const Line& line);
+  void read_assistant(const Line& line);
+  void read_system(const Line& line);
+  void read_queue(std::string_view operation);
+
+  Bookkeeper keeper;
+
+private:
+  /// A line that starts a request only if a reply follows.
+  struct Cue {
+    enum class Kind : std::uint8_t {
+      command,  ///< Even while another request seems to run, which must have crashed.
+      answered, ///< Never: the harness has answered the command itself.
+      injected, ///< Unless another request runs.
+    };
+    Kind kind;
+    std::string uuid;
+    Time time;
+    std::uint64_t key;
+  };
+  /// A prompt was typed during a request if that went on working while the prompt waited.
+  enum class Queue : std::uint8_t { empty, waiting, outlived, delivered };
+
+  void read_text(const Line& line, std::string_view text);
+  void read_injected(const Line& line);
+  void read_usage(const Line& line, Json message);
+  void follow_cue();
+  void note_work() { queue_ = queue_ == Queue::waiting ? Queue::outlived : queue_; }
+
+  OpenLedger& book_;
+  std::optional<Cue> cue_;
+  Queue queue_ = Queue::empty;
+  std::uint64_t response_ = 0; ///< The last one's id.
+};
+
+void Thread::read_user(const Line& line) {
+  const Json content = line.entry["message"]["content"];
+  bool has_results = false;
+  for (const Json block : content.items()) {
+    if (block["type"].string() == "tool_result") {
+      has_results = true;
+      keeper.result(block["tool_use_id"].string(), line.time);
+      // Not for good: the model may be asked to go on.
+      if (keeper.is_running() && first_text(block["content"]).starts_with(cancel_notice)) {
+        keeper.end(line.time);
+      }
+    }
+  }
+  if (const std::string_view text = first_text(content); text.starts_with(cancel_notice)) {
+    if (!keeper.has_stated_end() && (!cue_ || (cue_->kind == Cue::Kind::injected && keeper.is_running()))) {
+      keeper.end(line.time);
+    }
+    keeper.close();
+    cue_.reset();
+  } else if (has_results) {
+    note_work();
+    cue_.reset();
+  } else if (line.entry["isCompactSummary"].boolean() != true) {
+    read_text(line, text);
+  }
+}
+
+void Thread::read_text(const Line& line, std::string_view text) {
+  const std::string_view tag = opening_tag(text);
+  const bool is_meta = line.entry["isMeta"].boolean() == true;
+  if (tag == "local-command-caveat" || (is_meta && text.starts_with("Caveat: "))) {
+    return;
+  }
+  if (io::is_listed(tag, "command-name command-message")) {
+    cue_ = {Cue::Kind::command, std::string(line.uuid), line.time, line.key};
+  } else if (tag.starts_with("local-command-")) {
+    cue_ = {Cue::Kind::answered, std::string(line.uuid), line.time, line.key};
+  } else if (text.starts_with("Stop hook feedback") && keeper.is_open()) {
+    keeper.carry_on(line.time);
+  } else if (tag.starts_with("bash-") || (is_meta && text != "Continue from where you left off.")) {
+    read_injected(line);
+  } else {
+    const bool queued = queue_ == Queue::delivered || line.entry["promptSource"].string() == "queued";
+    if (!queued || !keeper.is_running()) {
+      keeper.begin(line.uuid, line.key, line.time);
+      response_ = 0;
+    }
+    queue_ = Queue::empty;
+    cue_.reset();
+  }
+}
+
+/// What follows a command is its expansion for the model.
+void Thread::read_injected(const Line& line) {
+  if (cue_ && cue_->kind == Cue::Kind::answered) {
+    cue_ = {Cue::Kind::command, std::string(line.uuid), line.time, line.key};
+  } else if (!cue_ || cue_->kind == Cue::Kind::injected) {
+    cue_ = {Cue::Kind::injected, std::string(line.uuid), line.time, line.key};
+  }
+}
+
+void Thread::follow_cue() {
+  if (cue_ && (cue_->kind == Cue::Kind::command ||
+               (cue_->kind == Cue::Kind::injected && keeper.has_history() && !keeper.is_running()))) {
+    keeper.begin(cue_->uuid, cue_->key, cue_->time);
+  }
+}
+
+void Thread::read_assistant(const Line& line) {
+  const Json message = line.entry["message"];
+  const Json content = message["content"];
+  const bool synthetic = message["model"].string() == "<synthetic>";
+  if (synthetic && first_text(content) == "No response requested.") { // Written at a resume, however much later.
+    return;
+  }
+  read_usage(line, message);
+  const std::uint64_t response = io::id_hash(message["id"].string());
+  const bool goes_on = std::exchange(response_, response) == response && response != 0;
+  if (!goes_on) {
+    follow_cue();
+  } else if (!keeper.is_open()) { // The rest of a response, written after its request was cancelled.
+    return;
+  }
+  cue_.reset();
+  note_work();
+  keeper.reply(line.key, line.time, synthetic ? "" : message["model"].string());
+
+  bool ends_in_text = content.is_string();
+  for (const Json block : content.items()) {
+    const std::string_view type = block["type"].string();
+    ends_in_text = type == "text";
+    if (type == "tool_use") {
+      keeper.call(block["id"].string(), block["name"].string(), line.time);
+    }
+  }
+  const std::string_view reason = synthetic ? "" : message["stop_reason"].string();
+  if (reason == "end_turn" || reason == "stop_sequence" || reason == "refusal" ||
+      line.entry["isApiErrorMessage"].boolean() == true) {
+    keeper.end(line.time);
+  } else if (reason.empty() && ends_in_text && !keeper.awaits_result()) {
+    keeper.end(line.time, Ledger::Ending::inferred);
+  }
+}
+
+void Thread::read_usage(const Line& line, Json message) {
+  const Json usage = message["usage"];
+  if (!usage.is_object()) {
+    return;
+  }
+  const std::uint64_t id = message["id"].string().empty() ? line.key : io::id_hash(message["id"].string());
+  const std::uint64_t request = io::id_hash(line.entry["requestId"].string());
+  const auto add = [&](std::uint64_t part, Json model, Json counts) {
+    // A gateway may leave out the request's id and reuse the message's. A copy keeps the time too.
+    const std::uint64_t key = request != 0 ? io::id_hash(part, request) : key_of(part, line.time);
+    book_.add_usage(io::id_hash(part, request), {keeper.item(key, line.time, model.string()), part, tokens_in(counts)});
+  };
+  add(id, message["model"], usage);
+  // What an advisor model used is not part of the response's own counts.
+  std::uint64_t part = id;
+  for (const Json iteration : usage["iterations"].items()) {
+    if (iteration["type"].string() == "advisor_message") {
+      add(++part, iteration["model"], iteration);
+    }
+  }
+}
+
+void Thread::read_system(const Line& line) {
+  const std::string_view subtype = line.entry["subtype"].string();
+  if (subtype == "turn_duration") {
+    if (!cue_ || keeper.is_running()) {
+      keeper.end(line.time);
+    }
+    keeper.close();
+  } else if (subtype == "compact_boundary" && line.entry["compactMetadata"]["trigger"].string() == "manual") {
+    keeper.close();
+  }
+}
+
+void Thread::read_queue(std::string_view operation) {
+  if (operation == "enqueue") {
+    queue_ = Queue::waiting;
+  } else {
+    queue_ = operation == "dequeue" && queue_ == Queue::outlived ? Queue::delivered : Queue::empty;
+  }
+}
+
+class ClaudeCodeWork final : public WorkReader {
+public:
+  explicit ClaudeCodeWork(OpenLedger& book) : main_(book, false), side_(book, true) {}
+
+  void read(Json entry, std::uint64_t number) override {
+    const std::string_view type = entry["type"].string();
+    if (type == "queue-operation") {
+      main_.read_queue(entry["operation"].string());
+    }
+    if (type != "user" && type != "assistant" && type != "system") {
+      return;
+    }
+    const std::string_view session = io::before(entry["sessionId"].string(), "#agent-");
+    Line line{entry, entry["uuid"].string(), time_of(entry)};
+    line.key =
+        key_of(line.uuid.empty() ? io::id_hash(io::id_hash(session), number) : io::id_hash(line.uuid), line.time);
+    const std::uint64_t output = entry["message"]["usage"]["output_tokens"].count();
+    if (!seen_.add(io::id_hash(line.key + output, io::id_hash(type))).second) { // A file may repeat its own lines.
+      return;
+    }
+    Thread& thread = entry["isSidechain"].boolean() == true ? side_ : main_;
+    if (type == "assistant") {
+      // A fork rewrites the session of the lines that it copies.
+      const std::string_view origin = entry["requestSessionId"].string();
+      thread.keeper.set_session(origin.empty() ? session : origin);
+      thread.read_assistant(line);
+    } else if (type == "user") {
+      thread.keeper.set_session(session);
+      thread.read_user(line);
+    } else {
+      thread.read_system(line);
+    }
+  }
+
+  /// It may have been a prompt, and then a reply after it must not bring the idle time into the last request.
+  void lose_line() override {
+    for (Thread* thread : {&main_, &side_}) {
+      if (thread->keeper.has_stated_end()) {
+        thread->keeper.close();
+      }
+    }
+  }
+
+private:
+  Thread main_;
+  Thread side_;
+  io::IdTable seen_;
+};
+
+} // namespace
+
+std::unique_ptr<WorkReader> claude_code_work(OpenLedger& book) {
+  return std::make_unique<ClaudeCodeWork>(book);
+}
+
+} // namespace annals::transcript

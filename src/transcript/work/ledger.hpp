@@ -1,0 +1,72 @@
+// A transcript's requests, responses and tool calls, with no text of the conversation. The catalog keeps one for each
+// record.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace annals::transcript {
+
+using Time = std::optional<std::int64_t>;
+
+struct Tokens {
+  std::uint64_t input = 0; ///< Without the cached ones.
+  std::uint64_t output = 0;
+  std::uint64_t cache_read = 0;
+  std::uint64_t cache_write = 0;
+
+  [[nodiscard]] std::uint64_t total() const { return input + output + cache_read + cache_write; }
+  Tokens& operator+=(const Tokens& more);
+  bool operator==(const Tokens&) const = default;
+};
+
+struct Ledger {
+  /// Raise it when the same lines would give another ledger, so that those in catalogs are made again.
+  static constexpr int version = 1;
+
+  /// An index into `names`.
+  using Name = std::uint32_t;
+
+  struct Item {
+    std::uint64_t key = 0; ///< Equal in every copy of it.
+    Time time;
+    Name name = 0;    ///< Of the model, or for a call of the tool.
+    Name session = 0; ///< Where it was first made, if its line tells.
+    bool of_agent = false;
+  };
+
+  enum class Ending : std::uint8_t { none, stated, inferred };
+
+  /// Has no `time` if its start is lost.
+  struct Request : Item {
+    std::uint64_t id = 0; ///< The hash of its id in the harness.
+    bool answered = false;
+    Ending ending = Ending::none;
+    Time ended_at;
+    std::vector<std::int64_t> evidence; ///< When it was seen at work, ascending.
+  };
+
+  struct Response : Item {
+    std::uint64_t id = 0; ///< Stays where a sub-agent repeats it under another key.
+    Tokens tokens;
+  };
+
+  struct Call : Item {
+    Time answered_at;
+  };
+
+  std::vector<std::string> names{""};
+  std::vector<Request> requests; ///< Only a thread's last may be unanswered.
+  std::vector<Response> responses;
+  std::vector<Call> calls;
+  std::uint64_t damaged_lines = 0;
+  bool is_foreign = false; ///< It has entries, but none of a known harness.
+
+  [[nodiscard]] std::string packed() const;
+  /// Takes only what `packed` gave. The calls are most of the work, so they are left out unless asked for.
+  static Ledger unpacked(std::string_view bytes, bool with_calls);
+};
+
+} // namespace annals::transcript

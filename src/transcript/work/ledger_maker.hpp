@@ -1,0 +1,31 @@
+#pragma once
+
+#include "io/byte_source.hpp"
+#include "transcript/work/bookkeeper.hpp"
+
+namespace annals::transcript {
+
+/// Makes a transcript's ledger, by the rules of the harness that wrote its first known entry.
+class LedgerMaker {
+public:
+  LedgerMaker() = default;
+  LedgerMaker(const LedgerMaker&) = delete;
+  LedgerMaker& operator=(const LedgerMaker&) = delete;
+  ~LedgerMaker() = default;
+
+  void add(io::Json entry);
+  /// Of a damaged line it takes the entries that are whole. `padded` is as for JsonParser.
+  void add_line(std::string_view line, bool padded = false);
+
+  [[nodiscard]] const Ledger& ledger() const { return book_.ledger; }
+
+  /// The packed ledger of all of `text`. Throws Error.
+  static std::string packed(io::ByteSource& text);
+
+private:
+  OpenLedger book_;
+  std::unique_ptr<WorkReader> reader_;
+  std::uint64_t lines_ = 0; ///< Blank ones aside.
+};
+
+} // namespace annals::transcript
