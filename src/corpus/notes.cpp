@@ -1,5 +1,6 @@
 #include "corpus/notes.hpp"
 
+#include "io/workers.hpp"
 #include "transcript/work/ledger_maker.hpp"
 
 #include <mutex>
@@ -8,13 +9,17 @@ namespace annals::corpus {
 namespace {
 
 using transcript::Gist;
+using transcript::Ledger;
+
+/// The notes that one worker reads from the catalog at a time.
+constexpr std::size_t batch_size = 128;
 
 std::string gist_table() {
   return "gists_" + std::to_string(Gist::version);
 }
 
 std::string ledger_table() {
-  return "ledgers_" + std::to_string(transcript::Ledger::version);
+  return "ledgers_" + std::to_string(Ledger::version);
 }
 
 } // namespace
@@ -23,33 +28,38 @@ std::optional<Gist> noted_gist(const store::Store& store, const io::File& record
   if (io::FileStamp::at(record.path()) != record.stamp()) { // A later state, that is not published yet.
     return std::nullopt;
   }
-  const std::optional<std::string> note = store.catalog().notes(gist_table(), {record.path()}).front();
-  return note ? std::optional(Gist::from_json(*note)) : std::nullopt;
+  std::optional<Gist> gist;
+  store.catalog().visit_notes(gist_table(), {&record.path()},
+                              [&](std::size_t, std::string_view note) { gist = Gist::from_json(note); });
+  return gist;
 }
 
 store::Note note_of(const Gist& gist) {
   return {gist_table(), gist.to_json()};
 }
 
-store::Note note_of(const transcript::Ledger& ledger) {
+store::Note note_of(const Ledger& ledger) {
   return {ledger_table(), ledger.packed()};
 }
 
-std::vector<std::string> notes_of(Shelf& shelf, const std::vector<std::size_t>& indices, unsigned workers,
-                                  const std::string& table, const std::function<std::string(io::ByteSource&)>& derive) {
-  std::vector<fs::path> paths;
-  paths.reserve(indices.size());
-  for (const std::size_t index : indices) {
-    paths.push_back(shelf.threads[index].target.path);
-  }
-  std::vector<std::optional<std::string>> kept =
-      shelf.store ? shelf.store->catalog().notes(table, paths) : decltype(kept)(indices.size());
-  std::vector<std::string> notes(shelf.threads.size());
+void visit_notes(Shelf& shelf, const std::vector<std::size_t>& indices, unsigned workers, const std::string& table,
+                 const std::function<std::string(io::ByteSource&)>& derive, const NoteVisitor& visit) {
+  std::vector<char> found(indices.size());
+  const std::size_t batches = shelf.store ? (indices.size() + batch_size - 1) / batch_size : 0;
+  io::run_in_parallel(batches, io::worker_count(workers), [&](std::size_t batch, unsigned) {
+    const std::size_t first = batch * batch_size;
+    std::vector<const fs::path*> paths;
+    for (std::size_t at = first; at < std::min(first + batch_size, indices.size()); ++at) {
+      paths.push_back(&shelf.threads[indices[at]].target.path);
+    }
+    shelf.store->catalog().visit_notes(table, paths, [&](std::size_t at, std::string_view note) {
+      visit(indices[first + at], note);
+      found[first + at] = 1;
+    });
+  });
   std::vector<std::size_t> missing;
   for (std::size_t at = 0; at < indices.size(); ++at) {
-    if (std::optional<std::string>& note = kept[at]) {
-      notes[indices[at]] = std::move(*note);
-    } else {
+    if (found[at] == 0) {
       missing.push_back(indices[at]);
     }
   }
@@ -60,31 +70,32 @@ std::vector<std::string> notes_of(Shelf& shelf, const std::vector<std::size_t>& 
     io::File file = io::File::open(target.path);
     const io::FileStamp stamp = file.stamp();
     const Transcript transcript(std::move(file), target.is_record);
-    notes[index] = derive(transcript.text());
+    std::string note = derive(transcript.text());
+    visit(index, note);
     transcript.throw_if_damaged();
     if (target.is_record) {
       const std::scoped_lock guard(mutex);
-      fresh.push_back({target.path, stamp, {table, notes[index]}});
+      fresh.push_back({target.path, stamp, {table, std::move(note)}});
     }
   });
   if (shelf.store && !fresh.empty()) {
     shelf.store->unless_busy([&] { shelf.store->catalog().put(fresh); });
   }
-  return notes;
 }
 
 std::vector<Gist> gists_of(Shelf& shelf, const std::vector<std::size_t>& indices, unsigned workers) {
-  const std::vector<std::string> notes =
-      notes_of(shelf, indices, workers, gist_table(), [](io::ByteSource& text) { return Gist::of(text).to_json(); });
-  std::vector<Gist> gists(notes.size());
-  for (const std::size_t index : indices) {
-    gists[index] = Gist::from_json(notes[index]);
-  }
+  std::vector<Gist> gists(shelf.threads.size());
+  visit_notes(
+      shelf, indices, workers, gist_table(), [](io::ByteSource& text) { return Gist::of(text).to_json(); },
+      [&](std::size_t index, std::string_view note) { gists[index] = Gist::from_json(note); });
   return gists;
 }
 
-std::vector<std::string> packed_ledgers_of(Shelf& shelf, unsigned workers) {
-  return notes_of(shelf, indices_below(shelf.threads.size()), workers, ledger_table(), transcript::LedgerMaker::packed);
+std::vector<Ledger> ledgers_of(Shelf& shelf, unsigned workers, bool with_calls) {
+  std::vector<Ledger> ledgers(shelf.threads.size());
+  visit_notes(shelf, indices_below(ledgers.size()), workers, ledger_table(), transcript::LedgerMaker::packed,
+              [&](std::size_t index, std::string_view note) { ledgers[index] = Ledger::unpacked(note, with_calls); });
+  return ledgers;
 }
 
 } // namespace annals::corpus

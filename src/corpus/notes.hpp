@@ -14,15 +14,18 @@ std::optional<transcript::Gist> noted_gist(const store::Store& store, const io::
 store::Note note_of(const transcript::Gist& gist);
 store::Note note_of(const transcript::Ledger& ledger);
 
-/// For each of the shelf's threads, what `derive` makes of its text; empty unless the thread is among `indices`. For a
-/// record it comes from the catalog's `table`; what that lacks is derived, and added to it unless a writer is at work.
-std::vector<std::string> notes_of(Shelf& shelf, const std::vector<std::size_t>& indices, unsigned workers,
-                                  const std::string& table, const std::function<std::string(io::ByteSource&)>& derive);
+/// Is called on several workers at once, each with another index into the shelf's threads.
+using NoteVisitor = std::function<void(std::size_t index, std::string_view note)>;
 
-/// As `notes_of`, for gists.
+/// Visits what `derive` makes of each of `indices` that can be read. For a record it comes from the catalog's `table`;
+/// what that lacks is derived, and added to it unless a writer is at work.
+void visit_notes(Shelf& shelf, const std::vector<std::size_t>& indices, unsigned workers, const std::string& table,
+                 const std::function<std::string(io::ByteSource&)>& derive, const NoteVisitor& visit);
+
+/// One for each of the shelf's threads; empty unless it is among `indices`.
 std::vector<transcript::Gist> gists_of(Shelf& shelf, const std::vector<std::size_t>& indices, unsigned workers);
 
-/// As `notes_of`, for every thread's ledger.
-std::vector<std::string> packed_ledgers_of(Shelf& shelf, unsigned workers);
+/// One for each of the shelf's threads.
+std::vector<transcript::Ledger> ledgers_of(Shelf& shelf, unsigned workers, bool with_calls);
 
 } // namespace annals::corpus

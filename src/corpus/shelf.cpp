@@ -60,7 +60,8 @@ void add_descendants(Shelf& shelf, const store::Store& store) {
 Shelf stored_shelf(const ShelfChoice& choice) {
   const store::Store store = chosen_store(choice.store);
   const Session session = choice.session.empty() ? Session() : session_of(store, choice.session);
-  const store::Contents contents = choice.session.empty() ? store.all_and_mend() : store.with_key(session.key);
+  const store::Contents contents =
+      choice.session.empty() ? store.all_and_mend(io::worker_count(choice.workers)) : store.with_key(session.key);
   if (!choice.session.empty() && contents.records.empty() && contents.damage.empty()) {
     throw Error("no-such-target", fmt::format("session {} has been forgotten", session.id));
   }

@@ -18,17 +18,24 @@ constexpr int writer_patience_ms = 2000;
 
 std::vector<std::string> DerivedTable::get(const std::vector<std::string>& keys) const {
   std::vector<std::string> values(keys.size());
+  visit(keys, [&](std::size_t index, std::string_view value) { values[index] = value; });
+  return values;
+}
+
+void DerivedTable::visit(const std::vector<std::string>& keys, const Visitor& visitor) const {
   if (std::error_code ignored; keys.empty() || !fs::is_regular_file(file_, ignored)) {
-    return values;
+    return;
   }
   Database database(file_, Database::Access::read);
-  database.execute("BEGIN");
+  // Few pages are read twice, and fresh memory costs more than those.
+  database.execute("PRAGMA cache_size = 32; BEGIN");
   Statement select = database.prepare("SELECT value FROM " + name_ + " WHERE key = ?");
   for (std::size_t i = 0; select && i < keys.size(); ++i) {
     select.start({keys[i]}, true);
-    values[i] = select.next() ? select.text(0) : "";
+    if (select.next()) {
+      visitor(i, select.text(0));
+    }
   }
-  return values;
 }
 
 std::map<std::string, std::string> DerivedTable::all() const {

@@ -20,6 +20,10 @@ public:
   /// Never waits, and creates nothing. Gives one value for each key, empty where there is none.
   [[nodiscard]] std::vector<std::string> get(const std::vector<std::string>& keys) const;
 
+  /// As `get`, without keeping the values. It gives the index of each key that has one.
+  using Visitor = std::function<void(std::size_t index, std::string_view value)>;
+  void visit(const std::vector<std::string>& keys, const Visitor& visitor) const;
+
   /// As `get`, for every row.
   [[nodiscard]] std::map<std::string, std::string> all() const;
 

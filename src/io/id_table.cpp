@@ -1,6 +1,7 @@
 #include "io/id_table.hpp"
 
 #include <bit>
+#include <cstring>
 
 namespace annals::io {
 namespace {
@@ -17,13 +18,14 @@ std::uint64_t stirred(std::uint64_t value) {
 std::uint64_t id_hash(std::string_view id) {
   std::uint64_t hash = id.size();
   std::uint64_t word = 0;
-  for (std::size_t at = 0; at < id.size(); ++at) {
-    word = (word << 8U) | static_cast<unsigned char>(id[at]);
-    if (at % 8 == 7 || at + 1 == id.size()) {
-      hash = id_hash(hash, word);
-    }
+  for (; id.size() >= sizeof word; id.remove_prefix(sizeof word)) {
+    std::memcpy(&word, id.data(), sizeof word);
+    hash = id_hash(hash, word);
   }
-  return hash;
+  for (const char c : id) {
+    word = (word << 8U) | static_cast<unsigned char>(c);
+  }
+  return hash == 0 ? 0 : id_hash(hash, word);
 }
 
 std::uint64_t id_hash(std::uint64_t first, std::uint64_t second) {

@@ -8,7 +8,7 @@
 
 namespace annals::io {
 
-/// The same on every machine, since catalogs keep it. It hides nothing.
+/// The same in every build, since catalogs keep it, and 0 for the empty id. It hides nothing.
 std::uint64_t id_hash(std::string_view id);
 std::uint64_t id_hash(std::uint64_t first, std::uint64_t second);
 

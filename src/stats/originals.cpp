@@ -1,9 +1,11 @@
 #include "stats/originals.hpp"
 
 #include "io/id_table.hpp"
+#include "io/memory.hpp"
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 namespace annals::stats {
 namespace {
@@ -45,6 +47,7 @@ std::vector<Original<Item>> originals(const std::vector<Account>& accounts, std:
   io::IdTable keys(count);
   std::vector<Original<Item>> kept;
   kept.reserve(count);
+  io::will_fill(kept.data(), count * sizeof(Original<Item>));
   for (const Account& account : accounts) {
     const auto& names = account.ledger.names;
     const auto own = std::ranges::find(names, account.session_id) - names.begin();

@@ -3,13 +3,11 @@
 #include "corpus/notes.hpp"
 #include "io/id_table.hpp"
 #include "io/text.hpp"
-#include "io/workers.hpp"
 #include "stats/originals.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <unordered_map>
 
 namespace annals::stats {
 namespace {
@@ -28,26 +26,19 @@ std::vector<Account> accounts_of(corpus::Shelf& shelf, const Query& query, unsig
       corpus::describe_agents(shelf);
     }
   }
-  std::vector<std::string> packed = corpus::packed_ledgers_of(shelf, workers);
-  std::vector<Account> accounts(packed.size());
-  io::run_in_parallel(packed.size(), io::worker_count(workers), [&](std::size_t index, unsigned) {
-    const corpus::Thread& thread = shelf.threads[index];
-    const std::string& session = shelf.session_id.empty() ? thread.session_id : shelf.session_id;
-    if (const std::string bytes = std::move(packed[index]); !bytes.empty()) {
-      accounts[index].ledger = Ledger::unpacked(bytes, query.by == Grouping::tool);
-    }
-    accounts[index].session_id = session;
-    accounts[index].is_agent = !thread.agent_id.empty();
-    accounts[index].agent_type = thread.agent_type;
-  });
-
+  std::vector<Ledger> ledgers = corpus::ledgers_of(shelf, workers, query.by == Grouping::tool);
   report.unread_transcripts = shelf.unreadable.size();
-  for (std::size_t index = 0; index < accounts.size(); ++index) {
-    const std::string& path = shelf.threads[index].target.path.native();
-    Account& account = accounts[index];
+  std::vector<Account> accounts;
+  accounts.reserve(ledgers.size());
+  for (std::size_t index = 0; index < ledgers.size(); ++index) {
+    const corpus::Thread& thread = shelf.threads[index];
+    const std::string& path = thread.target.path.native();
+    Account& account = accounts.emplace_back(Account{std::move(ledgers[index]),
+                                                     shelf.session_id.empty() ? thread.session_id : shelf.session_id,
+                                                     !thread.agent_id.empty(), thread.agent_type});
     const Ledger& ledger = account.ledger;
     if (account.session_id.empty() && !(ledger.requests.empty() && ledger.responses.empty())) {
-      account.session_id = shelf.threads[index].place.lexically_relative(shelf.root);
+      account.session_id = thread.place.lexically_relative(shelf.root);
     }
     report.damaged_lines += ledger.damaged_lines;
     if (ledger.damaged_lines > 0) {
@@ -110,12 +101,12 @@ Request evidence_of(const Ledger::Request& noted, std::int64_t as_of) {
 class Adder {
 public:
   Adder(const std::vector<Account>& accounts, const Query& query, Report& report)
-      : query_(query), report_(report), active_(query.active, accounts, report),
+      : accounts_(accounts), query_(query), report_(report), active_(query.active, accounts, report),
         remote_(query.remote, accounts, report) {
     std::set<std::string_view> with_main;
     std::set<std::string_view> without_main;
     for (const Account& account : accounts) { // Main threads come first.
-      cards_[&account] = report.session_id.empty() ? &report.cards[account.session_id] : nullptr;
+      cards_.push_back(report.session_id.empty() ? &report.cards[account.session_id] : nullptr);
       if (!account.is_agent) {
         with_main.insert(account.session_id);
         note_latest(account);
@@ -138,8 +129,8 @@ public:
       return;
     }
     Timing timing = timing_of(request, query_.as_of);
-    const std::optional<Timing> part =
-        is_agents ? query_.narrowed(std::move(timing)) : report_.add(query_, std::move(timing), cards_[original.owner]);
+    const std::optional<Timing> part = is_agents ? query_.narrowed(std::move(timing))
+                                                 : report_.add(query_, std::move(timing), card_of(original.owner));
     report_.inferred_ends += part && !is_agents && has_ended && noted.ending == Ledger::Ending::inferred ? 1U : 0U;
     if (part && (query_.by == Grouping::agent || (query_.by == Grouping::model && !is_agents))) {
       group_of(original).add(*part);
@@ -152,7 +143,7 @@ public:
       return;
     }
     report_.total.add(tokens);
-    if (Totals* card = cards_[original.owner]) {
+    if (Totals* card = card_of(original.owner)) {
       card->add(tokens);
     }
     if (query_.by != Grouping::none && query_.by != Grouping::tool) {
@@ -170,6 +161,10 @@ public:
   }
 
 private:
+  [[nodiscard]] Totals* card_of(const Account* account) const {
+    return cards_[static_cast<std::size_t>(account - accounts_.data())];
+  }
+
   /// A session's lease is for the last request that had begun.
   void note_latest(const Account& account) {
     for (std::size_t at = 0; active_.has(account) && at < account.ledger.requests.size(); ++at) {
@@ -190,11 +185,12 @@ private:
                                                      : original.account->ledger.names.at(original.item->name)];
   }
 
+  const std::vector<Account>& accounts_;
   const Query& query_;
   Report& report_;
   Named active_;
   Named remote_;
-  std::unordered_map<const Account*, Totals*> cards_;
+  std::vector<Totals*> cards_; ///< For each account.
   std::map<std::string, const Ledger::Request*> latest_;
 };
 

@@ -29,19 +29,18 @@ std::optional<RecordInfo> Catalog::Snapshot::find(const fs::path& record) const 
   return json ? RecordInfo::from_json(*json) : std::nullopt;
 }
 
-std::vector<std::optional<std::string>> Catalog::notes(const std::string& table,
-                                                       const std::vector<fs::path>& records) const {
+void Catalog::visit_notes(const std::string& table, const std::vector<const fs::path*>& records,
+                          const io::DerivedTable::Visitor& visit) const {
   std::vector<std::string> names;
   names.reserve(records.size());
-  for (const fs::path& record : records) {
-    names.push_back(record.filename());
+  for (const fs::path* record : records) {
+    names.push_back(record->filename());
   }
-  const std::vector<std::string> rows = io::DerivedTable(file_, table).get(names);
-  std::vector<std::optional<std::string>> found(records.size());
-  for (std::size_t index = 0; index < records.size(); ++index) {
-    found[index] = unsealed(records[index], rows[index]);
-  }
-  return found;
+  io::DerivedTable(file_, table).visit(names, [&](std::size_t index, std::string_view row) {
+    if (const std::optional<std::string_view> note = unsealed(*records[index], row)) {
+      visit(index, *note);
+    }
+  });
 }
 
 void Catalog::put(const std::vector<NotedRecord>& records) const {

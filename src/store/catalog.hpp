@@ -38,9 +38,9 @@ public:
 
   [[nodiscard]] bool exists() const { return fs::exists(file_); }
 
-  /// For each record its note, if that is whole and was made from the file as it is now.
-  [[nodiscard]] std::vector<std::optional<std::string>> notes(const std::string& table,
-                                                              const std::vector<fs::path>& records) const;
+  /// Visits each record's note with the record's index, if it is whole and was made from the file as it is now.
+  void visit_notes(const std::string& table, const std::vector<const fs::path*>& records,
+                   const io::DerivedTable::Visitor& visit) const;
 
   // The rest is for whoever holds the store's lock.
 

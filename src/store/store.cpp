@@ -1,10 +1,12 @@
 #include "store/store.hpp"
 
 #include "io/text.hpp"
+#include "io/workers.hpp"
 
 #include <annals/error.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace annals::store {
 namespace {
@@ -89,20 +91,27 @@ fs::path Store::path_of(const RecordInfo& info) const {
          std::string(info.id).append(info.is_transcript() ? transcript_suffix : attachment_suffix);
 }
 
-Contents Store::all() const {
+Contents Store::all(unsigned workers) const {
   const Catalog::Snapshot rows(catalog());
+  std::vector<std::string> keys = io::names_in(records_folder());
+  std::erase_if(keys, [](const std::string& name) { return !is_session_key(name); });
+  std::vector<Contents> sessions(keys.size());
+  io::run_in_parallel(keys.size(), workers, [&](std::size_t index, unsigned) {
+    read_folder(records_folder() / keys[index], &rows, sessions[index]);
+  });
   Contents contents;
-  for (const std::string& name : io::names_in(records_folder())) {
-    if (is_session_key(name)) {
-      read_folder(records_folder() / name, &rows, contents);
-    }
+  contents.records.reserve(rows.size());
+  for (Contents& session : sessions) {
+    std::ranges::move(std::exchange(session.records, {}), std::back_inserter(contents.records));
+    contents.damage.merge(session.damage);
+    contents.catalog_in_step = contents.catalog_in_step && session.catalog_in_step;
   }
   contents.catalog_in_step = contents.catalog_in_step && rows.size() == contents.records.size();
   return contents;
 }
 
-Contents Store::all_and_mend() const {
-  Contents contents = all();
+Contents Store::all_and_mend(unsigned workers) const {
+  Contents contents = all(workers);
   if (!contents.catalog_in_step) {
     unless_busy([&] { mend_catalog(); });
   }

@@ -68,7 +68,10 @@ std::vector<Sidechain> sidechains_in(corpus::Shelf& shelf, std::size_t thread) {
   const std::string table = "sidechains_" + std::to_string(transcript::Gist::version);
   io::JsonParser parser;
   std::vector<Sidechain> chains;
-  for (const io::Json noted : parser.parse(corpus::notes_of(shelf, {thread}, 1, table, note_on)[thread]).items()) {
+  io::Json note;
+  corpus::visit_notes(shelf, {thread}, 1, table, note_on,
+                      [&](std::size_t, std::string_view text) { note = parser.parse(text); });
+  for (const io::Json noted : note.items()) {
     chains.push_back({std::string(noted["id"].string()), transcript::Gist::from_json(noted["gist"].string())});
     for (const io::Json line : noted["lines"].items()) {
       chains.back().lines.push_back(line.count());

@@ -32,7 +32,9 @@ public:
   /// The fields that all of this thread's items share.
   [[nodiscard]] Ledger::Item item(std::uint64_t key, Time time, std::string_view name) const;
   void set_of_agent(bool of_agent) { of_agent_ = of_agent; }
-  void set_session(std::string_view session) { session_ = book_.name(session); }
+  void set_session(std::string_view session) {
+    session_ = session == book_.ledger.names[session_] ? session_ : book_.name(session);
+  }
 
   /// Starts a request. One that has not ended stays so, and one that has no reply is dropped.
   void begin(std::string_view id, std::uint64_t key, Time time);

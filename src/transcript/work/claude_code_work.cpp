@@ -22,17 +22,19 @@ std::string_view first_text(Json content) {
 }
 
 Tokens tokens_in(Json usage) {
-  const Json by_lifetime = usage["cache_creation"];
+  // The sum and its parts should agree, but either may be left at 0.
+  const Json parts = usage["cache_creation"];
   return {.input = usage["input_tokens"].count(),
           .output = usage["output_tokens"].count(),
           .cache_read = usage["cache_read_input_tokens"].count(),
-          .cache_write = by_lifetime.is_object() ? by_lifetime["ephemeral_5m_input_tokens"].count() +
-                                                       by_lifetime["ephemeral_1h_input_tokens"].count()
-                                                 : usage["cache_creation_input_tokens"].count()};
+          .cache_write =
+              std::max(usage["cache_creation_input_tokens"].count(),
+                       parts["ephemeral_5m_input_tokens"].count() + parts["ephemeral_1h_input_tokens"].count())};
 }
 
 struct Line {
   Json entry;
+  Json message;
   std::string_view uuid;
   Time time;
   std::uint64_t key = 0;
@@ -68,7 +70,7 @@ private:
 
   void read_text(const Line& line, std::string_view text);
   void read_injected(const Line& line);
-  void read_usage(const Line& line, Json message);
+  void read_usage(const Line& line);
   void follow_cue();
   void note_work() { queue_ = queue_ == Queue::waiting ? Queue::outlived : queue_; }
 
@@ -79,7 +81,7 @@ private:
 };
 
 void Thread::read_user(const Line& line) {
-  const Json content = line.entry["message"]["content"];
+  const Json content = line.message["content"];
   bool has_results = false;
   for (const Json block : content.items()) {
     if (block["type"].string() == "tool_result") {
@@ -147,13 +149,13 @@ void Thread::follow_cue() {
 }
 
 void Thread::read_assistant(const Line& line) {
-  const Json message = line.entry["message"];
+  const Json message = line.message;
   const Json content = message["content"];
   const bool synthetic = message["model"].string() == "<synthetic>";
   if (synthetic && first_text(content) == "No response requested.") { // Written at a resume, however much later.
     return;
   }
-  read_usage(line, message);
+  read_usage(line);
   const std::uint64_t response = io::id_hash(message["id"].string());
   const bool goes_on = std::exchange(response_, response) == response && response != 0;
   if (!goes_on) {
@@ -182,7 +184,8 @@ void Thread::read_assistant(const Line& line) {
   }
 }
 
-void Thread::read_usage(const Line& line, Json message) {
+void Thread::read_usage(const Line& line) {
+  const Json message = line.message;
   const Json usage = message["usage"];
   if (!usage.is_object()) {
     return;
@@ -237,10 +240,10 @@ public:
       return;
     }
     const std::string_view session = io::before(entry["sessionId"].string(), "#agent-");
-    Line line{entry, entry["uuid"].string(), time_of(entry)};
+    Line line{entry, entry["message"], entry["uuid"].string(), time_of(entry)};
     line.key =
         key_of(line.uuid.empty() ? io::id_hash(io::id_hash(session), number) : io::id_hash(line.uuid), line.time);
-    const std::uint64_t output = entry["message"]["usage"]["output_tokens"].count();
+    const std::uint64_t output = line.message["usage"]["output_tokens"].count();
     if (!seen_.add(io::id_hash(line.key + output, io::id_hash(type))).second) { // A file may repeat its own lines.
       return;
     }

@@ -1,5 +1,6 @@
 #include "transcript/work/ledger_maker.hpp"
 
+#include "io/abridge.hpp"
 #include "io/lines.hpp"
 #include "io/salvage.hpp"
 #include "io/text.hpp"
@@ -20,10 +21,12 @@ void LedgerMaker::add(io::Json entry) {
 
 void LedgerMaker::add_line(std::string_view line, bool padded) {
   thread_local io::JsonParser parser;
+  thread_local std::string buffer;
   if (io::is_blank_line(line)) {
     return;
   }
-  if (const io::Json entry = parser.parse_value(line, padded); entry.is_object() || entry.is_array()) {
+  if (const io::Json entry = parser.parse_value(padded ? io::abridged(line, buffer) : line, padded);
+      entry.is_object() || entry.is_array()) {
     add(entry);
     return;
   }

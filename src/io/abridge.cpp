@@ -1,0 +1,83 @@
+#include "io/abridge.hpp"
+
+#include "io/byte_lanes.hpp"
+#include "io/json.hpp"
+#include "io/text.hpp"
+
+#include <bit>
+
+namespace annals::io {
+namespace {
+
+constexpr std::size_t chunk_bytes = 64;
+static_assert(chunk_bytes <= json_padding);
+/// A shorter line is seldom worth it.
+constexpr std::size_t min_line_bytes = 1500;
+constexpr std::size_t min_string_bytes = 2 * abridged_string_bytes;
+
+/// The quotes and NULs of one chunk, escaped quotes aside.
+std::uint64_t stops_in(const char* chunk, bool& escapes_next) {
+  std::uint64_t quotes = 0;
+  std::uint64_t backslashes = 0;
+  for (std::size_t at = 0; at < chunk_bytes; at += sizeof(ByteLanes)) {
+    const ByteLanes lanes = load_lanes(chunk + at);
+    quotes |= std::uint64_t{lane_bits((lanes == '"') | (lanes == 0))} << at;
+    backslashes |= std::uint64_t{lane_bits(lanes == '\\')} << at;
+  }
+  // Adding a run's first bit carries past its end, and the run's length is odd if that changes the bit's parity.
+  constexpr std::uint64_t even = 0x5555555555555555;
+  std::uint64_t escaped = escapes_next ? 1 : 0;
+  backslashes &= ~escaped;
+  const std::uint64_t firsts = backslashes & ~(backslashes << 1U);
+  std::uint64_t past_odd = 0;
+  escapes_next = __builtin_add_overflow(backslashes, firsts & ~even, &past_odd);
+  escaped |= ((past_odd & even) | ((backslashes + (firsts & even)) & ~even)) & ~backslashes;
+  return quotes & ~escaped;
+}
+
+/// The last place up to `at` that splits neither a character nor an escape; 0 if none is near.
+std::size_t cut_near(std::string_view line, std::size_t at) {
+  constexpr std::size_t longest_escape = 6;
+  for (const std::size_t lowest = at - chunk_bytes; at > lowest; --at) {
+    if (!continues_character(line[at]) && !contains(line.substr(at - longest_escape, longest_escape), "\\")) {
+      return at;
+    }
+  }
+  return 0;
+}
+
+} // namespace
+
+std::string_view abridged(std::string_view line, std::string& buffer) {
+  if (line.size() < min_line_bytes) {
+    return line;
+  }
+  buffer.clear();
+  std::size_t copied = 0;
+  std::size_t after_stop = 0;
+  std::uint64_t parity = 0; // Has an odd number of bits inside a string.
+  bool escapes_next = false;
+  for (std::size_t at = 0; at < line.size(); at += chunk_bytes) {
+    const std::uint64_t stops = stops_in(&line[at], escapes_next);
+    if (stops == 0) {
+      continue;
+    }
+    const std::size_t stop = at + static_cast<std::size_t>(std::countr_zero(stops));
+    if (stop - after_stop >= min_string_bytes && stop < line.size() && std::popcount(parity) % 2 == 1) {
+      if (const std::size_t cut = cut_near(line, after_stop + abridged_string_bytes + chunk_bytes)) {
+        buffer += line.substr(copied, cut - copied);
+        copied = stop;
+      }
+    }
+    parity ^= stops;
+    after_stop = at + chunk_bytes - static_cast<std::size_t>(std::countl_zero(stops));
+  }
+  if (copied == 0) {
+    return line;
+  }
+  buffer += line.substr(copied);
+  buffer.reserve(buffer.size() + json_padding);
+  return buffer;
+}
+
+} // namespace annals::io
