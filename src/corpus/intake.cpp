@@ -307,12 +307,12 @@ void Intake::note_source(store::RecordInfo& info, const Provenance& provenance) 
 
 std::vector<store::Note> Intake::notes() const {
   std::vector<store::Note> notes;
-  if (gist_) {
-    notes.push_back(note_of(*gist_));
-  }
   const auto is_clean = [&](const std::string& name) { return redactor_.text(name).text() == name; };
   if (ledger_ && std::ranges::all_of(ledger_->ledger().names, is_clean)) {
-    notes.push_back(note_of(ledger_->ledger()));
+    notes = notes_of(ledger_->ledger());
+  }
+  if (gist_) {
+    notes.push_back(note_of(*gist_));
   }
   return notes;
 }

@@ -18,8 +18,9 @@ std::string gist_table() {
   return "gists_" + std::to_string(Gist::version);
 }
 
-std::string ledger_table() {
-  return "ledgers_" + std::to_string(Ledger::version);
+std::string ledger_table(LedgerDetail detail) {
+  return std::string(detail == LedgerDetail::summary ? "summaries_" : "ledgers_")
+      .append(std::to_string(Ledger::version));
 }
 
 } // namespace
@@ -38,8 +39,9 @@ store::Note note_of(const Gist& gist) {
   return {gist_table(), gist.to_json()};
 }
 
-store::Note note_of(const Ledger& ledger) {
-  return {ledger_table(), ledger.packed()};
+std::vector<store::Note> notes_of(const Ledger& ledger) {
+  return {{ledger_table(LedgerDetail::all), ledger.packed()},
+          {ledger_table(LedgerDetail::summary), ledger.summary().packed()}};
 }
 
 void visit_notes(Shelf& shelf, const std::vector<std::size_t>& indices, unsigned workers, const std::string& table,
@@ -91,11 +93,16 @@ std::vector<Gist> gists_of(Shelf& shelf, const std::vector<std::size_t>& indices
   return gists;
 }
 
-std::vector<Ledger> ledgers_of(Shelf& shelf, unsigned workers, bool with_calls) {
-  std::vector<Ledger> ledgers(shelf.threads.size());
-  visit_notes(shelf, indices_below(ledgers.size()), workers, ledger_table(), transcript::LedgerMaker::packed,
-              [&](std::size_t index, std::string_view note) { ledgers[index] = Ledger::unpacked(note, with_calls); });
-  return ledgers;
+void read_ledgers(Shelf& shelf, const std::vector<std::size_t>& indices, unsigned workers, LedgerDetail detail,
+                  std::vector<Ledger>& ledgers) {
+  const auto derive = [detail](io::ByteSource& text) {
+    transcript::LedgerMaker maker;
+    maker.add_all(text);
+    return detail == LedgerDetail::summary ? maker.ledger().summary().packed() : maker.ledger().packed();
+  };
+  visit_notes(shelf, indices, workers, ledger_table(detail), derive, [&](std::size_t index, std::string_view note) {
+    ledgers[index] = Ledger::unpacked(note, detail == LedgerDetail::all);
+  });
 }
 
 } // namespace annals::corpus

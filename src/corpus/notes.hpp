@@ -12,7 +12,7 @@ std::optional<transcript::Gist> noted_gist(const store::Store& store, const io::
 
 /// The note that makes the catalog keep it.
 store::Note note_of(const transcript::Gist& gist);
-store::Note note_of(const transcript::Ledger& ledger);
+std::vector<store::Note> notes_of(const transcript::Ledger& ledger);
 
 /// Is called on several workers at once, each with another index into the shelf's threads.
 using NoteVisitor = std::function<void(std::size_t index, std::string_view note)>;
@@ -25,7 +25,10 @@ void visit_notes(Shelf& shelf, const std::vector<std::size_t>& indices, unsigned
 /// One for each of the shelf's threads; empty unless it is among `indices`.
 std::vector<transcript::Gist> gists_of(Shelf& shelf, const std::vector<std::size_t>& indices, unsigned workers);
 
-/// One for each of the shelf's threads.
-std::vector<transcript::Ledger> ledgers_of(Shelf& shelf, unsigned workers, bool with_calls);
+enum class LedgerDetail : std::uint8_t { summary, no_calls, all };
+
+/// Fills in `indices` of `ledgers`, which has one for each of the shelf's threads.
+void read_ledgers(Shelf& shelf, const std::vector<std::size_t>& indices, unsigned workers, LedgerDetail detail,
+                  std::vector<transcript::Ledger>& ledgers);
 
 } // namespace annals::corpus

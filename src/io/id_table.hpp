@@ -19,6 +19,7 @@ public:
 
   /// The number of `hash`, and whether it is new.
   std::pair<std::size_t, bool> add(std::uint64_t hash);
+  [[nodiscard]] std::size_t size() const { return hashes_.size(); }
   [[nodiscard]] bool contains(std::uint64_t hash) const { return slots_[slot_for(hash)] != 0; }
 
 private:

@@ -14,6 +14,9 @@ std::optional<std::int64_t> parse_time(std::string_view text);
 
 std::int64_t now();
 
+/// In UTC, and later than `time`.
+std::int64_t next_midnight(std::int64_t time);
+
 /// RFC 3339 in UTC, with milliseconds.
 std::string format_time(std::int64_t milliseconds);
 

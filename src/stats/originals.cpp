@@ -1,7 +1,6 @@
 #include "stats/originals.hpp"
 
 #include "io/id_table.hpp"
-#include "io/memory.hpp"
 
 #include <algorithm>
 #include <tuple>
@@ -13,8 +12,9 @@ namespace {
 using transcript::Ledger;
 
 auto fullness(const Ledger::Request& request) {
-  return std::tuple(request.answered, request.evidence.size(), request.ending != Ledger::Ending::none,
-                    request.ended_at);
+  return std::tuple(request.answered,
+                    request.evidence.empty() ? std::nullopt : transcript::Time(request.evidence.back()),
+                    request.ending != Ledger::Ending::none, request.ended_at);
 }
 auto fullness(const Ledger::Response& response) {
   return response.tokens.total();
@@ -47,7 +47,6 @@ std::vector<Original<Item>> originals(const std::vector<Account>& accounts, std:
   io::IdTable keys(count);
   std::vector<Original<Item>> kept;
   kept.reserve(count);
-  io::will_fill(kept.data(), count * sizeof(Original<Item>));
   for (const Account& account : accounts) {
     const auto& names = account.ledger.names;
     const auto own = std::ranges::find(names, account.session_id) - names.begin();

@@ -7,11 +7,7 @@
 namespace annals::stats {
 namespace {
 
-constexpr std::int64_t day_ms = 86'400'000;
-
-std::int64_t next_midnight(std::int64_t time) {
-  return time - (((time % day_ms) + day_ms) % day_ms) + day_ms;
-}
+using io::next_midnight;
 
 /// Time goes to the days in which it was spent, and the request to the first of them.
 void add_to_days(const Timing& timing, std::map<std::string, Totals>& days) {
@@ -54,9 +50,9 @@ void Totals::add(const Timing& timing) {
   }
 }
 
-void Totals::add(const transcript::Tokens& used) {
-  tokens += used;
-  ++responses;
+void Totals::add(const transcript::Ledger::Response& response) {
+  tokens += response.tokens;
+  responses += response.count;
 }
 
 std::optional<Timing> Report::add(const Query& query, Timing timing, Totals* card) {

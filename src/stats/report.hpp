@@ -36,7 +36,7 @@ struct Totals {
   std::uint64_t responses = 0;
 
   void add(const Timing& timing);
-  void add(const transcript::Tokens& used);
+  void add(const transcript::Ledger::Response& response);
   [[nodiscard]] std::int64_t elapsed_ms() const { return last.value_or(0) - first.value_or(0); }
 };
 

@@ -18,6 +18,47 @@ Time end_of(const Ledger& ledger) {
   return ledger.responses.empty() ? std::nullopt : ledger.responses.back().time;
 }
 
+/// The summaries that cannot stand for their ledgers: they share a response, or `as_of` cuts into a request.
+std::vector<std::size_t> in_need_of_detail(const std::vector<Ledger>& summaries, std::int64_t as_of) {
+  std::size_t count = 0;
+  for (const Ledger& summary : summaries) {
+    count += summary.response_ids.size();
+  }
+  io::IdTable ids(count);
+  std::vector<std::size_t> ends; // How many ids there were after each summary.
+  std::set<std::size_t> needy;
+  const auto is_cut = [as_of](const Ledger::Request& request) {
+    return !request.evidence.empty() && request.evidence.back() > as_of;
+  };
+  for (const Ledger& summary : summaries) {
+    for (const std::uint64_t id : summary.response_ids) {
+      if (const auto [number, is_new] = ids.add(id); !is_new) {
+        needy.insert({ends.size(), static_cast<std::size_t>(std::ranges::upper_bound(ends, number) - ends.begin())});
+      }
+    }
+    if (std::ranges::any_of(summary.requests, is_cut)) {
+      needy.insert(ends.size());
+    }
+    ends.push_back(ids.size());
+  }
+  return {needy.begin(), needy.end()};
+}
+
+/// Reading a store's whole ledgers takes twice as long as all the rest, so summaries serve where they give the same.
+std::vector<Ledger> ledgers_for(const Query& query, corpus::Shelf& shelf, unsigned workers) {
+  using corpus::LedgerDetail;
+  std::vector<Ledger> ledgers(shelf.threads.size());
+  std::vector<std::size_t> indices = corpus::indices_below(ledgers.size());
+  if (shelf.store && shelf.session_id.empty() && !query.since && !query.until && query.by <= Grouping::model &&
+      query.active.empty() && query.remote.empty()) {
+    corpus::read_ledgers(shelf, indices, workers, LedgerDetail::summary, ledgers);
+    indices = in_need_of_detail(ledgers, query.as_of);
+  }
+  corpus::read_ledgers(shelf, indices, workers, query.by == Grouping::tool ? LedgerDetail::all : LedgerDetail::no_calls,
+                       ledgers);
+  return ledgers;
+}
+
 /// In the order of their claims to what several have: a resume's copy outlasts its original.
 std::vector<Account> accounts_of(corpus::Shelf& shelf, const Query& query, unsigned workers, Report& report) {
   if (!shelf.store && shelf.session_id.empty()) {
@@ -26,7 +67,7 @@ std::vector<Account> accounts_of(corpus::Shelf& shelf, const Query& query, unsig
       corpus::describe_agents(shelf);
     }
   }
-  std::vector<Ledger> ledgers = corpus::ledgers_of(shelf, workers, query.by == Grouping::tool);
+  std::vector<Ledger> ledgers = ledgers_for(query, shelf, workers);
   report.unread_transcripts = shelf.unreadable.size();
   std::vector<Account> accounts;
   accounts.reserve(ledgers.size());
@@ -138,16 +179,16 @@ public:
   }
 
   void add(const Original<Ledger::Response>& original) {
-    const transcript::Tokens& tokens = original.item->tokens;
-    if (tokens.total() == 0 || !query_.covers(original.item->time)) {
+    const Ledger::Response& response = *original.item;
+    if (response.tokens.total() == 0 || !query_.covers(response.time)) {
       return;
     }
-    report_.total.add(tokens);
+    report_.total.add(response);
     if (Totals* card = card_of(original.owner)) {
-      card->add(tokens);
+      card->add(response);
     }
     if (query_.by != Grouping::none && query_.by != Grouping::tool) {
-      group_of(original).add(tokens);
+      group_of(original).add(response);
     }
   }
 

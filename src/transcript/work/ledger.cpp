@@ -1,7 +1,10 @@
 // Packed, a number takes seven bits a byte, a hash eight bytes, and a time its distance from the one before.
 #include "transcript/work/ledger.hpp"
 
+#include "io/time.hpp"
+
 #include <algorithm>
+#include <tuple>
 
 namespace annals::transcript {
 namespace {
@@ -140,6 +143,10 @@ void code(Whole& ledger, Coder& coder, bool with_calls) {
     coder.number(response.tokens.output);
     coder.number(response.tokens.cache_read);
     coder.number(response.tokens.cache_write);
+    coder.number(response.count);
+  }
+  for (auto& id : coder.list(ledger.response_ids)) {
+    coder.hash(id);
   }
   if (with_calls) {
     for (auto& call : coder.list(ledger.calls)) {
@@ -157,6 +164,32 @@ Tokens& Tokens::operator+=(const Tokens& more) {
   cache_read += more.cache_read;
   cache_write += more.cache_write;
   return *this;
+}
+
+Ledger Ledger::summary() const {
+  Ledger summary{.names = names, .damaged_lines = damaged_lines, .is_foreign = is_foreign};
+  for (const Request& request : requests) {
+    if (!request.of_agent) {
+      std::vector<std::int64_t>& evidence = summary.requests.emplace_back(request).evidence;
+      evidence.erase(evidence.begin(), evidence.end() - (evidence.empty() ? 0 : 1));
+    }
+  }
+  const auto run_of = [](const Response& response) {
+    return std::tuple(response.time ? Time(io::next_midnight(*response.time)) : std::nullopt, response.name,
+                      response.session, response.of_agent, response.tokens.total() == 0);
+  };
+  for (const Response& response : responses) {
+    summary.response_ids.push_back(response.id);
+    if (summary.responses.empty() || run_of(summary.responses.back()) != run_of(response)) {
+      summary.responses.push_back(response);
+    } else {
+      Response& run = summary.responses.back();
+      run.time = response.time;
+      run.tokens += response.tokens;
+      ++run.count;
+    }
+  }
+  return summary;
 }
 
 std::string Ledger::packed() const {

@@ -51,6 +51,7 @@ struct Ledger {
   struct Response : Item {
     std::uint64_t id = 0; ///< Stays where a sub-agent repeats it under another key.
     Tokens tokens;
+    std::uint64_t count = 1; ///< In a summary, of the responses that it stands for.
   };
 
   struct Call : Item {
@@ -61,8 +62,13 @@ struct Ledger {
   std::vector<Request> requests; ///< Only a thread's last may be unanswered.
   std::vector<Response> responses;
   std::vector<Call> calls;
+  std::vector<std::uint64_t> response_ids; ///< Only in a summary.
   std::uint64_t damaged_lines = 0;
   bool is_foreign = false; ///< It has entries, but none of a known harness.
+
+  /// A fifth of the size: no calls and no sub-agent's requests, only each request's last evidence, and one response for
+  /// each run of them that has the same day, model and session.
+  [[nodiscard]] Ledger summary() const;
 
   [[nodiscard]] std::string packed() const;
   /// Takes only what `packed` gave. The calls are most of the work, so they are left out unless asked for.

@@ -42,15 +42,13 @@ void LedgerMaker::add_line(std::string_view line, bool padded) {
   }
 }
 
-std::string LedgerMaker::packed(io::ByteSource& text) {
+void LedgerMaker::add_all(io::ByteSource& text) {
   // Small enough to be still in the processor's cache when it is parsed.
   constexpr std::size_t block_bytes = std::size_t{64} << 10;
-  LedgerMaker maker;
   io::LineBlocks blocks(text, 0, io::to_the_end, block_bytes);
   for (std::string_view line = blocks.next_line(); !line.empty(); line = blocks.next_line()) {
-    maker.add_line(line, true);
+    add_line(line, true);
   }
-  return maker.ledger().packed();
 }
 
 } // namespace annals::transcript

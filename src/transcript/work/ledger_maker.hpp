@@ -16,11 +16,10 @@ public:
   void add(io::Json entry);
   /// Of a damaged line it takes the entries that are whole. `padded` is as for JsonParser.
   void add_line(std::string_view line, bool padded = false);
+  /// Throws Error.
+  void add_all(io::ByteSource& text);
 
   [[nodiscard]] const Ledger& ledger() const { return book_.ledger; }
-
-  /// The packed ledger of all of `text`. Throws Error.
-  static std::string packed(io::ByteSource& text);
 
 private:
   OpenLedger book_;
