@@ -26,11 +26,8 @@ std::string ledger_table(LedgerDetail detail) {
 } // namespace
 
 std::optional<Gist> noted_gist(const store::Store& store, const io::File& record) {
-  if (io::FileStamp::at(record.path()) != record.stamp()) { // A later state, that is not published yet.
-    return std::nullopt;
-  }
   std::optional<Gist> gist;
-  store.catalog().visit_notes(gist_table(), {&record.path()},
+  store.catalog().visit_notes(gist_table(), {{record.path().filename(), record.stamp()}},
                               [&](std::size_t, std::string_view note) { gist = Gist::from_json(note); });
   return gist;
 }
@@ -50,11 +47,12 @@ void visit_notes(Shelf& shelf, const std::vector<std::size_t>& indices, unsigned
   const std::size_t batches = shelf.store ? (indices.size() + batch_size - 1) / batch_size : 0;
   io::run_in_parallel(batches, io::worker_count(workers), [&](std::size_t batch, unsigned) {
     const std::size_t first = batch * batch_size;
-    std::vector<const fs::path*> paths;
+    std::vector<store::RecordState> records;
     for (std::size_t at = first; at < std::min(first + batch_size, indices.size()); ++at) {
-      paths.push_back(&shelf.threads[indices[at]].target.path);
+      const Thread& thread = shelf.threads[indices[at]];
+      records.push_back({thread.target.path.filename(), thread.stamp});
     }
-    shelf.store->catalog().visit_notes(table, paths, [&](std::size_t at, std::string_view note) {
+    shelf.store->catalog().visit_notes(table, records, [&](std::size_t at, std::string_view note) {
       visit(indices[first + at], note);
       found[first + at] = 1;
     });

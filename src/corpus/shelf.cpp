@@ -28,7 +28,8 @@ Thread thread_of(const store::StoredRecord& record, bool described) {
                 .session_id = info.session_id,
                 .agent_id = info.agent_id,
                 .agent_type = info.labels["agent_type"],
-                .lines = info.lines};
+                .lines = info.lines,
+                .stamp = record.stamp};
   if (described) {
     thread.outline = {.started_at = info.started_at,
                       .ended_at = info.ended_at,

@@ -19,6 +19,7 @@ struct Thread {
   std::string agent_type;             ///< Of a file, once it has been described.
   transcript::Outline outline;        ///< On a shelf that has one session only.
   std::optional<std::uint64_t> lines; ///< Of a record only.
+  io::FileStamp stamp;                ///< Of a record only.
   fs::path directory;                 ///< Of a file only: where its session began.
 
   /// The session that its place names; empty for a place of no known shape.

@@ -19,6 +19,7 @@ constexpr std::size_t min_string_bytes = 2 * abridged_string_bytes;
 std::uint64_t stops_in(const char* chunk, bool& escapes_next) {
   std::uint64_t quotes = 0;
   std::uint64_t backslashes = 0;
+#pragma GCC unroll 4
   for (std::size_t at = 0; at < chunk_bytes; at += sizeof(ByteLanes)) {
     const ByteLanes lanes = load_lanes(chunk + at);
     quotes |= std::uint64_t{lane_bits((lanes == '"') | (lanes == 0))} << at;
@@ -63,7 +64,7 @@ std::string_view abridged(std::string_view line, std::string& buffer) {
       continue;
     }
     const std::size_t stop = at + static_cast<std::size_t>(std::countr_zero(stops));
-    if (stop - after_stop >= min_string_bytes && stop < line.size() && std::popcount(parity) % 2 == 1) {
+    if (stop - after_stop >= min_string_bytes && stop < line.size() && __builtin_parityll(parity) != 0) {
       if (const std::size_t cut = cut_near(line, after_stop + abridged_string_bytes + chunk_bytes)) {
         buffer += line.substr(copied, cut - copied);
         copied = stop;

@@ -82,10 +82,10 @@ int hex_value(std::string_view text, std::size_t digits) {
 
 std::string to_hex(std::string_view bytes) {
   constexpr std::string_view digits = "0123456789abcdef";
-  std::string hex;
-  for (const char c : bytes) {
-    hex += digits[static_cast<unsigned char>(c) >> 4U];
-    hex += digits[static_cast<unsigned char>(c) & 15U];
+  std::string hex(2 * bytes.size(), '0');
+  for (std::size_t at = 0; at < bytes.size(); ++at) {
+    hex[2 * at] = digits[static_cast<unsigned char>(bytes[at]) >> 4U];
+    hex[(2 * at) + 1] = digits[static_cast<unsigned char>(bytes[at]) & 15U];
   }
   return hex;
 }

@@ -8,11 +8,11 @@ namespace {
 constexpr std::size_t seal_digits = 16;
 
 /// A row is this and its text. SQLite has no checksums of its own.
-std::string seal_of(const fs::path& record, std::string_view text) {
-  return io::Sha256().part(io::FileStamp::at(record).text()).update(text).hex(seal_digits);
+std::string seal_of(const io::FileStamp& record, std::string_view text) {
+  return io::Sha256().part(record.text()).update(text).hex(seal_digits);
 }
 
-std::optional<std::string_view> unsealed(const fs::path& record, std::string_view row) {
+std::optional<std::string_view> unsealed(const io::FileStamp& record, std::string_view row) {
   const std::string_view text = row.substr(std::min(row.size(), seal_digits));
   return !text.empty() && row.starts_with(seal_of(record, text)) ? std::optional(text) : std::nullopt;
 }
@@ -23,21 +23,21 @@ Catalog::Catalog(const fs::path& store_folder)
     : file_(store_folder / "catalog.sqlite"), records_(file_, "records_" + std::to_string(format_version)),
       facts_(file_, "facts") {}
 
-std::optional<RecordInfo> Catalog::Snapshot::find(const fs::path& record) const {
-  const auto row = rows_.find(record.filename());
-  const auto json = row == rows_.end() ? std::nullopt : unsealed(record, row->second);
+std::optional<RecordInfo> Catalog::Snapshot::find(const std::string& name, const io::FileStamp& stamp) const {
+  const auto row = rows_.find(name);
+  const auto json = row == rows_.end() ? std::nullopt : unsealed(stamp, row->second);
   return json ? RecordInfo::from_json(*json) : std::nullopt;
 }
 
-void Catalog::visit_notes(const std::string& table, const std::vector<const fs::path*>& records,
+void Catalog::visit_notes(const std::string& table, const std::vector<RecordState>& records,
                           const io::DerivedTable::Visitor& visit) const {
   std::vector<std::string> names;
   names.reserve(records.size());
-  for (const fs::path* record : records) {
-    names.push_back(record->filename());
+  for (const RecordState& record : records) {
+    names.push_back(record.name);
   }
   io::DerivedTable(file_, table).visit(names, [&](std::size_t index, std::string_view row) {
-    if (const std::optional<std::string_view> note = unsealed(*records[index], row)) {
+    if (const std::optional<std::string_view> note = unsealed(records[index].stamp, row)) {
       visit(index, *note);
     }
   });
@@ -47,7 +47,7 @@ void Catalog::put(const std::vector<NotedRecord>& records) const {
   std::map<std::string, io::DerivedTable::Rows> tables;
   for (const auto& [path, stamp, note] : records) {
     if (io::FileStamp::at(path) == stamp) {
-      tables[note.table].emplace_back(path.filename(), seal_of(path, note.text) + note.text);
+      tables[note.table].emplace_back(path.filename(), seal_of(stamp, note.text) + note.text);
     }
   }
   for (const auto& [table, rows] : tables) {
@@ -57,7 +57,7 @@ void Catalog::put(const std::vector<NotedRecord>& records) const {
 
 std::pair<std::string, std::string> Catalog::row_for(const fs::path& record, const RecordInfo& info) {
   const std::string json = info.to_json();
-  return {record.filename(), seal_of(record, json) + json};
+  return {record.filename(), seal_of(io::FileStamp::at(record), json) + json};
 }
 
 } // namespace annals::store

@@ -19,6 +19,11 @@ struct NotedRecord {
   Note note;
 };
 
+struct RecordState {
+  std::string name; ///< Of its file.
+  io::FileStamp stamp;
+};
+
 class Catalog {
 public:
   explicit Catalog(const fs::path& store_folder);
@@ -28,8 +33,8 @@ public:
   public:
     explicit Snapshot(const Catalog& catalog) : rows_(catalog.records_.all()) {}
 
-    /// Nothing unless the row is whole, and was made from the file as it is now.
-    [[nodiscard]] std::optional<RecordInfo> find(const fs::path& record) const;
+    /// Nothing unless the row is whole, and was made from the file with this name and stamp.
+    [[nodiscard]] std::optional<RecordInfo> find(const std::string& name, const io::FileStamp& stamp) const;
     [[nodiscard]] std::size_t size() const { return rows_.size(); }
 
   private:
@@ -38,8 +43,8 @@ public:
 
   [[nodiscard]] bool exists() const { return fs::exists(file_); }
 
-  /// Visits each record's note with the record's index, if it is whole and was made from the file as it is now.
-  void visit_notes(const std::string& table, const std::vector<const fs::path*>& records,
+  /// Visits each record's note with the record's index, if it is whole and was made from that state of the file.
+  void visit_notes(const std::string& table, const std::vector<RecordState>& records,
                    const io::DerivedTable::Visitor& visit) const;
 
   // The rest is for whoever holds the store's lock.

@@ -32,15 +32,17 @@ void read_folder(const fs::path& folder, const Catalog::Snapshot* catalog, Conte
     contents.damage.emplace(folder, error.what());
   }
   std::erase_if(names, [](const std::string& name) { return !has_record_suffix(name); });
+  contents.records.reserve(names.size());
   for (const std::string& name : names) {
     const fs::path path = folder / name;
+    const io::FileStamp stamp = io::FileStamp::at(path);
     try {
-      std::optional<RecordInfo> noted = catalog != nullptr ? catalog->find(path) : std::nullopt;
+      std::optional<RecordInfo> noted = catalog != nullptr ? catalog->find(name, stamp) : std::nullopt;
       const bool missed = !noted;
       if (missed) {
         noted = Record::open(path).info();
       }
-      contents.records.push_back({path, std::move(*noted)});
+      contents.records.push_back({path, std::move(*noted), stamp});
       contents.catalog_in_step = contents.catalog_in_step && !missed;
     } catch (const Error& error) {
       if (error.code() == "newer-format") {

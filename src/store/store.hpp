@@ -8,6 +8,7 @@ namespace annals::store {
 struct StoredRecord {
   fs::path path;
   RecordInfo info;
+  io::FileStamp stamp; ///< When it was listed.
   /// Alive while the record has no name yet, or an older state still has it.
   std::weak_ptr<const io::File> unpublished;
   /// Keeps a record alive that will never be published.

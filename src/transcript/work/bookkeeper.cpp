@@ -43,7 +43,7 @@ void Bookkeeper::reply(std::uint64_t key, Time time, std::string_view model) {
     current.session = session_;
   }
   current.answered = true;
-  current.name = model.empty() ? current.name : book_.name(model);
+  current.name = model.empty() || model == book_.ledger.names[current.name] ? current.name : book_.name(model);
   carry_on(time);
 }
 

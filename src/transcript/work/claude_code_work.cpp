@@ -35,6 +35,7 @@ Tokens tokens_in(Json usage) {
 struct Line {
   Json entry;
   Json message;
+  Json usage;
   std::string_view uuid;
   Time time;
   std::uint64_t key = 0;
@@ -70,7 +71,7 @@ private:
 
   void read_text(const Line& line, std::string_view text);
   void read_injected(const Line& line);
-  void read_usage(const Line& line);
+  void read_usage(const Line& line, std::uint64_t id, std::string_view model);
   void follow_cue();
   void note_work() { queue_ = queue_ == Queue::waiting ? Queue::outlived : queue_; }
 
@@ -151,12 +152,13 @@ void Thread::follow_cue() {
 void Thread::read_assistant(const Line& line) {
   const Json message = line.message;
   const Json content = message["content"];
-  const bool synthetic = message["model"].string() == "<synthetic>";
+  const std::string_view model = message["model"].string();
+  const bool synthetic = model == "<synthetic>";
   if (synthetic && first_text(content) == "No response requested.") { // Written at a resume, however much later.
     return;
   }
-  read_usage(line);
   const std::uint64_t response = io::id_hash(message["id"].string());
+  read_usage(line, response != 0 ? response : line.key, model);
   const bool goes_on = std::exchange(response_, response) == response && response != 0;
   if (!goes_on) {
     follow_cue();
@@ -165,7 +167,7 @@ void Thread::read_assistant(const Line& line) {
   }
   cue_.reset();
   note_work();
-  keeper.reply(line.key, line.time, synthetic ? "" : message["model"].string());
+  keeper.reply(line.key, line.time, synthetic ? "" : model);
 
   bool ends_in_text = content.is_string();
   for (const Json block : content.items()) {
@@ -184,25 +186,22 @@ void Thread::read_assistant(const Line& line) {
   }
 }
 
-void Thread::read_usage(const Line& line) {
-  const Json message = line.message;
-  const Json usage = message["usage"];
-  if (!usage.is_object()) {
+void Thread::read_usage(const Line& line, std::uint64_t id, std::string_view model) {
+  if (!line.usage.is_object()) {
     return;
   }
-  const std::uint64_t id = message["id"].string().empty() ? line.key : io::id_hash(message["id"].string());
   const std::uint64_t request = io::id_hash(line.entry["requestId"].string());
-  const auto add = [&](std::uint64_t part, Json model, Json counts) {
+  const auto add = [&](std::uint64_t part, std::string_view by, Json counts) {
     // A gateway may leave out the request's id and reuse the message's. A copy keeps the time too.
     const std::uint64_t key = request != 0 ? io::id_hash(part, request) : key_of(part, line.time);
-    book_.add_usage(io::id_hash(part, request), {keeper.item(key, line.time, model.string()), part, tokens_in(counts)});
+    book_.add_usage(io::id_hash(part, request), {keeper.item(key, line.time, by), part, tokens_in(counts)});
   };
-  add(id, message["model"], usage);
+  add(id, model, line.usage);
   // What an advisor model used is not part of the response's own counts.
   std::uint64_t part = id;
-  for (const Json iteration : usage["iterations"].items()) {
+  for (const Json iteration : line.usage["iterations"].items()) {
     if (iteration["type"].string() == "advisor_message") {
-      add(++part, iteration["model"], iteration);
+      add(++part, iteration["model"].string(), iteration);
     }
   }
 }
@@ -240,10 +239,11 @@ public:
       return;
     }
     const std::string_view session = io::before(entry["sessionId"].string(), "#agent-");
-    Line line{entry, entry["message"], entry["uuid"].string(), time_of(entry)};
+    const Json message = entry["message"];
+    Line line{entry, message, message["usage"], entry["uuid"].string(), time_of(entry)};
     line.key =
         key_of(line.uuid.empty() ? io::id_hash(io::id_hash(session), number) : io::id_hash(line.uuid), line.time);
-    const std::uint64_t output = line.message["usage"]["output_tokens"].count();
+    const std::uint64_t output = line.usage["output_tokens"].count();
     if (!seen_.add(io::id_hash(line.key + output, io::id_hash(type))).second) { // A file may repeat its own lines.
       return;
     }

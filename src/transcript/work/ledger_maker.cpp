@@ -44,7 +44,7 @@ void LedgerMaker::add_line(std::string_view line, bool padded) {
 
 void LedgerMaker::add_all(io::ByteSource& text) {
   // Small enough to be still in the processor's cache when it is parsed.
-  constexpr std::size_t block_bytes = std::size_t{64} << 10;
+  constexpr std::size_t block_bytes = std::size_t{128} << 10;
   io::LineBlocks blocks(text, 0, io::to_the_end, block_bytes);
   for (std::string_view line = blocks.next_line(); !line.empty(); line = blocks.next_line()) {
     add_line(line, true);
