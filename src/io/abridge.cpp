@@ -38,7 +38,7 @@ std::uint64_t stops_in(const char* chunk, bool& escapes_next) {
 
 /// The last place up to `at` that splits neither a character nor an escape; 0 if none is near.
 std::size_t cut_near(std::string_view line, std::size_t at) {
-  constexpr std::size_t longest_escape = 6;
+  constexpr std::size_t longest_escape = 6; // The second half of a pair begins with a backslash too.
   for (const std::size_t lowest = at - chunk_bytes; at > lowest; --at) {
     if (!continues_character(line[at]) && !contains(line.substr(at - longest_escape, longest_escape), "\\")) {
       return at;

@@ -1,7 +1,8 @@
 // Real transcripts, from the folder that ANNALS_TEST_DATA names.
 #include "io/lines.hpp"
-#include "support/samples.hpp"
-#include "support/sandbox.hpp"
+#include "support/stats.hpp"
+
+#include <fmt/core.h>
 
 #include <set>
 
@@ -129,6 +130,33 @@ TEST_CASE("every real transcript pages to its own bytes, and reads as rows that 
   CHECK(box.shell("LC_ALL=C grep -c '[[:cntrl:]]' text").out == "0\n");
   // An entry of no known harness would be shown as its JSON, with no speaker.
   CHECK(box.shell("grep -cE '^.{8} {8}[{].(type|timestamp|parentUuid|record_type)' text").out == "0\n");
+}
+
+TEST_CASE("the recorded sessions have the requests and tokens that they were scripted with", "[.corpus]") {
+  const Sandbox box;
+  copy_recorded(box, "{claude-code,codex}");
+  // Of 008, the response that compacted is in no transcript. 002 has a notification besides its prompt.
+  for (const auto& [id, requests, responses] :
+       {std::tuple{1, 2U, 4U}, {2, 2, 21}, {3, 1, 16}, {4, 1, 2}, {5, 1, 2}, {7, 1, 1}, {8, 2, 7}}) {
+    const Result stats = stats_of(box, "--session 00000000-0000-4000-8000-00000000000" + std::to_string(id));
+    INFO(id);
+    CHECK(stats.json["request_count"].count() == requests);
+    CHECK(stats.json["incomplete_request_count"].count() == (id == 7 ? 1 : 0));
+    CHECK(tokens(stats) ==
+          fmt::format("{}/{}/{}/{}", 100 * responses, 20 * responses, 1000 * responses, 10 * responses));
+  }
+  CHECK(tokens(stats_of(box, "--session 01a2ae32-d97f")) == "400/80/4000/0");
+  CHECK(tokens(stats_of(box, "--session 01a2ae33-8719")) == "1000/200/10000/0");
+}
+
+TEST_CASE("the tokens of real Claude Code transcripts are those that jq finds", "[.corpus]") {
+  const Sandbox box;
+  const std::string folder = test_data("corpus/claude-code");
+  const std::string expected = box.must("find " + folder + R"( -name '*.jsonl' -exec cat {} + | jq -rn '
+      [inputs | select(.type == "assistant")] | INDEX([.message.id, .requestId // .sessionId]) | [.[].message.usage] |
+      [map(.input_tokens), map(.output_tokens), map(.cache_read_input_tokens), map(.cache_creation_input_tokens)] |
+      map(add | tostring) | join("/")')");
+  CHECK(tokens(box.shell("annals history stats --project --json --from " + folder)) == expected);
 }
 
 } // namespace annals::test

@@ -88,8 +88,10 @@ public:
       task.remote = task.remote || row.text(3) == "1";
       if (kind == "status") {
         const io::Json payload = parser.parse(row.text(4));
-        // A status that cannot be read may have been an end, so it is one without a time.
-        event = payload ? TaskEvent{kind_of_status(payload["status"].string()), event.time} : TaskEvent{Kind::stopped};
+        if (!payload) { // It may have been a pause, so nothing after it counts until the next start.
+          task.events.push_back(event);
+        }
+        event.kind = payload ? kind_of_status(payload["status"].string()) : Kind::interrupted;
         task.has_reply = task.has_reply || (payload["requestId"].string() == row.text(0) &&
                                             payload["type"].string() == "status" && payload["message"].is_string());
       } else if (io::is_listed(kind, "text reasoning tool done error subagent generated-image question")) {

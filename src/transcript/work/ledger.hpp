@@ -66,8 +66,8 @@ struct Ledger {
   std::uint64_t damaged_lines = 0;
   bool is_foreign = false; ///< It has entries, but none of a known harness.
 
-  /// A fifth of the size: no calls and no sub-agent's requests, only each request's last evidence, and one response for
-  /// each run of them that has the same day, model and session.
+  /// A quarter of the size: no calls and no sub-agent's requests, only each request's last evidence, and one response
+  /// for each run of them that has the same day, model and session.
   [[nodiscard]] Ledger summary() const;
 
   [[nodiscard]] std::string packed() const;
