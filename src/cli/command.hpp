@@ -72,5 +72,7 @@ void add_migrate(Command& parent);
 void add_task(Command& parent);
 void add_agent(Command& parent);
 void add_redact(Command& parent);
+void add_hooks(Command& parent);
+void add_schedule(Command& parent);
 
 } // namespace annals::cli

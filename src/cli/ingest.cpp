@@ -2,6 +2,7 @@
 #include "cli/display.hpp"
 #include "cli/ingest_report.hpp"
 #include "cli/progress_bar.hpp"
+#include "ingest/judgement.hpp"
 #include "io/text.hpp"
 
 #include <fmt/core.h>
@@ -70,16 +71,6 @@ void keep_first_outcomes(const std::vector<Item>& first, std::vector<Item>& seco
   }
 }
 
-bool refused_something(const IngestReport& report, bool strict) {
-  const auto counts = [&](const IngestReport::Skipped& file) {
-    return file.stored_before || (strict && file.reason.starts_with("ambiguous-"));
-  };
-  return !report.failed.empty() || std::ranges::any_of(report.skipped, counts) ||
-         std::ranges::any_of(report.attachments, [](const auto& file) { return file.status == "failed"; }) ||
-         (strict && (!report.orphans.empty() ||
-                     std::ranges::any_of(report.captured, [](const auto& file) { return file.held_back_bytes > 0; })));
-}
-
 void run(const Arguments& arguments, Console& console) {
   IngestOptions options{.into = arguments.into,
                         .sources = {arguments.sources.begin(), arguments.sources.end()},
@@ -97,7 +88,7 @@ void run(const Arguments& arguments, Console& console) {
       report = std::move(second);
     }
   }
-  console.exit = refused_something(report, arguments.strict) ? Exit::something_refused : Exit::done;
+  console.exit = recovery::refused_something(report, arguments.strict) ? Exit::something_refused : Exit::done;
   std::ranges::for_each(report.notices, notice);
   print_report(
       console, [&](io::JsonWriter& json) { write_report(report, json); }, [&] { return summary_of(report, console); });

@@ -4,6 +4,8 @@
 
 #include <csignal>
 
+#include <unistd.h>
+
 namespace annals::cli {
 namespace {
 
@@ -24,13 +26,27 @@ void add_verbs(Command& root) {
   add_task(stream);
   add_agent(stream);
   add_redact(root);
+  Command capture = root.group("capture", "Keep a store complete, through hooks and timed ingests");
+  add_hooks(capture);
+  add_schedule(capture);
+}
+
+/// Is asked before the parse, which may fail.
+bool is_hook(int argc, const char* const* argv) {
+  std::string verb;
+  for (int at = 1; at < argc && verb.size() <= std::string_view("capture").size(); ++at) {
+    if (argv[at][0] != '-' && !io::is_listed(argv[at - 1], "-j --jobs --color --into")) {
+      verb.append(verb.empty() ? "" : " ").append(argv[at]);
+    }
+  }
+  return verb == "capture hook";
 }
 
 void fail(const Error& error, Console& console) {
   console.exit = Exit::could_not_run;
   if (io::is_listed(error.code(), "usage ambiguous-target")) {
     console.exit = Exit::wrong_usage;
-  } else if (io::is_listed(error.code(), "no-such-target no-such-team no-such-task no-such-agent")) {
+  } else if (io::is_listed(error.code(), "no-such-target no-such-team no-such-task no-such-agent no-such-job")) {
     console.exit = Exit::not_found;
   } else if (error.code() == "residual-secret") {
     console.exit = Exit::something_refused;
@@ -65,14 +81,18 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   annals::io::defer_interruptions();
+  // A harness takes a hook's output, and its exit status 2, for orders to the agent.
+  const bool hook = annals::cli::is_hook(argc, argv);
+  if (hook) {
+    ::dup2(STDERR_FILENO, STDOUT_FILENO);
+  }
   annals::cli::Console console;
   try {
     annals::cli::run(argc, argv, console);
-  } catch (const annals::cli::ClosedPipe&) {
-    return static_cast<int>(console.exit);
+  } catch (const annals::cli::ClosedPipe&) { // NOLINT(bugprone-empty-catch): the status stands
   } catch (const std::exception& error) {
     annals::cli::notice(error.what());
-    return static_cast<int>(annals::cli::Exit::could_not_run);
+    console.exit = annals::cli::Exit::could_not_run;
   }
-  return static_cast<int>(console.exit);
+  return static_cast<int>(hook ? std::min(console.exit, annals::cli::Exit::could_not_run) : console.exit);
 }

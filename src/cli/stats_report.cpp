@@ -180,11 +180,11 @@ std::string stats_text(const stats::Report& report, const stats::Query& query, c
                                  (total.first ? span : ""));
   summary.add_line("Requests", requests_text(report));
   if (report.has_tokens) {
-    summary.add_line("Tokens",
-                     fmt::format("{} in {}: {} input, {} output, {} cache read, {} cache write",
-                                 grouped_digits(total.tokens.total()), counted(total.responses, "response"),
-                                 grouped_digits(total.tokens.input), grouped_digits(total.tokens.output),
-                                 grouped_digits(total.tokens.cache_read), grouped_digits(total.tokens.cache_write)));
+    summary.add_line("Tokens", fmt::format("{} in {} response{}: {} input, {} output, {} cache read, {} cache write",
+                                           grouped_digits(total.tokens.total()), grouped_digits(total.responses),
+                                           total.responses == 1 ? "" : "s", grouped_digits(total.tokens.input),
+                                           grouped_digits(total.tokens.output), grouped_digits(total.tokens.cache_read),
+                                           grouped_digits(total.tokens.cache_write)));
   }
   summary.add_line("Left out", left_out_text(report));
   if (!report.groups.empty()) {

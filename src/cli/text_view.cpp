@@ -51,6 +51,9 @@ bool TextView::shows(io::Json entry) {
 
 void TextView::add(io::Json entry) {
   for (const Event& event : transcript::events_of(entry)) {
+    if (repeats_.is_repeat(event)) {
+      continue;
+    }
     begin(event);
     add_event(event);
     call_above_ = event.kind == Kind::call ? event.call_id : "";

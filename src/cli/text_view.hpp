@@ -51,7 +51,8 @@ private:
   std::string heading_shown_;
   bool begun_ = false;
   std::deque<std::pair<std::string, std::string>> calls_; ///< The id and summary of the latest calls.
-  std::string call_above_;                                ///< The id of the call on the row just written.
+  transcript::Repeats repeats_;
+  std::string call_above_; ///< The id of the call on the row just written.
 };
 
 } // namespace annals::cli

@@ -102,7 +102,7 @@ void identify(Thread& thread, io::JsonParser& parser) {
 }
 
 void describe(Thread& thread, io::JsonParser& parser, std::vector<std::string>& notices) {
-  const transcript::Harness& harness = *transcript::harness_named(thread.harness);
+  const transcript::Harness& harness = thread.author();
   const transcript::Identity identity{thread.session_id, thread.agent_id};
   const transcript::Location location = harness.locate(thread.target.path, identity);
   thread.outline.lineage = location.lineage;
@@ -157,8 +157,23 @@ std::string session_among(const Shelf& files, const std::string& name) {
   return session;
 }
 
+void drop_older(const Thread& named, Shelf& shelf) {
+  constexpr std::int64_t day_ms = 86'400'000;
+  constexpr std::size_t head_bytes = std::size_t{64} << 10;
+  const Transcript file(named.target);
+  Entries entries(file.text(), 0, io::to_the_end, head_bytes);
+  transcript::Outline outline;
+  for (auto entry = entries.next(); entry && !outline.started_at && entry->offset < head_bytes;
+       entry = entries.next()) {
+    outline.add_time(transcript::time_of(entry->json));
+  }
+  std::erase_if(shelf.threads, [&](const Thread& thread) {
+    return (io::FileStamp::at(thread.target.path).modified_ns / 1'000'000) + day_ms < outline.started_at;
+  });
+}
+
 /// The transcripts that may be of the same session as the one in `name`.
-Shelf shelf_around(const std::string& name) {
+Shelf shelf_around(const std::string& name, bool only_recent) {
   Thread named = file_at(fs::canonical(name));
   io::JsonParser parser;
   identify(named, parser);
@@ -168,6 +183,9 @@ Shelf shelf_around(const std::string& name) {
   }
   const transcript::Reach reach = harness->reach_of(named.target.path, {named.session_id, named.agent_id});
   Shelf shelf = shelf_below(reach.folder, reach.depth);
+  if (only_recent) {
+    drop_older(named, shelf);
+  }
   if (std::error_code ignored; fs::is_directory(reach.subfolder, ignored)) {
     Shelf more = shelf_below(reach.subfolder);
     shelf.threads.insert(shelf.threads.end(), more.threads.begin(), more.threads.end());
@@ -180,6 +198,11 @@ Shelf shelf_around(const std::string& name) {
 }
 
 } // namespace
+
+const transcript::Harness& Thread::author() const {
+  const transcript::Harness* named = transcript::harness_named(harness);
+  return named != nullptr ? *named : transcript::claude_code();
+}
 
 Shelf shelf_below(const fs::path& folder, std::size_t depth) {
   io::Tree tree;
@@ -248,7 +271,7 @@ Shelf shelf_of(const ShelfChoice& choice) {
   if (choice.folder.empty() && (choice.session.empty() || !names_file(choice.session))) {
     return stored_shelf(choice);
   }
-  Shelf files = choice.folder.empty() ? shelf_around(choice.session) : shelf_below(choice.folder);
+  Shelf files = choice.folder.empty() ? shelf_around(choice.session, choice.only_recent) : shelf_below(choice.folder);
   if (!choice.session.empty()) {
     narrow_to_session(files, choice.session, choice.workers);
   }

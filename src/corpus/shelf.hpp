@@ -22,6 +22,8 @@ struct Thread {
   io::FileStamp stamp;                ///< Of a record only.
   fs::path directory;                 ///< Of a file only: where its session began.
 
+  /// One of no known harness is an import from abcd, or has no whole line yet, and is taken for Claude Code's.
+  [[nodiscard]] const transcript::Harness& author() const;
   /// The session that its place names; empty for a place of no known shape.
   [[nodiscard]] std::string session_by_place() const { return transcript::identity_in_layout(place).session_id; }
 };
@@ -41,6 +43,8 @@ struct ShelfChoice {
   /// A TARGET, to have only its session. A transcript file needs no `folder`: its sub-agents lie beside it.
   std::string session;
   unsigned workers = 0;
+  /// Beside a transcript file, passes over those that were last written over a day before it began.
+  bool only_recent = false;
 };
 
 /// Throws Error, among others "no-such-target" and "ambiguous-target" for the session.

@@ -69,7 +69,18 @@ private:
       enter(path, named);
     } else if (!add_attachment(path, status) && (named || transcript::has_transcript_name(path.native()))) {
       add_transcript(path, status, named);
+    } else if (is_left_behind(path)) {
+      report_.skipped.push_back(
+          {.path = path, .reason = "old-format", .detail = "it is one JSON document, and annals reads JSONL"});
     }
+  }
+
+  /// A harness may have carried it on as JSONL, beside it.
+  static bool is_left_behind(const fs::path& path) {
+    std::error_code ignored;
+    return std::ranges::any_of(transcript::harnesses(),
+                               [&](const auto* harness) { return harness->has_old_format(path); }) &&
+           !fs::exists(fs::path(path).replace_extension(".jsonl"), ignored);
   }
 
   void enter(const fs::path& folder, bool named) {

@@ -1,6 +1,7 @@
 #include <annals/ingest.hpp>
 
 #include "ingest/attachments.hpp"
+#include "ingest/judgement.hpp"
 #include "ingest/transcripts.hpp"
 
 #include <fmt/core.h>
@@ -111,12 +112,7 @@ IngestReport ingest(const IngestOptions& options) {
     throw Error("usage", "name the destination repository; it is never derived");
   }
   const store::Home home(options.home);
-  if (options.sources.empty() &&
-      repo::load_history_config(repo::Checkout::require(options.into).root).ingest_roots.empty()) {
-    throw Error("usage",
-                "name a file or folder to read, or set ingest_roots in .annals/history.json; Claude Code usually keeps "
-                "its transcripts in ~/.claude/projects, and Codex in ~/.codex/sessions");
-  }
+  require_sources(options);
   const corpus::Destination destination(options.into, home, !options.dry_run);
   IngestReport report{.root = destination.root(),
                       .root_commit = destination.key(),

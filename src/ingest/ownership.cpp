@@ -28,6 +28,9 @@ Placement place(const Claims& claims, const std::string& key) {
   if (claims.commit_is_ours) {
     return decided_by({key}, "recorded-commit");
   }
+  if (claims.hash_is_ours) {
+    return decided_by({key}, "project-hash");
+  }
   return claims.adopted ? decided_by({key}, "adopted") : Placement{};
 }
 

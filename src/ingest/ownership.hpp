@@ -17,6 +17,7 @@ struct Claims {
   Owners unnamed_main_votes; ///< As `session_votes`, for a main thread that lies on disk but is not a source.
   Owners file_votes;         ///< Where the file's own directories lie.
   bool commit_is_ours = false;
+  bool hash_is_ours = false; ///< Its directory's hash is that of one of the destination's working trees.
   bool adopted = false;
 };
 

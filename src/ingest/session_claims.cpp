@@ -16,7 +16,8 @@ std::string comparable(std::string_view name) {
 
 std::string project_of(const Source& file) {
   const std::string project = file.location().project;
-  return project.empty() ? file.evidence.first_directory : project;
+  const transcript::Names& hashes = file.evidence.directory_hashes;
+  return !project.empty() ? project : (hashes.empty() ? file.evidence.first_directory : *hashes.begin());
 }
 
 } // namespace
@@ -112,6 +113,7 @@ void SessionClaims::find_adoption(const std::vector<Source*>& files, Worker& wor
   directory_ = worker.shown(leader.evidence.first_directory);
 
   transcript::Names names{project_, directory_};
+  transcript::Names hashes;
   for (const Source* file : files) {
     if (file->is_main() || main == files.end()) {
       names.insert({project_of(*file), file->evidence.first_directory});
@@ -119,11 +121,13 @@ void SessionClaims::find_adoption(const std::vector<Source*>& files, Worker& wor
     if (file->is_main()) {
       names.insert(file->evidence.directories.begin(), file->evidence.directories.end());
     }
+    hashes.insert(file->evidence.directory_hashes.begin(), file->evidence.directory_hashes.end());
   }
   for (const auto* wishes : {&run_.options.adopt, &run_.destination.history().adopt_projects}) {
     for (const std::string& wish : *wishes) {
-      if (!wish.empty() &&
-          std::ranges::any_of(names, [&](const std::string& name) { return comparable(name) == comparable(wish); })) {
+      const auto is_wished = [&](const std::string& name) { return comparable(name) == comparable(wish); };
+      if (!wish.empty() && (std::ranges::any_of(names, is_wished) ||
+                            hashes.contains(io::to_hex(io::Sha256().update(comparable(wish)).digest())))) {
         adopted_project_ = project_;
         run_.note_adoption(wish);
       }
@@ -139,6 +143,7 @@ Claims SessionClaims::for_file(const Source& file) const {
     }
     claims.file_votes = run_.votes.of(file.evidence.directories);
     claims.commit_is_ours = claims.commit_is_ours || run_.votes.is_our_commit(file.evidence.commit);
+    claims.hash_is_ours = run_.votes.are_our_hashes(file.evidence.directory_hashes);
   }
   return claims;
 }

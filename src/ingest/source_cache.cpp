@@ -24,6 +24,7 @@ void visit_members(AnyNote& note, const Visit& visit) {
   visit("commit", note.evidence.commit);
   visit("first_directory", note.evidence.first_directory);
   visit("directories", note.evidence.directories);
+  visit("directory_hashes", note.evidence.directory_hashes);
   visit("record", note.record_id);
   visit("digest", note.record_digest);
   visit("record_stamp", note.record_stamp);
@@ -34,15 +35,16 @@ void visit_members(AnyNote& note, const Visit& visit) {
 bool holds_secret(const transcript::Evidence& evidence, redact::Redactor& redactor) {
   const auto is_secret = [&](const std::string& text) { return redactor.finds_secret(text); };
   return is_secret(evidence.commit) || is_secret(evidence.parent_thread) || is_secret(evidence.ancestor_thread) ||
-         std::ranges::any_of(evidence.directories, is_secret) || std::ranges::any_of(evidence.session_ids, is_secret) ||
-         std::ranges::any_of(evidence.agent_ids, is_secret);
+         std::ranges::any_of(evidence.directories, is_secret) ||
+         std::ranges::any_of(evidence.directory_hashes, is_secret) ||
+         std::ranges::any_of(evidence.session_ids, is_secret) || std::ranges::any_of(evidence.agent_ids, is_secret);
 }
 
 } // namespace
 
-// Raise the number in the table's name when a harness is added or gathers other evidence.
+// Raise the number in the table's name when a harness gathers other evidence.
 SourceCache::SourceCache(const fs::path& file, const io::Hmac& key)
-    : table_(file, "sources_1"), key_(key),
+    : table_(file, std::string("sources_1_of_").append(std::to_string(transcript::harnesses().size()))), key_(key),
       started_ns_(std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count()) {}
 
 std::string SourceCache::key_of(const FoundFile& file) const {

@@ -1,5 +1,7 @@
 #include "ingest/votes.hpp"
 
+#include "io/text.hpp"
+
 #include <annals/error.hpp>
 
 #include <algorithm>
@@ -57,6 +59,16 @@ Owners Votes::of(const transcript::Names& directories) {
 
 bool Votes::has_silent(const transcript::Names& directories) {
   return std::ranges::any_of(directories, [this](const std::string& directory) { return of({directory}).empty(); });
+}
+
+bool Votes::are_our_hashes(const transcript::Names& hashes) {
+  const std::scoped_lock guard(mutex_);
+  if (tree_hashes_.empty() && !hashes.empty()) {
+    for (const fs::path& tree : destination_.checkout().working_trees()) {
+      tree_hashes_.insert(io::to_hex(io::Sha256().update(tree.native()).digest()));
+    }
+  }
+  return !hashes.empty() && std::ranges::includes(tree_hashes_, hashes);
 }
 
 bool Votes::is_our_commit(const std::string& commit) {

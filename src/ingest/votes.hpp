@@ -19,6 +19,8 @@ public:
   bool has_silent(const transcript::Names& directories);
   /// Whether the destination has `commit`, and it descends from the destination's key.
   bool is_our_commit(const std::string& commit);
+  /// Whether there are `hashes`, and each is of the path of one of the destination's working trees.
+  bool are_our_hashes(const transcript::Names& hashes);
 
 private:
   std::string vote_of(const std::string& directory);
@@ -29,6 +31,7 @@ private:
   std::map<std::string, std::string> by_directory_;
   std::map<fs::path, std::string> by_checkout_;
   std::map<std::string, bool> commits_;
+  transcript::Names tree_hashes_;
 };
 
 } // namespace annals::recovery

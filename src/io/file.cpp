@@ -181,6 +181,13 @@ void File::write(std::string_view bytes) const {
   }
 }
 
+void File::take_mode(const struct stat& other) const {
+  [[maybe_unused]] const int refused = ::fchown(descriptor_, other.st_uid, other.st_gid);
+  if (::fchmod(descriptor_, other.st_mode & ACCESSPERMS) != 0) {
+    throw_errno("write-failed", path_);
+  }
+}
+
 void File::start_sync() const {
   ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
@@ -240,6 +247,21 @@ std::optional<std::string> read_small_file(const fs::path& path, std::size_t lim
     throw Error("unreadable", fmt::format("{}: larger than the limit of {} bytes", path.string(), limit));
   }
   return file.read_exactly(0, size);
+}
+
+void replace_file(const fs::path& path, const std::function<void(const File&)>& write) {
+  const File next = File::create_unnamed(path.parent_path());
+  write(next);
+  if (struct stat old{}; ::stat(path.c_str(), &old) == 0) {
+    next.take_mode(old);
+  }
+  next.sync();
+  next.replace(path, path.parent_path() / ".annals.tmp");
+  sync_directory(path.parent_path());
+}
+
+void replace_file(const fs::path& path, std::string_view text) {
+  replace_file(path, [&](const File& file) { file.write(text); });
 }
 
 std::vector<std::string> names_in(const fs::path& directory) {

@@ -65,6 +65,8 @@ public:
   std::size_t read_some(char* out, std::size_t size) const;
 
   void write(std::string_view bytes) const;
+  /// Takes the permissions of `other`, and its owner if that is allowed.
+  void take_mode(const struct stat& other) const;
   /// Asks the kernel to begin writing, so that a later `sync` has little to wait for.
   void start_sync() const;
   void sync() const;
@@ -94,6 +96,10 @@ bool write_all(int descriptor, std::string_view bytes);
 
 /// A whole file of at most `limit` bytes, or nothing when there is no such file.
 std::optional<std::string> read_small_file(const fs::path& path, std::size_t limit);
+
+/// Gives `path` what `write` puts in a file, in one step and durably. An existing file keeps its mode.
+void replace_file(const fs::path& path, const std::function<void(const File&)>& write);
+void replace_file(const fs::path& path, std::string_view text);
 
 /// The sorted names in `directory`; none if there is no such folder.
 std::vector<std::string> names_in(const fs::path& directory);

@@ -107,21 +107,18 @@ void AbcdRecord::set(std::string_view key, const std::string& value) {
 }
 
 void AbcdRecord::rewrite() const {
-  const fs::path folder = file_.path().parent_path();
-  const io::File copy = io::File::create_unnamed(folder);
-  std::string bytes = opening_;
-  for (const std::string& line : lines_) {
-    bytes += line;
-  }
-  copy.write(bytes + closing_);
-  bytes.resize(io::LineBlocks::default_block_bytes);
-  for (std::uint64_t offset = body_offset_; !bytes.empty(); offset += bytes.size()) {
-    bytes.resize(file_.read_at(offset, bytes.data(), bytes.size()));
-    copy.write(bytes);
-  }
-  copy.sync();
-  copy.replace(file_.path(), folder / ".annals.tmp");
-  io::sync_directory(folder);
+  io::replace_file(file_.path(), [this](const io::File& copy) {
+    std::string bytes = opening_;
+    for (const std::string& line : lines_) {
+      bytes += line;
+    }
+    copy.write(bytes + closing_);
+    bytes.resize(io::LineBlocks::default_block_bytes);
+    for (std::uint64_t offset = body_offset_; !bytes.empty(); offset += bytes.size()) {
+      bytes.resize(file_.read_at(offset, bytes.data(), bytes.size()));
+      copy.write(bytes);
+    }
+  });
 }
 
 } // namespace annals::migration

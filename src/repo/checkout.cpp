@@ -86,6 +86,20 @@ Checkout Checkout::require(const fs::path& path) {
                                               fs::exists(path) ? "is not in a git repository" : "does not exist"));
 }
 
+std::vector<fs::path> Checkout::working_trees() const {
+  std::vector<fs::path> trees{root};
+  if (common_dir.filename() == ".git") {
+    trees.push_back(common_dir.parent_path());
+  }
+  for (const std::string& name : io::names_in(common_dir / "worktrees")) {
+    const fs::path folder = common_dir / "worktrees" / name;
+    if (const std::string dot_git = fs::is_directory(folder) ? read_pointer(folder / "gitdir") : ""; !dot_git.empty()) {
+      trees.push_back((folder / dot_git).lexically_normal().parent_path());
+    }
+  }
+  return trees;
+}
+
 bool Checkout::is_shallow() const {
   std::error_code ignored;
   return fs::exists(common_dir / "shallow", ignored);

@@ -15,6 +15,8 @@ struct Checkout {
   /// As `holding`, but throws Error("not-a-repository") in place of nothing.
   static Checkout require(const fs::path& path);
 
+  /// This one, the main one, and the linked ones that git still lists.
+  [[nodiscard]] std::vector<fs::path> working_trees() const;
   [[nodiscard]] bool is_shallow() const;
   /// The commit at the main worktree's HEAD, or empty if git's plain files do not give it.
   [[nodiscard]] std::string head() const;

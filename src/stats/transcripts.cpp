@@ -220,7 +220,9 @@ private:
   template <typename Item>
   Totals& group_of(const Original<Item>& original) {
     if (query_.by == Grouping::agent) {
-      return report_.groups[original.owner->is_agents(*original.item) ? original.owner->agent_type : "main"];
+      const std::string& type = original.owner->is_agent ? original.owner->agent_type
+                                                         : original.account->ledger.names.at(original.item->agent_type);
+      return report_.groups[original.owner->is_agents(*original.item) ? type : "main"];
     }
     return report_.groups[query_.by == Grouping::day ? day_of(original.item->time)
                                                      : original.account->ledger.names.at(original.item->name)];

@@ -56,6 +56,7 @@ void find_opaque_blocks(Json content, std::vector<Json>& values) {
 class ClaudeCode final : public Harness {
 public:
   [[nodiscard]] std::string_view name() const override { return "claude-code"; }
+  [[nodiscard]] std::string_view usual_folder() const override { return "~/.claude/projects"; }
 
   [[nodiscard]] bool recognises(Json entry) const override {
     // Gemini CLI's header has a sessionId too.
@@ -100,13 +101,9 @@ public:
     if (evidence.session_ids.contains(stem)) {
       return {.session_id = stem};
     }
-    Identity identity{.session_id = *evidence.session_ids.begin()};
-    if (evidence.session_ids.size() > 1) {
-      identity.session_id = folder_above(path, "subagents").parent_path().filename();
-      if (!evidence.session_ids.contains(identity.session_id)) {
-        return {.refusal = "ambiguous-session-id",
-                .detail = "it names several sessions, and its file name gives none of them"};
-      }
+    Identity identity = only_session(evidence, folder_above(path, "subagents").parent_path().filename().native());
+    if (!identity.refusal.empty()) {
+      return identity;
     }
     if (evidence.agent_ids.size() > 1) {
       return {
@@ -176,6 +173,22 @@ public:
   }
   void read_opening(Json entry, std::int64_t /*line*/, Opening& opening) const override {
     read_claude_code_opening(entry, opening);
+  }
+
+  [[nodiscard]] bool may_be_sidechain(std::string_view line) const override {
+    return may_be_claude_code_sidechain(line);
+  }
+  [[nodiscard]] std::optional<SidechainLine> sidechain_of(Json entry) const override {
+    return claude_code_sidechain(entry);
+  }
+  [[nodiscard]] std::string_view response_of(Json entry) const override {
+    return entry["type"].string() == "assistant" ? entry["message"]["id"].string() : "";
+  }
+  [[nodiscard]] bool declares_agents() const override { return true; }
+
+  /// Without a timeout, all hooks of a session's end share 1.5 s.
+  [[nodiscard]] Hooks hooks() const override {
+    return {".claude/settings.local.json", {{"Stop", 30}, {"SubagentStop", 30}, {"SessionEnd", 30}}};
   }
 
   [[nodiscard]] fs::path spill_path(const fs::path& transcript, const Spill& spill) const override {

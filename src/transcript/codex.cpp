@@ -81,6 +81,7 @@ void find_opaque_item(Json item, std::vector<Json>& values) {
 class Codex final : public Harness {
 public:
   [[nodiscard]] std::string_view name() const override { return "codex"; }
+  [[nodiscard]] std::string_view usual_folder() const override { return "~/.codex/sessions"; }
 
   [[nodiscard]] bool recognises(Json entry) const override { return !header_of(entry)["id"].string().empty(); }
 
@@ -177,6 +178,15 @@ public:
   [[nodiscard]] std::unique_ptr<WorkReader> work_reader(OpenLedger& book) const override { return codex_work(book); }
   void read_opening(Json entry, std::int64_t line, Opening& opening) const override {
     read_codex_opening(entry, line, opening);
+  }
+
+  [[nodiscard]] bool agents_run_apart() const override { return true; }
+
+  /// A session's end gets 3 s at most.
+  [[nodiscard]] Hooks hooks() const override {
+    return {".codex/hooks.json",
+            {{"Stop", 30}, {"SubagentStop", 30}, {"SessionEnd", 3}},
+            "Codex skips a hook until you approve it: start Codex here, and trust each under /hooks."};
   }
 
   void find_opaque(Json entry, std::vector<Json>& values) const override {

@@ -58,6 +58,16 @@ std::string main_argument(Json input) {
 
 } // namespace
 
+bool Repeats::is_repeat(const Event& event) {
+  constexpr std::size_t remembered = 256;
+  if (event.repeat_key.empty() || std::ranges::count(keys_, event.repeat_key) > 0) {
+    return !event.repeat_key.empty();
+  }
+  keys_.push_front(event.repeat_key);
+  keys_.resize(std::min(keys_.size(), remembered));
+  return false;
+}
+
 Event call_event(std::string_view speaker, std::string_view tool, std::string_view call_id, Json input) {
   Event event{.kind = Event::Kind::call,
               .speaker = std::string(speaker),

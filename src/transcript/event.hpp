@@ -3,6 +3,8 @@
 
 #include "io/json.hpp"
 
+#include <deque>
+
 namespace annals::transcript {
 
 /// A result that was too large for its transcript, and went into a file.
@@ -22,7 +24,7 @@ struct Event {
   };
 
   Kind kind = Kind::note;
-  std::string speaker; ///< "user", "claude", "codex", "system", or between agents "parent" and "agent".
+  std::string speaker; ///< "user", "system", a word for the model, or between agents "parent" and "agent".
   std::string text;    ///< For a call, its main argument.
   bool failed = false;
   std::string tool;
@@ -30,7 +32,17 @@ struct Event {
   /// All of a call's arguments, by name.
   std::vector<std::pair<std::string, std::string>> arguments;
   Spill spill;
+  std::string repeat_key; ///< Set if a later entry may tell this event again, with the same key.
   std::optional<std::int64_t> time;
+};
+
+/// Tells an event that has just been told from a new one.
+class Repeats {
+public:
+  bool is_repeat(const Event& event);
+
+private:
+  std::deque<std::string> keys_;
 };
 
 /// A call whose arguments are the members of `input`.

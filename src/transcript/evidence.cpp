@@ -25,7 +25,8 @@ bool gather_head(io::ByteSource& bytes, const fs::path& path, io::JsonParser& pa
     gather_lines(block, parser, evidence);
     read += block.size();
     identity = identify(evidence, path);
-    if (identity.refusal.empty() && (!evidence.directories.empty() || read > max_bytes_for_directory)) {
+    if (identity.refusal.empty() &&
+        (!evidence.directories.empty() || !evidence.directory_hashes.empty() || read > max_bytes_for_directory)) {
       break;
     }
   }

@@ -9,18 +9,24 @@
 namespace annals::transcript {
 namespace {
 
-enum Key : std::uint8_t { links, tool_name, answered_call, running_call, sidechain };
+enum Key : std::uint8_t { links, tool_name, answered_call, running_call, sidechain, spawn_mark };
 
 /// An opening that is no replay is given up after these.
 constexpr std::uint64_t max_opening_lines = 100;
 
 const io::KeywordSet& keys() {
-  static const io::KeywordSet set({{'"' + std::string(links_key) + '"', false, links},
-                                   {R"("name")", false, tool_name},
-                                   {R"("tool_use_id")", false, answered_call},
-                                   {R"("call_id")", false, answered_call},
-                                   {R"("parentToolUseID")", false, running_call},
-                                   {R"("isSidechain")", false, sidechain}});
+  static const io::KeywordSet set([] {
+    std::vector<io::Keyword> all{
+        {'"' + std::string(links_key) + '"', false, links}, {R"("name")", false, tool_name},
+        {R"("tool_use_id")", false, answered_call},         {R"("call_id")", false, answered_call},
+        {R"("parentToolUseID")", false, running_call},      {R"("isSidechain")", false, sidechain}};
+    for (const Harness* harness : harnesses()) {
+      for (const std::string& mark : harness->spawn_marks()) {
+        all.push_back({mark, false, spawn_mark});
+      }
+    }
+    return all;
+  }());
   return set;
 }
 
@@ -34,7 +40,8 @@ bool is_worth_parsing(std::uint32_t key, std::string_view after, const Gist& gis
     return !gist.has_sidechains && value == "true";
   }
   if (key != answered_call && key != running_call) {
-    return marks_task(key, after) || (key == tool_name && io::is_listed(value, "Agent Task spawn_agent"));
+    return key == spawn_mark || marks_task(key, after) ||
+           (key == tool_name && io::is_listed(value, "Agent Task spawn_agent"));
   }
   const auto spawn = gist.spawns.find(value);
   const bool awaited = spawn != gist.spawns.end() && !spawn->second.answered;
@@ -45,7 +52,7 @@ bool is_worth_parsing(std::uint32_t key, std::string_view after, const Gist& gis
 void take_in(io::Json entry, Gist& gist) {
   gist.tasks.add(entry);
   read_spawns(entry, gist.spawns);
-  gist.has_sidechains = gist.has_sidechains || SidechainLine::of(entry);
+  gist.has_sidechains = gist.has_sidechains || sidechain_of(entry);
 }
 
 /// The one list of members of each part, for writing and for reading.

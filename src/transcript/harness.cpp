@@ -71,7 +71,7 @@ void Outline::offer_title(TitleSource source, std::string_view text) {
 }
 
 std::span<const Harness* const> harnesses() {
-  static const std::array all{&claude_code(), &codex()};
+  static const std::array all{&claude_code(), &codex(), &copilot(), &gemini(), &pi()};
   return all;
 }
 
@@ -94,6 +94,7 @@ void gather(io::Json entry, Evidence& evidence) {
     }
     if (evidence.harness == harness->name()) {
       harness->gather(entry, evidence);
+      return;
     }
   }
 }
@@ -126,13 +127,19 @@ Identity identify(const Evidence& evidence, const fs::path& path) {
   return identity;
 }
 
-std::string marker_of(io::Json entry) {
-  for (const Harness* harness : harnesses()) {
-    if (std::string marker = harness->marker(entry); !marker.empty()) {
-      return marker;
-    }
+Identity only_session(const Evidence& evidence, std::string_view named) {
+  if (evidence.session_ids.size() > 1 && !evidence.session_ids.contains(named)) {
+    return {.refusal = "ambiguous-session-id",
+            .detail = "it names several sessions, and its file name gives none of them"};
   }
-  return "";
+  return {evidence.session_ids.size() > 1 ? std::string(named) : *evidence.session_ids.begin()};
+}
+
+std::string marker_of(io::Json entry) {
+  // Any line with a uuid goes by that.
+  std::string marker = claude_code().marker(entry);
+  const Harness* author = marker.empty() ? author_of(entry) : nullptr;
+  return author != nullptr ? author->marker(entry) : marker;
 }
 
 std::vector<Event> events_of(io::Json entry) {
@@ -165,6 +172,20 @@ void read_opening(io::Json entry, std::uint64_t line, Opening& opening) {
   }
 }
 
+std::optional<SidechainLine> sidechain_of(io::Json entry) {
+  for (const Harness* harness : harnesses()) {
+    if (auto line = harness->sidechain_of(entry)) {
+      return line;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string_view response_of(io::Json entry) {
+  const Harness* harness = author_of(entry);
+  return harness != nullptr ? harness->response_of(entry) : "";
+}
+
 bool read_sidecar(const Harness& harness, const fs::path& path, io::JsonParser& parser, Outline& outline,
                   std::size_t max_bytes) {
   try {
@@ -177,7 +198,7 @@ bool read_sidecar(const Harness& harness, const fs::path& path, io::JsonParser& 
 
 std::vector<std::size_t> opaque_strings(io::Json entry) {
   std::vector<io::Json> values;
-  for (const Harness* harness : harnesses()) {
+  if (const Harness* harness = author_of(entry)) {
     harness->find_opaque(entry, values);
   }
   std::erase_if(values, [](io::Json value) { return !is_encoded(value.string()); });

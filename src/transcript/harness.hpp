@@ -29,6 +29,7 @@ struct Evidence {
   std::string commit;
   std::string first_directory;
   Names directories;
+  Names directory_hashes; ///< SHA-256 in hex, from a harness that records no directory.
 
   void add_directory(std::string_view directory);
 };
@@ -85,6 +86,13 @@ struct AttachmentPlace {
   fs::path relative_path;
 };
 
+/// How a harness is told to run a command when a turn, a sub-agent or the session ends.
+struct Hooks {
+  fs::path settings; ///< From the top of a checkout. Empty if it has no hooks that annals knows.
+  std::vector<std::pair<std::string_view, unsigned>> events; ///< Each with a timeout, in the harness's unit.
+  std::string_view advice;                                   ///< What is left for the user to do.
+};
+
 class Harness {
 public:
   Harness() = default;
@@ -93,28 +101,50 @@ public:
   virtual ~Harness() = default;
 
   [[nodiscard]] virtual std::string_view name() const = 0;
+  [[nodiscard]] virtual std::string_view usual_folder() const = 0;
   /// Whether `entry` shows that its file is this harness's.
   [[nodiscard]] virtual bool recognises(io::Json entry) const = 0;
   virtual void gather(io::Json entry, Evidence& evidence) const = 0;
   virtual void outline(io::Json entry, const Identity& identity, Outline& outline) const = 0;
   [[nodiscard]] virtual Identity identify(const Evidence& evidence, const fs::path& path) const = 0;
   [[nodiscard]] virtual Location locate(const fs::path& path, const Identity& identity) const = 0;
-  [[nodiscard]] virtual Reach reach_of(const fs::path& path, const Identity& identity) const = 0;
+  [[nodiscard]] virtual Reach reach_of(const fs::path& path, const Identity& /*identity*/) const {
+    return {path.parent_path()};
+  }
   /// Adds the values that stand where this harness keeps signatures, encrypted reasoning and images.
   virtual void find_opaque(io::Json entry, std::vector<io::Json>& values) const = 0;
 
   /// Whether `entry`, seen without the rest of its file, is this harness's.
   [[nodiscard]] virtual bool wrote(io::Json entry) const = 0;
   /// The name that the harness gives `entry`, if any. It need not be unique.
-  [[nodiscard]] virtual std::string marker(io::Json entry) const = 0;
+  [[nodiscard]] virtual std::string marker(io::Json entry) const { return std::string(entry["id"].string()); }
   /// Adds what `entry` tells of the conversation, which for bookkeeping is nothing.
   virtual void read_events(io::Json entry, std::vector<Event>& events) const = 0;
-  virtual void read_spawns(io::Json entry, Spawns& spawns) const = 0;
-  /// Is given a transcript's entries, with their lines' numbers from 0, until `opening` is over.
-  virtual void read_opening(io::Json entry, std::int64_t line, Opening& opening) const = 0;
   /// What fills `book` from one transcript's entries.
   [[nodiscard]] virtual std::unique_ptr<WorkReader> work_reader(OpenLedger& book) const = 0;
+  [[nodiscard]] virtual Hooks hooks() const { return {}; }
 
+  // For a harness with sub-agents.
+
+  /// Literals of which one is in each line that `read_spawns` needs, or that begins a sidechain, unless Gist knows it.
+  [[nodiscard]] virtual std::vector<std::string> spawn_marks() const { return {}; }
+  virtual void read_spawns(io::Json /*entry*/, Spawns& /*spawns*/) const {}
+  /// Is given a transcript's entries, with their lines' numbers from 0, until `opening` is over.
+  virtual void read_opening(io::Json /*entry*/, std::int64_t /*line*/, Opening& opening) const { opening.over = true; }
+  /// A probe for the lines that `sidechain_of` may take.
+  [[nodiscard]] virtual bool may_be_sidechain(std::string_view /*line*/) const { return false; }
+  [[nodiscard]] virtual std::optional<SidechainLine> sidechain_of(io::Json /*entry*/) const { return {}; }
+  /// The id of the model's response that `entry` is part of.
+  [[nodiscard]] virtual std::string_view response_of(io::Json /*entry*/) const { return {}; }
+  /// Whether each runs in the background, and one without a type goes by its nickname.
+  [[nodiscard]] virtual bool agents_run_apart() const { return false; }
+  /// Whether `declared_agents` finds its types.
+  [[nodiscard]] virtual bool declares_agents() const { return false; }
+
+  // For a harness with other files.
+
+  /// Whether `path` is named as its transcripts were before they were JSONL.
+  [[nodiscard]] virtual bool has_old_format(const fs::path& /*path*/) const { return false; }
   [[nodiscard]] virtual std::optional<AttachmentPlace> attachment_at(const fs::path& /*path*/) const { return {}; }
   /// The files and folders beside a transcript that may hold its attachments.
   [[nodiscard]] virtual std::vector<fs::path> attachment_roots(const fs::path& /*transcript*/) const { return {}; }
@@ -127,6 +157,9 @@ public:
 
 const Harness& claude_code();
 const Harness& codex();
+const Harness& copilot();
+const Harness& gemini();
+const Harness& pi();
 
 std::span<const Harness* const> harnesses();
 /// Null for an unknown name.
@@ -147,6 +180,9 @@ bool is_fit_id(std::string_view id);
 /// As Harness::identify, but also refuses a file of no harness and unfit ids.
 Identity identify(const Evidence& evidence, const fs::path& path);
 
+/// The one session in `evidence`, or of several the one that the file is `named` for.
+Identity only_session(const Evidence& evidence, std::string_view named);
+
 /// The sessions that a Claude Code entry names: its own, and the one above it.
 std::array<std::string_view, 2> sessions_named_in(io::Json entry);
 
@@ -161,6 +197,8 @@ std::optional<std::int64_t> time_of(io::Json entry);
 /// As the functions of the harness that wrote `entry`, if one did.
 void read_spawns(io::Json entry, Spawns& spawns);
 void read_opening(io::Json entry, std::uint64_t line, Opening& opening);
+std::optional<SidechainLine> sidechain_of(io::Json entry);
+std::string_view response_of(io::Json entry);
 
 /// Adds what the sidecar at `path` says to `outline`. Returns false if it is there but cannot be read.
 bool read_sidecar(const Harness& harness, const fs::path& path, io::JsonParser& parser, Outline& outline,

@@ -60,6 +60,13 @@ TEST_CASE("a Codex request is a turn") {
       {"the user's own command",
        event(0, "task_started") + message(5, "user", "<user_shell_command>") + event(5, "task_complete"), "0/0/0/0"},
       {"a reply outside a turn", turn(0, 1) + message(50, "assistant"), "1000/2/1/0"},
+      {"a lost start",
+       start + message(5, "assistant") + "{cut\n" + event(900, "user_message") + event(902, "task_complete"),
+       "7000/2/1/0"},
+      {"compaction without turn events",
+       event(0, "user_message") + message(5, "assistant") + line(900, "compacted", "") +
+           event(900, "agent_message", R"(,"message":"Compact task completed")"),
+       "5000/1/1/0"},
       {"no turn events",
        message(0, "user", "<environment_context>") + message(10, "user") + event(10, "user_message") +
            message(14, "assistant") + event(90, "user_message") + message(92, "assistant"),

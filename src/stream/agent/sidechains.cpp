@@ -27,6 +27,7 @@ public:
       transcript::read_opening(entry, number, chain.gist.opening);
     }
     transcript::read_spawns(entry, chain.gist.spawns);
+    chain.type = chain.type.empty() ? place.type : chain.type;
     chain.lines.push_back(number);
     by_uuid_[place.uuid] = latest_;
   }
@@ -39,17 +40,17 @@ private:
   std::map<std::string, std::size_t> by_agent_;
 };
 
-std::string note_on(io::ByteSource& text) {
+std::string note_on(io::ByteSource& text, const transcript::Harness& harness) {
   Sorter sorter;
   io::JsonParser parser;
   io::LineBlocks blocks(text);
   std::uint64_t number = 0;
   for (std::string_view line = blocks.next_line(); !line.empty(); line = blocks.next_line(), ++number) {
-    if (!SidechainLine::may_be(line)) {
+    if (!harness.may_be_sidechain(line)) {
       continue;
     }
     const io::Json entry = parser.parse(line);
-    if (const std::optional<SidechainLine> place = SidechainLine::of(entry)) {
+    if (const std::optional<SidechainLine> place = harness.sidechain_of(entry)) {
       sorter.add(*place, entry, number);
     } else if (!entry && line.ends_with('\n')) {
       sorter.add(SidechainLine::of_damaged(line), entry, number);
@@ -57,7 +58,10 @@ std::string note_on(io::ByteSource& text) {
   }
   io::JsonWriter json;
   json.objects(sorter.chains, [&](const Sidechain& chain) {
-    json.field("id", chain.id).field("gist", chain.gist.to_json()).field("lines", chain.lines);
+    json.field("id", chain.id)
+        .field("type", chain.type)
+        .field("gist", chain.gist.to_json())
+        .field("lines", chain.lines);
   });
   return json.text();
 }
@@ -69,10 +73,12 @@ std::vector<Sidechain> sidechains_in(corpus::Shelf& shelf, std::size_t thread) {
   io::JsonParser parser;
   std::vector<Sidechain> chains;
   io::Json note;
-  corpus::visit_notes(shelf, {thread}, 1, table, note_on,
-                      [&](std::size_t, std::string_view text) { note = parser.parse(text); });
+  corpus::visit_notes(
+      shelf, {thread}, 1, table, [&](io::ByteSource& text) { return note_on(text, shelf.threads[thread].author()); },
+      [&](std::size_t, std::string_view text) { note = parser.parse(text); });
   for (const io::Json noted : note.items()) {
-    chains.push_back({std::string(noted["id"].string()), transcript::Gist::from_json(noted["gist"].string())});
+    chains.push_back({std::string(noted["id"].string()), std::string(noted["type"].string()),
+                      transcript::Gist::from_json(noted["gist"].string())});
     for (const io::Json line : noted["lines"].items()) {
       chains.back().lines.push_back(line.count());
     }

@@ -7,6 +7,7 @@ namespace annals::stream {
 
 struct Sidechain {
   std::string id;
+  std::string type;                 ///< If its own lines tell.
   transcript::Gist gist;            ///< Its opening and its spawns.
   std::vector<std::uint64_t> lines; ///< Counted from 0.
 };

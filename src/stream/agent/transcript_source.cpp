@@ -51,7 +51,7 @@ public:
     if (const auto main = threads_.find(""); main != threads_.end() && gists_[main->second].has_sidechains) {
       sidechains_ = sidechains_in(shelf, main->second);
     }
-    family_ = family_of(children(), callers(), is_codex());
+    family_ = family_of(children(), callers(), any_author(&transcript::Harness::agents_run_apart));
   }
 
   Names names(std::string_view /*name*/) override {
@@ -70,7 +70,7 @@ public:
         found.scan_failure = path.string() + " cannot be read";
       }
     }
-    if (!is_codex()) {
+    if (any_author(&transcript::Harness::declares_agents)) {
       for (const std::string& name : transcript::declared_agents(projects(), shelf.notices)) {
         found.declared.insert(as_name(name));
       }
@@ -98,8 +98,8 @@ public:
   }
 
 private:
-  [[nodiscard]] bool is_codex() const {
-    return std::ranges::count(shelf.threads, transcript::codex().name(), &corpus::Thread::harness) > 0;
+  [[nodiscard]] bool any_author(bool (transcript::Harness::*trait)() const) const {
+    return std::ranges::any_of(shelf.threads, [&](const corpus::Thread& thread) { return (thread.author().*trait)(); });
   }
 
   [[nodiscard]] std::vector<Child> children() const {
@@ -111,7 +111,8 @@ private:
     }
     for (const Sidechain& chain : sidechains_) {
       if (!threads_.contains(chain.id)) {
-        all.push_back({.agent_id = chain.id, .opening = chain.gist.opening});
+        all.emplace_back(Child{.agent_id = chain.id, .opening = chain.gist.opening})
+            .outline.add_lineage("agent_type", chain.type);
       }
     }
     return all;

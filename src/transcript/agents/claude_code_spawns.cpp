@@ -68,7 +68,7 @@ void read_claude_code_opening(Json entry, Opening& opening) {
   opening.over = io::is_listed(type, "user assistant");
 }
 
-bool SidechainLine::may_be(std::string_view line) {
+bool may_be_claude_code_sidechain(std::string_view line) {
   while (!line.empty()) {
     line = io::after(line, R"("isSidechain")");
     if (io::value_after_key(line) == "true") {
@@ -84,7 +84,7 @@ SidechainLine SidechainLine::of_damaged(std::string_view line) {
   return {value(R"("uuid")"), parent, parent == "null", value(R"("agentId")")};
 }
 
-std::optional<SidechainLine> SidechainLine::of(Json entry) {
+std::optional<SidechainLine> claude_code_sidechain(Json entry) {
   if (entry["isSidechain"].boolean() != true) {
     return std::nullopt;
   }
@@ -92,10 +92,6 @@ std::optional<SidechainLine> SidechainLine::of(Json entry) {
   const std::string parent(entry[entry["parentUuid"].is_string() ? "parentUuid" : "logicalParentUuid"].string());
   const std::string uuid(entry["uuid"].string());
   return SidechainLine{uuid, parent, parent.empty() && !uuid.empty(), std::string(entry["agentId"].string())};
-}
-
-std::string_view response_of(Json entry) {
-  return entry["type"].string() == "assistant" ? entry["message"]["id"].string() : "";
 }
 
 } // namespace annals::transcript

@@ -2,7 +2,7 @@
 // and the content in Google ADK's table. It is opened read-only, and no text is ever part of a query.
 #pragma once
 
-#include "io/foreign_database.hpp"
+#include "io/checked_database.hpp"
 #include "transcript/event.hpp"
 
 namespace annals::transcript {
@@ -35,7 +35,7 @@ public:
   void rows(std::uint64_t since, const std::function<bool(const Row&)>& visit) const;
 
 private:
-  io::ForeignDatabase database_;
+  io::CheckedDatabase database_;
   /// The sessions of sub-agents sort from the first of these to just before the second.
   std::string derived_from_;
   std::string derived_until_;

@@ -53,22 +53,20 @@ std::string prompt_hash(std::string_view prompt);
 /// Adds the spawn with this id, unless there is one. Returns null then.
 Spawn* add_spawn(Spawns& spawns, std::string_view call_id, io::Json entry);
 
-/// Where a line stands among the sub-agents that Claude Code 1.0 wrote into their parent's file.
+/// Where a line stands among the sub-agents that are written into their parent's file.
 struct SidechainLine {
   std::string uuid;
   std::string parent;
   bool is_first = false; ///< Whether it says that it has no parent.
   std::string agent_id;
+  std::string type; ///< The sub-agent's, if this line tells.
 
-  static bool may_be(std::string_view line);
   /// What can be made out in a line that does not parse.
   static SidechainLine of_damaged(std::string_view line);
-  static std::optional<SidechainLine> of(io::Json entry);
 };
 
-/// The id of the model's response that `entry` is part of, if its harness tells.
-std::string_view response_of(io::Json entry);
-
+bool may_be_claude_code_sidechain(std::string_view line);
+std::optional<SidechainLine> claude_code_sidechain(io::Json entry);
 void read_claude_code_spawns(io::Json entry, Spawns& spawns);
 void read_claude_code_opening(io::Json entry, Opening& opening);
 void read_codex_spawns(io::Json entry, Spawns& spawns);

@@ -21,7 +21,7 @@ void OpenLedger::add_usage(std::uint64_t local_key, const Ledger::Response& resp
 }
 
 Ledger::Item Bookkeeper::item(std::uint64_t key, Time time, std::string_view name) const {
-  return {key, time, book_.name(name), session_, of_agent_};
+  return {key, time, book_.name(name), session_, of_agent_, agent_type_};
 }
 
 void Bookkeeper::begin(std::string_view id, std::uint64_t key, Time time) {

@@ -32,6 +32,7 @@ public:
   /// The fields that all of this thread's items share.
   [[nodiscard]] Ledger::Item item(std::uint64_t key, Time time, std::string_view name) const;
   void set_of_agent(bool of_agent) { of_agent_ = of_agent; }
+  void set_agent_type(std::string_view type) { agent_type_ = book_.name(type); }
   void set_session(std::string_view session) {
     session_ = session == book_.ledger.names[session_] ? session_ : book_.name(session);
   }
@@ -49,6 +50,8 @@ public:
   void end(Time time, Ledger::Ending ending = Ledger::Ending::stated);
   /// Nothing that follows is part of the request.
   void close() { closed_ = true; }
+  /// The line may have been a prompt, and then a reply after it must not bring idle time into a request that was over.
+  void lose_line() { closed_ = closed_ || !is_running() || awaits_result(); }
   /// The request was the harness's upkeep after all.
   void retract();
 
@@ -70,6 +73,7 @@ private:
   OpenLedger& book_;
   bool of_agent_;
   Ledger::Name session_ = 0;
+  Ledger::Name agent_type_ = 0;
   std::optional<std::size_t> current_;
   bool closed_ = false;
   std::unordered_map<std::uint64_t, std::size_t> awaited_; ///< The request's calls, by the hash of their ids.

@@ -10,6 +10,8 @@ namespace {
 using io::Json;
 
 constexpr std::string_view cancel_notice = "[Request interrupted by user";
+/// Lines that are written together are stamped within this.
+constexpr std::int64_t moment_ms = 10'000;
 
 /// The text that `content` begins with.
 std::string_view first_text(Json content) {
@@ -50,6 +52,7 @@ public:
   void read_assistant(const Line& line);
   void read_system(const Line& line);
   void read_queue(std::string_view operation);
+  void lose_line() { cue_ = cue_ ? cue_ : Cue{Cue::Kind::lost}; }
 
   Bookkeeper keeper;
 
@@ -59,7 +62,8 @@ private:
     enum class Kind : std::uint8_t {
       command,  ///< Even while another request seems to run, which must have crashed.
       answered, ///< Never: the harness has answered the command itself.
-      injected, ///< Unless another request runs.
+      injected, ///< Unless it is part of a request that runs.
+      lost,     ///< It cannot be read, but may have been a prompt.
     };
     Kind kind;
     std::string uuid;
@@ -70,7 +74,7 @@ private:
   enum class Queue : std::uint8_t { empty, waiting, outlived, delivered };
 
   void read_text(const Line& line, std::string_view text);
-  void read_injected(const Line& line);
+  void read_injected(const Line& line, bool is_meta);
   void read_usage(const Line& line, std::uint64_t id, std::string_view model);
   void follow_cue();
   void note_work() { queue_ = queue_ == Queue::waiting ? Queue::outlived : queue_; }
@@ -78,6 +82,7 @@ private:
   OpenLedger& book_;
   std::optional<Cue> cue_;
   Queue queue_ = Queue::empty;
+  Time prompted_at_;
   std::uint64_t response_ = 0; ///< The last one's id.
 };
 
@@ -95,7 +100,7 @@ void Thread::read_user(const Line& line) {
     }
   }
   if (const std::string_view text = first_text(content); text.starts_with(cancel_notice)) {
-    if (!keeper.has_stated_end() && (!cue_ || (cue_->kind == Cue::Kind::injected && keeper.is_running()))) {
+    if (!keeper.has_stated_end() && (!cue_ || (cue_->kind != Cue::Kind::command && keeper.is_running()))) {
       keeper.end(line.time);
     }
     keeper.close();
@@ -118,34 +123,46 @@ void Thread::read_text(const Line& line, std::string_view text) {
     cue_ = {Cue::Kind::command, std::string(line.uuid), line.time, line.key};
   } else if (tag.starts_with("local-command-")) {
     cue_ = {Cue::Kind::answered, std::string(line.uuid), line.time, line.key};
-  } else if (text.starts_with("Stop hook feedback") && keeper.is_open()) {
+  } else if (text.starts_with(is_meta ? "Stop hook feedback" : "Stop hook feedback:\n") && keeper.is_open()) {
     keeper.carry_on(line.time);
   } else if (tag.starts_with("bash-") || (is_meta && text != "Continue from where you left off.")) {
-    read_injected(line);
+    read_injected(line, is_meta);
   } else {
     const bool queued = queue_ == Queue::delivered || line.entry["promptSource"].string() == "queued";
-    if (!queued || !keeper.is_running()) {
+    if (!queued || !keeper.is_running() || keeper.awaits_result()) {
       keeper.begin(line.uuid, line.key, line.time);
       response_ = 0;
+      prompted_at_ = line.time;
     }
     queue_ = Queue::empty;
     cue_.reset();
   }
 }
 
-/// What follows a command is its expansion for the model.
-void Thread::read_injected(const Line& line) {
-  if (cue_ && cue_->kind == Cue::Kind::answered) {
-    cue_ = {Cue::Kind::command, std::string(line.uuid), line.time, line.key};
-  } else if (!cue_ || cue_->kind == Cue::Kind::injected) {
+/// What comes with a prompt or a command is its expansion for the model.
+void Thread::read_injected(const Line& line, bool is_meta) {
+  const auto comes_with = [&](Time other) {
+    return is_meta && (!line.time || !other || *line.time - *other < moment_ms);
+  };
+  if (cue_ && (cue_->kind == Cue::Kind::command || cue_->kind == Cue::Kind::answered) && comes_with(cue_->time)) {
+    cue_->kind = Cue::Kind::command;
+  } else if (is_meta && !keeper.has_history()) {
+    cue_.reset();
+  } else if (!keeper.is_running() || keeper.is_answered() || !comes_with(prompted_at_)) {
     cue_ = {Cue::Kind::injected, std::string(line.uuid), line.time, line.key};
   }
 }
 
+/// A model that goes on with its request has had all its results.
 void Thread::follow_cue() {
-  if (cue_ && (cue_->kind == Cue::Kind::command ||
-               (cue_->kind == Cue::Kind::injected && keeper.has_history() && !keeper.is_running()))) {
+  if (!cue_) {
+    return;
+  }
+  const bool goes_on = keeper.is_running() && !keeper.awaits_result();
+  if (cue_->kind == Cue::Kind::command || (cue_->kind == Cue::Kind::injected && !(goes_on && keeper.is_answered()))) {
     keeper.begin(cue_->uuid, cue_->key, cue_->time);
+  } else if (cue_->kind == Cue::Kind::lost && !goes_on) {
+    keeper.close();
   }
 }
 
@@ -166,6 +183,9 @@ void Thread::read_assistant(const Line& line) {
     return;
   }
   cue_.reset();
+  if (synthetic && keeper.has_stated_end()) {
+    return;
+  }
   note_work();
   keeper.reply(line.key, line.time, synthetic ? "" : model);
 
@@ -213,6 +233,8 @@ void Thread::read_system(const Line& line) {
       keeper.end(line.time);
     }
     keeper.close();
+  } else if (subtype == "local_command" && cue_ && cue_->kind == Cue::Kind::command) {
+    cue_->kind = Cue::Kind::answered;
   } else if (subtype == "compact_boundary" && line.entry["compactMetadata"]["trigger"].string() == "manual") {
     keeper.close();
   }
@@ -261,13 +283,9 @@ public:
     }
   }
 
-  /// It may have been a prompt, and then a reply after it must not bring the idle time into the last request.
   void lose_line() override {
-    for (Thread* thread : {&main_, &side_}) {
-      if (thread->keeper.has_stated_end()) {
-        thread->keeper.close();
-      }
-    }
+    main_.lose_line();
+    side_.lose_line();
   }
 
 private:

@@ -10,20 +10,8 @@ namespace {
 using io::Json;
 
 Tokens tokens_in(Json usage) {
-  const std::uint64_t input = usage["input_tokens"].count();
-  const std::uint64_t read = std::min(input, usage["cached_input_tokens"].count());
-  const std::uint64_t written = std::min(input - read, usage["cache_write_input_tokens"].count());
-  return {input - read - written, usage["output_tokens"].count(), read, written};
-}
-
-/// Nothing if the count has started again.
-std::optional<Tokens> growth(const Tokens& from, const Tokens& to) {
-  if (to.input < from.input || to.output < from.output || to.cache_read < from.cache_read ||
-      to.cache_write < from.cache_write) {
-    return std::nullopt;
-  }
-  return Tokens{to.input - from.input, to.output - from.output, to.cache_read - from.cache_read,
-                to.cache_write - from.cache_write};
+  return Tokens::with_cached_input({usage["input_tokens"].count(), usage["output_tokens"].count(),
+                                    usage["cached_input_tokens"].count(), usage["cache_write_input_tokens"].count()});
 }
 
 class CodexWork final : public WorkReader {
@@ -53,19 +41,30 @@ public:
       return;
     } else if (type == "event_msg") {
       read_event(payload);
+    } else if (type == "session_meta") {
+      keeper_.close();
     } else if (type == "compacted") {
+      if (!turn_.bracketed) {
+        begin("", false);
+      }
       turn_.is_upkeep = true;
     } else {
       read_item(type == "response_item" ? payload : entry);
     }
   }
 
-  void lose_line() override {}
+  void lose_line() override {
+    turn_.lost_line = true;
+    if (!turn_.bracketed && keeper_.is_answered()) {
+      keeper_.close();
+    }
+  }
 
 private:
   struct Turn {
     std::string id;
     bool bracketed = false;
+    bool lost_line = false; ///< It may have been the next turn's start.
     bool is_upkeep = false; ///< It compacts, or runs the user's own command,
     bool is_asked = false;  ///< which is no request unless the user also said something, or a tool was called.
   };
@@ -77,7 +76,8 @@ private:
 
   /// Inside a turn it steers that turn. An older file has it twice, as an item and as an event.
   void read_prompt(bool is_event) {
-    if (!keeper_.is_open() || (!turn_.bracketed && (is_event || keeper_.is_answered()))) {
+    if (!keeper_.is_open() || (!turn_.bracketed && is_event) ||
+        (keeper_.is_answered() && (!turn_.bracketed || turn_.lost_line))) {
       begin("", false);
     }
     turn_.is_asked = true;
@@ -88,9 +88,10 @@ private:
     const std::string_view id = event["turn_id"].string();
     if (type == "task_started" || type == "turn_started") {
       begin(id, true);
-    } else if (type == "user_message") {
+    } else if (type == "user_message" || type == "entered_review_mode") {
       read_prompt(true);
-    } else if (type == "agent_message" || type.starts_with("agent_reasoning")) {
+    } else if ((type == "agent_message" && event["message"].string() != "Compact task completed") ||
+               type.starts_with("agent_reasoning")) {
       keeper_.reply(key_, time_, model_);
     } else if (!id.empty() && !turn_.id.empty() && id != turn_.id) {
       return;
@@ -140,7 +141,7 @@ private:
     // The first total may include a parent's, and one that equals the last response's has started again.
     const bool counts_on =
         stated_total.is_object() && total_.total() > 0 && (!stated_last.is_object() || total != last);
-    const Tokens used = counts_on ? growth(total_, total).value_or(last) : last;
+    const Tokens used = counts_on ? total.since(total_).value_or(last) : last;
     total_ = stated_total.is_object() ? total : total_;
     if (!opening_.is_replaying() && used.total() > 0) {
       const std::uint64_t key = stated_total.is_object() ? key_of(io::id_hash(thread_, total.total()), time_) : key_;

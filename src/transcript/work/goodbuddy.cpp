@@ -1,6 +1,6 @@
 #include "transcript/work/goodbuddy.hpp"
 
-#include "io/foreign_database.hpp"
+#include "io/checked_database.hpp"
 #include "io/json.hpp"
 #include "io/text.hpp"
 #include "io/time.hpp"
@@ -137,7 +137,7 @@ private:
     return statement;
   }
 
-  io::ForeignDatabase database_;
+  io::CheckedDatabase database_;
   const Scope& scope_;
   std::string in_scope_;
 };

@@ -120,6 +120,7 @@ void code(Whole& ledger, Coder& coder, bool with_calls) {
     coder.number(item.name);
     coder.number(item.session);
     coder.number(item.of_agent);
+    coder.number(item.agent_type);
   };
   coder.number(ledger.damaged_lines);
   coder.number(ledger.is_foreign);
@@ -158,6 +159,20 @@ void code(Whole& ledger, Coder& coder, bool with_calls) {
 
 } // namespace
 
+Tokens Tokens::with_cached_input(Tokens counts) {
+  counts.input -= std::min(counts.input, counts.cache_read + counts.cache_write);
+  return counts;
+}
+
+std::optional<Tokens> Tokens::since(const Tokens& earlier) const {
+  if (input < earlier.input || output < earlier.output || cache_read < earlier.cache_read ||
+      cache_write < earlier.cache_write) {
+    return std::nullopt;
+  }
+  return Tokens{input - earlier.input, output - earlier.output, cache_read - earlier.cache_read,
+                cache_write - earlier.cache_write};
+}
+
 Tokens& Tokens::operator+=(const Tokens& more) {
   input += more.input;
   output += more.output;
@@ -186,7 +201,7 @@ Ledger Ledger::summary() const {
       Response& run = summary.responses.back();
       run.time = response.time;
       run.tokens += response.tokens;
-      ++run.count;
+      run.count += response.count;
     }
   }
   return summary;

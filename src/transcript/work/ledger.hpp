@@ -18,6 +18,10 @@ struct Tokens {
   std::uint64_t cache_write = 0;
 
   [[nodiscard]] std::uint64_t total() const { return input + output + cache_read + cache_write; }
+  /// From counts whose `input` includes the cached ones.
+  static Tokens with_cached_input(Tokens counts);
+  /// What a running total has grown by; nothing if it has started again.
+  [[nodiscard]] std::optional<Tokens> since(const Tokens& earlier) const;
   Tokens& operator+=(const Tokens& more);
   bool operator==(const Tokens&) const = default;
 };
@@ -35,6 +39,7 @@ struct Ledger {
     Name name = 0;    ///< Of the model, or for a call of the tool.
     Name session = 0; ///< Where it was first made, if its line tells.
     bool of_agent = false;
+    Name agent_type = 0; ///< Of a sub-agent inside its parent's transcript, if that tells.
   };
 
   enum class Ending : std::uint8_t { none, stated, inferred };
@@ -51,7 +56,7 @@ struct Ledger {
   struct Response : Item {
     std::uint64_t id = 0; ///< Stays where a sub-agent repeats it under another key.
     Tokens tokens;
-    std::uint64_t count = 1; ///< In a summary, of the responses that it stands for.
+    std::uint64_t count = 1; ///< Of the responses that it stands for: many in a summary, none for a total given apart.
   };
 
   struct Call : Item {

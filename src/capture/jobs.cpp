@@ -1,0 +1,125 @@
+#include "capture/jobs.hpp"
+
+#include "io/interruption.hpp"
+#include "io/text.hpp"
+
+#include <annals/error.hpp>
+
+namespace annals::capture {
+namespace {
+
+constexpr std::uint64_t schema_version = 1;
+// A path need not be UTF-8, so `sources` is not JSON: each ends in a NUL.
+constexpr const char* schema = R"(
+  CREATE TABLE IF NOT EXISTS jobs (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, repository TEXT NOT NULL,
+    sources BLOB NOT NULL, every TEXT NOT NULL);
+  CREATE TABLE IF NOT EXISTS runs (id INTEGER PRIMARY KEY AUTOINCREMENT,
+    job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE, status TEXT NOT NULL DEFAULT 'pending',
+    due_at INTEGER NOT NULL, started_at INTEGER, duration_ms INTEGER, outcome TEXT);
+  CREATE UNIQUE INDEX IF NOT EXISTS one_pending ON runs (job) WHERE status = 'pending';
+  PRAGMA user_version = 1)";
+
+/// SQLite would create it readable by all.
+fs::path created(const fs::path& file) {
+  if (!fs::exists(file)) {
+    io::make_private_directories(file.parent_path());
+    io::File::open_lock(file);
+  }
+  return file;
+}
+
+std::optional<std::int64_t> number_in(std::string_view text) {
+  const std::optional<std::uint64_t> number = io::whole_number(text);
+  return number ? std::optional(static_cast<std::int64_t>(*number)) : std::nullopt;
+}
+
+} // namespace
+
+Jobs::Jobs(const fs::path& home) : database_(created(file_in(home)), "a schedule", io::Database::Access::write) {
+  std::uint64_t version = 0;
+  if (io::Statement row = database_.prepare("PRAGMA user_version"); database_.next(row)) {
+    version = io::whole_number(row.text(0)).value_or(0);
+  }
+  if (version > schema_version) {
+    throw Error("newer-format", file_in(home).string() + " was written by a newer annals; upgrade annals");
+  }
+  database_.execute("PRAGMA foreign_keys = ON");
+  if (version == 0) {
+    in_transaction([&] { database_.execute(schema); });
+  }
+}
+
+void Jobs::in_transaction(const std::function<void()>& steps) {
+  const io::Uninterrupted whole;
+  database_.execute("BEGIN IMMEDIATE");
+  steps(); // If it throws, closing the database rolls back.
+  database_.execute("COMMIT");
+}
+
+std::vector<Job> Jobs::all() {
+  std::vector<Job> jobs;
+  io::Statement row =
+      database_.prepare("SELECT jobs.id, name, repository, sources, every, runs.id, status, due_at, "
+                        "started_at, duration_ms, outcome FROM jobs JOIN runs ON job = jobs.id ORDER BY 1, 6");
+  while (database_.next(row)) {
+    if (jobs.empty() || jobs.back().id != row.text(0)) {
+      jobs.push_back({std::string(row.text(0)), std::string(row.text(1)), row.text(2), {}, std::string(row.text(4))});
+      for (std::string_view rest = row.text(3); !rest.empty(); rest = io::after(rest, {"\0", 1})) {
+        jobs.back().sources.emplace_back(io::before(rest, {"\0", 1}));
+      }
+    }
+    const bool pending = row.text(6) == "pending";
+    (pending ? jobs.back().next : jobs.back().last) =
+        Run{std::string(row.text(5)), std::string(row.text(6)), number_in(row.text(7)).value_or(0),
+            number_in(row.text(8)),   number_in(row.text(9)),   std::string(row.text(10))};
+    jobs.back().runs += pending ? 0 : 1;
+  }
+  return jobs;
+}
+
+std::string Jobs::add(const Job& job, std::int64_t due_at) {
+  std::string sources;
+  for (const fs::path& source : job.sources) {
+    sources.append(source.native()).push_back('\0');
+  }
+  std::string id;
+  in_transaction([&] {
+    database_.execute("INSERT INTO jobs (name, repository, sources, every) VALUES (?, ?, CAST(? AS BLOB), ?)",
+                      {job.name, job.into.native(), sources, job.every});
+    if (io::Statement row = database_.prepare("SELECT last_insert_rowid()"); database_.next(row)) {
+      id = row.text(0);
+    }
+    database_.execute("INSERT INTO runs (job, due_at) VALUES (?, ?)", {id, std::to_string(due_at)});
+  });
+  return id;
+}
+
+void Jobs::remove(const std::string& id) {
+  database_.execute("DELETE FROM jobs WHERE id = ?", {id});
+}
+
+bool Jobs::start(const Run& pending, std::int64_t now, std::optional<std::int64_t> next_due) {
+  bool started = false;
+  in_transaction([&] {
+    database_.execute("UPDATE runs SET status = 'running', started_at = ? WHERE id = ? AND status = 'pending'",
+                      {std::to_string(now), pending.id});
+    io::Statement row = database_.prepare("SELECT changes()");
+    started = database_.next(row) && row.text(0) == "1";
+    if (started && next_due) {
+      database_.execute("INSERT INTO runs (job, due_at) SELECT job, ? FROM runs WHERE id = ?",
+                        {std::to_string(*next_due), pending.id});
+    }
+  });
+  return started;
+}
+
+void Jobs::finish(const Run& run) {
+  database_.execute("UPDATE runs SET status = ?, duration_ms = ?, outcome = ? WHERE id = ?",
+                    {run.status, std::to_string(run.duration_ms.value_or(0)), run.outcome, run.id});
+}
+
+void Jobs::mark_interrupted() {
+  database_.execute("UPDATE runs SET status = 'interrupted' WHERE status = 'running'");
+}
+
+} // namespace annals::capture

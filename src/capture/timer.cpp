@@ -1,0 +1,90 @@
+#include "capture/timer.hpp"
+
+#include "capture/shell.hpp"
+#include "io/process.hpp"
+#include "io/text.hpp"
+#include "store/home.hpp"
+
+#include <annals/error.hpp>
+
+#include <fmt/core.h>
+
+namespace annals::capture {
+namespace {
+
+constexpr const char* timer_name = "annals.timer";
+constexpr const char* service_name = "annals.service";
+constexpr int minutes = 5;
+
+fs::path unit_folder() {
+  for (const auto& [variable, below] : {std::pair{"XDG_CONFIG_HOME", ""}, {"HOME", ".config"}}) {
+    if (const char* value = std::getenv(variable); value != nullptr && *value == '/') {
+      return fs::path(value) / below / "systemd/user";
+    }
+  }
+  throw Error("no-home", "cannot tell where systemd's units live; set HOME");
+}
+
+/// Neither systemd nor cron has the user's environment, so it names the stores' folder.
+std::string tick_command() {
+  std::string line = fmt::format("ANNALS_HOME={} {}", shell_line({store::Home({}).folder()}),
+                                 shell_line({io::own_program(), "capture", "schedule", "run-due"}));
+  if (std::ranges::any_of(line, [](char c) { return io::is_ascii(c) && c < ' '; })) {
+    throw Error("unsupported-input",
+                "the path of annals or of its stores has a control character, which no timer can hold");
+  }
+  return line;
+}
+
+/// Puts `escape` before each of `special`, or doubles it if that is 0.
+std::string escaped(std::string_view text, std::string_view special, char escape) {
+  std::string result;
+  for (const char c : text) {
+    result.append(io::is_one_of(c, special) ? 1 : 0, escape != 0 ? escape : c).push_back(c);
+  }
+  return result;
+}
+
+bool systemctl(std::vector<std::string> words) {
+  words.insert(words.begin(), {"systemctl", "--user"});
+  return io::succeeds(std::move(words));
+}
+
+} // namespace
+
+Timer install_timer(bool use_cron) {
+  const std::string command = tick_command();
+  if (use_cron || !systemctl({"show-environment"})) {
+    return {.crontab_line = fmt::format("*/{} * * * * {} >/dev/null", minutes, escaped(command, "%", '\\'))};
+  }
+  const fs::path folder = unit_folder();
+  fs::create_directories(folder);
+  io::replace_file(folder / service_name, fmt::format("[Unit]\nDescription=Run the annals ingests that are due\n\n"
+                                                      "[Service]\nType=oneshot\nNice=10\nExecStart=/bin/sh -c \"{}\"\n",
+                                                      escaped(escaped(command, "\\\"", '\\'), "%$", 0)));
+  io::replace_file(folder / timer_name, fmt::format("[Unit]\nDescription=Look for annals ingests that are due\n\n"
+                                                    "[Timer]\nOnCalendar=*:0/{}\nPersistent=true\n\n"
+                                                    "[Install]\nWantedBy=timers.target\n",
+                                                    minutes));
+  if (!systemctl({"daemon-reload"}) || !systemctl({"enable", "--now", timer_name})) {
+    throw Error("system-error",
+                fmt::format("the units are in {}, but `systemctl --user enable --now {}` failed; run it "
+                            "to see why, or use --cron",
+                            folder.string(), timer_name));
+  }
+  return {.units = {folder / service_name, folder / timer_name}};
+}
+
+Timer remove_timer() {
+  Timer timer;
+  systemctl({"disable", "--now", timer_name});
+  for (const char* name : {service_name, timer_name}) {
+    if (io::remove_file(unit_folder() / name)) {
+      timer.units.push_back(unit_folder() / name);
+    }
+  }
+  systemctl({"daemon-reload"});
+  return timer;
+}
+
+} // namespace annals::capture

@@ -1,0 +1,110 @@
+#include "capture/hook.hpp"
+#include "capture/install.hpp"
+#include "cli/command.hpp"
+#include "cli/display.hpp"
+#include "cli/summary.hpp"
+#include "ingest/judgement.hpp"
+#include "io/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <unistd.h>
+
+namespace annals::cli {
+namespace {
+
+constexpr std::size_t max_input_bytes = std::size_t{64} << 20;
+
+struct Arguments {
+  std::string into;
+  std::string harness;
+  bool remove = false;
+};
+
+void declare_hook(Command& command, Arguments& arguments) {
+  command.value("--into", "REPO", arguments.into, "The repository that gets the sessions, and whose rules apply",
+                Command::Need::required);
+}
+
+std::string hook_input() {
+  const io::File in = io::File::standard_input();
+  std::string input;
+  std::string block(std::size_t{64} << 10, '\0');
+  // Nobody types it.
+  while (const std::size_t count = is_terminal(STDIN_FILENO) ? 0 : in.read_some(block.data(), block.size())) {
+    if (input.append(block, 0, count).size() > max_input_bytes) {
+      throw Error("unsupported-input", "a hook's input may have 64 MiB at most");
+    }
+  }
+  return input;
+}
+
+void run_hook(const Arguments& arguments, Console& console) {
+  const std::optional<IngestReport> report = capture::run_hook(hook_input(), arguments.into, console.workers);
+  if (!report) {
+    notice("the store is busy; the next hook or ingest will take this session");
+    return;
+  }
+  for (const IngestReport::Failed& file : report->failed) {
+    notice(io::about(file.path, file.error));
+  }
+  for (const IngestReport::Attachment& file : report->attachments) {
+    if (file.status == "failed") {
+      notice(io::about(file.path, file.error));
+    }
+  }
+  for (const IngestReport::Skipped& file : report->skipped) {
+    notice(fmt::format("{} was not stored ({}): {}", file.path.string(), file.reason, file.detail));
+  }
+  for (const IngestReport::Orphan& file : report->orphans) {
+    notice(fmt::format("{} was not stored: nothing shows whose it is", file.path.string()));
+  }
+  console.exit = recovery::refused_something(*report) ? Exit::could_not_run : Exit::done;
+}
+
+void declare_install(Command& command, Arguments& arguments) {
+  command.value("HARNESS", "", arguments.harness, "claude-code, codex or gemini", Command::Need::required);
+  declare_hook(command, arguments);
+  command.flag("--remove", arguments.remove, "Take the hooks out again");
+}
+
+std::string text_of(const capture::Installation& done, const Console& console) {
+  Summary summary(console);
+  summary.add_title("Settings", done.settings.native());
+  summary.add_line("Removed", fmt::format("{}", fmt::join(done.removed, ", ")));
+  summary.add_line("Added", fmt::format("{}", fmt::join(done.added, ", ")));
+  summary.add_line("Unchanged", fmt::format("{}", fmt::join(done.kept, ", ")));
+  if (done.added.empty() && done.kept.empty()) {
+    summary.add_line("Unchanged", done.removed.empty() ? "it has no hook of annals" : "");
+  } else {
+    summary.add_line("Command", inert(done.command));
+    summary.add_advice("The command has this machine's paths, so do not commit it.");
+  }
+  if (!done.advice.empty()) {
+    summary.add_advice(console.styled(done.advice, Style::yellow));
+  }
+  return summary.text();
+}
+
+void run_install(const Arguments& arguments, Console& console) {
+  const capture::Installation done = capture::install_hooks(arguments.harness, arguments.into, arguments.remove);
+  print_report(
+      console,
+      [&](io::JsonWriter& json) {
+        json.field("harness", done.harness).field("settings", done.settings.native()).field("command", done.command);
+        json.field("added", done.added).field("removed", done.removed).field("unchanged", done.kept);
+        json.nullable("advice", done.advice);
+      },
+      [&] { return text_of(done, console); });
+}
+
+} // namespace
+
+void add_hooks(Command& parent) {
+  parent.verb("hook", "Ingest the session that a harness's hook names on stdin", declare_hook, run_hook);
+  parent.verb("install", "Have a harness run that hook in this repository", declare_install, run_install);
+}
+
+} // namespace annals::cli

@@ -1,0 +1,33 @@
+#include "io/process.hpp"
+
+#include <cerrno>
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace annals::io {
+
+fs::path own_program() {
+  return fs::read_symlink("/proc/self/exe");
+}
+
+bool succeeds(std::vector<std::string> words) {
+  std::vector<char*> arguments(words.size() + 1);
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    arguments[at] = words[at].data();
+  }
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    ::posix_spawn_file_actions_addopen(&actions, descriptor, "/dev/null", O_RDWR, 0);
+  }
+  pid_t child = 0;
+  const bool started = ::posix_spawnp(&child, words.at(0).c_str(), &actions, nullptr, arguments.data(), environ) == 0;
+  ::posix_spawn_file_actions_destroy(&actions);
+  int status = -1;
+  return started && TEMP_FAILURE_RETRY(::waitpid(child, &status, 0)) == child && status == 0;
+}
+
+} // namespace annals::io
