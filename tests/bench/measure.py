@@ -64,12 +64,16 @@ def report(rounds: list[dict[str, float]], goals: dict[str, Goal]) -> int:
 
 
 def measure(
-    command: Sequence[str | Path], output: Path, env: dict[str, str] | None = None, quiet: bool = False
+    command: Sequence[str | Path],
+    output: Path,
+    env: dict[str, str] | None = None,
+    quiet: bool = False,
+    given: Path = Path(os.devnull),
 ) -> Cost:
-    """The cost of `command`, which must succeed. Its stdout goes to `output`."""
-    with output.open("wb") as out:
+    """The cost of `command`, which must succeed. Its stdin is `given`, and its stdout goes to `output`."""
+    with output.open("wb") as out, given.open("rb") as stdin:
         started = time.perf_counter()
-        child = subprocess.Popen(command, stdout=out, stderr=subprocess.DEVNULL if quiet else None, env=env)
+        child = subprocess.Popen(command, stdin=stdin, stdout=out, stderr=subprocess.DEVNULL if quiet else None, env=env)
         _, status, usage = os.wait4(child.pid, 0)
         wall = time.perf_counter() - started
     child.returncode = os.waitstatus_to_exitcode(status)
