@@ -16,6 +16,8 @@ target_compile_definitions(annals_tests PRIVATE ANNALS_PROGRAM="$<TARGET_FILE:an
 # Optimising the tests themselves costs minutes and gains nothing.
 target_compile_options(annals_tests PRIVATE -O0)
 target_link_libraries(annals_tests PRIVATE annals::annals annals_dependencies Catch2::Catch2)
+target_precompile_headers(annals_tests PRIVATE ${PROJECT_SOURCE_DIR}/src/precompiled.hpp support/catch.hpp)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 catch_discover_tests(annals_tests PROPERTIES TIMEOUT 240)
 if(DEFINED ENV{ANNALS_TEST_DATA})
