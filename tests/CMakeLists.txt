@@ -25,4 +25,9 @@ if(DEFINED ENV{ANNALS_TEST_DATA})
                        PROPERTIES TIMEOUT 300 ENVIRONMENT "ANNALS_TEST_DATA=$ENV{ANNALS_TEST_DATA}")
 endif()
 
+find_program(duckdb duckdb NO_CACHE)
+if(duckdb)
+  catch_discover_tests(annals_tests TEST_SPEC "[duckdb]" PROPERTIES TIMEOUT 300 ENVIRONMENT "ANNALS_DUCKDB=${duckdb}")
+endif()
+
 add_test(NAME "the demo runs" COMMAND bash ${PROJECT_SOURCE_DIR}/cmake/demo.sh $<TARGET_FILE:annals_program>)

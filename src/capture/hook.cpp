@@ -3,7 +3,6 @@
 #include "corpus/destination.hpp"
 #include "corpus/shelf.hpp"
 #include "io/text.hpp"
-#include "repo/repository.hpp"
 #include "transcript/hook_input.hpp"
 
 #include <chrono>
@@ -23,10 +22,12 @@ constexpr std::size_t max_path_bytes = 4096;
 
 struct Busy : std::exception {};
 
-/// The transcripts that hooks have had to leave: a file for each, which holds its path.
+/// The transcripts that hooks have had to leave: a file for each, which holds its path. They are kept for each
+/// checkout, since another of the same repository may have other rules.
 class Arrears {
 public:
-  Arrears(const store::Home& home, const std::string& key) : folder_(home.cache() / ("left-" + key)) {}
+  Arrears(const store::Home& home, const fs::path& checkout)
+      : folder_(home.cache() / ("left-" + io::Sha256().update(checkout.native()).hex(32))) {}
 
   std::vector<fs::path> take() {
     std::vector<fs::path> transcripts;
@@ -104,7 +105,7 @@ std::optional<IngestReport> run_hook(std::string_view input, const fs::path& int
   std::vector<fs::path> named = transcript::transcripts_in_hook_input(json);
   std::ranges::transform(named, named.begin(), [](const fs::path& path) { return fs::absolute(path); });
   const store::Home home({});
-  Arrears arrears(home, repo::key_of(repo::Checkout::require(into), home.cache()));
+  Arrears arrears(home, repo::Checkout::require(into).root);
   std::vector<fs::path> transcripts = arrears.take();
   transcripts.insert(transcripts.end(), named.begin(), named.end());
 
@@ -115,9 +116,9 @@ std::optional<IngestReport> run_hook(std::string_view input, const fs::path& int
     }
   }
   std::optional<IngestReport> report = options.sources.empty() ? IngestReport() : ingest_unless_busy(options);
-  if (report) {
+  if (report && std::ranges::count(report->failed, "write-failed", &IngestReport::Failed::reason) == 0) {
     arrears.settle();
-  } else {
+  } else if (!report) {
     const corpus::Destination destination(into, home, true);
     for (const fs::path& transcript : named) {
       arrears.add(transcript, destination);

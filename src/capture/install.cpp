@@ -61,14 +61,16 @@ public:
     require({"hooks", event}, '[', "hooks." + event);
     bool kept = false;
     bool removed = false;
-    for (std::size_t group = json_.size({"hooks", event}); group-- > 0;) {
-      const JsonText::Path list{"hooks", event, group, "hooks"};
-      for (std::size_t hook = json_.size(list); hook-- > 0;) {
-        const std::string command(
-            parser_.parse_value(json_.at({"hooks", event, group, "hooks", hook, "command"})).string());
-        if (is_ours(command) && (command != wanted || std::exchange(kept, true))) {
-          json_.erase(json_.size(list) > 1 ? JsonText::Path{"hooks", event, group, "hooks", hook}
-                                           : JsonText::Path{"hooks", event, group});
+    const std::vector<io::Json> groups = parser_.parse(json_.at({"hooks", event})).items();
+    for (std::size_t group = groups.size(); group-- > 0;) {
+      const std::vector<io::Json> hooks = groups[group]["hooks"].items();
+      for (std::size_t hook = hooks.size(), left = hooks.size(); hook-- > 0;) {
+        const std::string_view command = hooks[hook]["command"].string();
+        if (!wanted.empty() && command.starts_with(std::string(wanted) + " ")) { // The user has added to it.
+          kept = true;
+        } else if (is_ours(command) && (command != wanted || std::exchange(kept, true))) {
+          json_.erase(left-- > 1 ? JsonText::Path{"hooks", event, group, "hooks", hook}
+                                 : JsonText::Path{"hooks", event, group});
           removed = true;
         }
       }
@@ -114,8 +116,10 @@ private:
     if (words.size() != 5 || words[1] != "capture" || words[2] != "hook" || words[3] != "--into") {
       return false;
     }
+    const fs::path program = fs::path(words[0]).filename();
     std::error_code ignored;
-    return !fs::exists(root_ / words[4], ignored) || io::is_within(fs::weakly_canonical(root_ / words[4]), root_);
+    return (program == "annals" || program == io::own_program().filename()) && words[4].starts_with('/') &&
+           (!fs::exists(words[4], ignored) || fs::equivalent(words[4], root_, ignored));
   }
 
   fs::path file_;

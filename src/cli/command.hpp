@@ -63,7 +63,9 @@ private:
 void add_ingest(Command& parent);
 void add_list(Command& parent);
 void add_show(Command& parent);
+void add_search(Command& parent);
 void add_stats(Command& parent);
+void add_restore(Command& parent);
 void add_export(Command& parent);
 void add_secrets(Command& parent);
 void add_verify(Command& parent);

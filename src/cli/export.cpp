@@ -1,8 +1,13 @@
-#include "cli/command.hpp"
+#include "cli/display.hpp"
+#include "cli/shelf_options.hpp"
+#include "export/events.hpp"
+#include "export/markdown.hpp"
+#include "export/partitions.hpp"
 #include "io/file.hpp"
 #include "io/text.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace annals::cli {
 namespace {
@@ -19,20 +24,33 @@ void declare(Command& command, Arguments& arguments) {
   command.store(arguments.store);
   command.value("TARGET", "", arguments.target,
                 "A record, session or agent id, a unique prefix of one, or a transcript file");
-  command.flag("--all", arguments.all, "Every transcript, oldest first; with -o, every record in a file of its own");
-  command.value("--format", "FORMAT", arguments.format, "raw: the stored text, byte for byte");
+  command.flag("--all", arguments.all, "The whole store");
+  command.value("--format", "FORMAT", arguments.format,
+                "raw (the stored text, byte for byte), markdown (a session to read) or events (a JSON row for each)");
   command.value("-o,--output", "PATH", arguments.output, "Write to this file, or with --all into this folder");
 }
 
-void write_file(const Target& target, const fs::path& path) {
-  if (std::error_code ignored; fs::equivalent(target.path, path, ignored)) {
-    throw Error("usage", path.string() + " is the file being read; name another with -o");
+using Write = std::function<void(std::string_view)>;
+
+/// Gives what `produce` writes to the file at `path`, or without one to stdout. `sources` are being read.
+void deliver(const fs::path& path, const std::vector<corpus::Thread>& sources,
+             const std::function<void(const Write&)>& produce) {
+  for (const corpus::Thread& source : sources) {
+    if (std::error_code ignored; fs::equivalent(source.target.path, path, ignored)) {
+      throw Error("usage", path.string() + " is the file being read; name another with -o");
+    }
   }
   // Opened with the first piece, so that a target that cannot be read does not cost an existing file.
   std::optional<io::File> file;
-  const auto write = [&](std::string_view text) { (file ? *file : file.emplace(io::File::create(path))).write(text); };
-  read_body(target, write);
-  write("");
+  const Write write = [&](std::string_view text) { (file ? *file : file.emplace(io::File::create(path))).write(text); };
+  produce(path.empty() ? print_content : write);
+  if (!path.empty()) {
+    write("");
+  }
+}
+
+void export_record(const Target& target, const fs::path& path) {
+  deliver(path, {{target}}, [&](const Write& write) { read_body(target, write); });
 }
 
 /// Records follow one another in one stream, so each ends its last line.
@@ -45,7 +63,7 @@ void print_record(const Target& target) {
   print(line_open ? "\n" : "");
 }
 
-std::vector<std::string> export_all(const Arguments& arguments, Console& console) {
+std::vector<std::string> export_records(const Arguments& arguments, Console& console) {
   Listing listing = list_records(arguments.store);
   std::ranges::reverse(listing.records);
   if (!arguments.output.empty()) {
@@ -59,7 +77,7 @@ std::vector<std::string> export_all(const Arguments& arguments, Console& console
         print_record({record.path});
       } else {
         const fs::path file = arguments.output / record.path.stem();
-        write_file({record.path}, file);
+        export_record({record.path}, file);
         files.push_back(file);
       }
     } catch (const Error& error) {
@@ -73,24 +91,71 @@ std::vector<std::string> export_all(const Arguments& arguments, Console& console
   return files;
 }
 
+void export_session(const corpus::ShelfChoice& choice, const fs::path& path, Console& console) {
+  const auto session = stream::transcript_agents(choice);
+  deliver(path, session->shelf.threads, [&](const Write& write) {
+    exporting::write_markdown(*session, [&](std::string_view piece) { write(inert_lines(piece)); });
+  });
+  report_skipped(session->shelf, console);
+}
+
+std::vector<std::string> export_sessions(const Arguments& arguments, Console& console) {
+  const Listing listing = list_records(arguments.store);
+  console.report_damage(listing.damage);
+  if (!arguments.output.empty()) {
+    io::make_private_directories(arguments.output);
+  }
+  std::set<std::string> done;
+  std::vector<std::string> files;
+  for (const RecordSummary& record : listing.records | std::views::reverse) {
+    if (done.insert(record.session_id).second) {
+      const std::string name = transcript::is_fit_id(record.session_id) ? record.session_id : record.record_id;
+      const fs::path file = arguments.output.empty() ? "" : fs::path(arguments.output) / (name + ".md");
+      export_session({.store = arguments.store, .session = record.session_id, .workers = console.workers}, file,
+                     console);
+      files.push_back(file);
+    }
+  }
+  return files;
+}
+
+std::vector<std::string> export_events(const corpus::ShelfChoice& choice, const Arguments& arguments,
+                                       Console& console) {
+  corpus::Shelf shelf = corpus::shelf_of(choice);
+  std::vector<std::string> files{arguments.output};
+  if (arguments.all && !arguments.output.empty() && shelf.store) {
+    exporting::Partitions partitions(arguments.output, shelf.store->folder().filename());
+    exporting::visit_rows(shelf, console.workers, [&](auto time, std::string_view row) { partitions.add(time, row); });
+    files = partitions.finish();
+  } else {
+    deliver(arguments.output, shelf.threads, [&](const Write& write) {
+      exporting::visit_rows(shelf, console.workers, [&](auto /*time*/, std::string_view row) { write(row); });
+    });
+  }
+  report_skipped(shelf, console);
+  return files;
+}
+
 void run(const Arguments& arguments, Console& console) {
   if (arguments.all != arguments.target.empty()) {
     throw Error("usage", "name either a TARGET or --all; see `annals history export --help`");
   }
-  if (!io::equal_caseless(arguments.format, "raw")) {
-    throw Error("usage", "--format: the only format is raw");
+  const std::string format = io::lowered(arguments.format);
+  if (!io::is_listed(format, "raw markdown events")) {
+    throw Error("usage", "--format takes raw, markdown or events");
   }
+  const corpus::ShelfChoice choice{.store = arguments.store, .session = arguments.target, .workers = console.workers};
   std::vector<std::string> files{arguments.output};
-  if (arguments.all) {
-    files = export_all(arguments, console);
+  if (format == "events") {
+    files = export_events(choice, arguments, console);
+  } else if (arguments.all) {
+    files = format == "raw" ? export_records(arguments, console) : export_sessions(arguments, console);
+  } else if (format == "markdown") {
+    export_session(choice, arguments.output, console);
   } else {
     const Target target = find_target(arguments.store, arguments.target);
     std::ranges::for_each(target.notices, notice);
-    if (arguments.output.empty()) {
-      read_body(target, print_content);
-    } else {
-      write_file(target, arguments.output);
-    }
+    export_record(target, arguments.output);
   }
   if (console.json && !arguments.output.empty()) {
     print_json([&](io::JsonWriter& json) { json.field("files", files); });
@@ -100,7 +165,7 @@ void run(const Arguments& arguments, Console& console) {
 } // namespace
 
 void add_export(Command& parent) {
-  parent.verb("export", "Print a record's text", declare, run);
+  parent.verb("export", "Print a record as it is stored, or sessions as Markdown or as rows", declare, run);
 }
 
 } // namespace annals::cli

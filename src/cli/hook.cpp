@@ -4,6 +4,7 @@
 #include "cli/display.hpp"
 #include "cli/summary.hpp"
 #include "ingest/judgement.hpp"
+#include "io/json.hpp"
 #include "io/text.hpp"
 
 #include <fmt/format.h>
@@ -36,6 +37,9 @@ std::string hook_input() {
   while (const std::size_t count = is_terminal(STDIN_FILENO) ? 0 : in.read_some(block.data(), block.size())) {
     if (input.append(block, 0, count).size() > max_input_bytes) {
       throw Error("unsupported-input", "a hook's input may have 64 MiB at most");
+    }
+    if (io::JsonParser parser; count < block.size() && parser.parse(input)) { // The caller may keep stdin open.
+      break;
     }
   }
   return input;

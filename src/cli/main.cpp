@@ -3,7 +3,9 @@
 #include "io/text.hpp"
 
 #include <csignal>
+#include <span>
 
+#include <fcntl.h>
 #include <unistd.h>
 
 namespace annals::cli {
@@ -16,8 +18,10 @@ void add_verbs(Command& root) {
   add_ingest(history);
   add_list(history);
   add_show(history);
+  add_search(history);
   add_stats(history);
   add_export(history);
+  add_restore(history);
   add_secrets(history);
   add_verify(history);
   add_forget(history);
@@ -33,13 +37,13 @@ void add_verbs(Command& root) {
 
 /// Is asked before the parse, which may fail.
 bool is_hook(int argc, const char* const* argv) {
-  std::string verb;
-  for (int at = 1; at < argc && verb.size() <= std::string_view("capture").size(); ++at) {
-    if (argv[at][0] != '-' && !io::is_listed(argv[at - 1], "-j --jobs --color --into")) {
-      verb.append(verb.empty() ? "" : " ").append(argv[at]);
+  std::string verbs;
+  for (const std::string_view word : std::span(argv + 1, argv + argc)) {
+    if (io::is_listed(word, "ingest migrate history stream redact capture hook install schedule")) {
+      verbs.append(word).append(" ");
     }
   }
-  return verb == "capture hook";
+  return verbs.starts_with("capture hook ");
 }
 
 void fail(const Error& error, Console& console) {
@@ -83,8 +87,8 @@ int main(int argc, char** argv) {
   annals::io::defer_interruptions();
   // A harness takes a hook's output, and its exit status 2, for orders to the agent.
   const bool hook = annals::cli::is_hook(argc, argv);
-  if (hook) {
-    ::dup2(STDERR_FILENO, STDOUT_FILENO);
+  if (hook && ::dup2(STDERR_FILENO, STDOUT_FILENO) < 0) {
+    ::dup2(::open("/dev/null", O_WRONLY), STDOUT_FILENO);
   }
   annals::cli::Console console;
   try {

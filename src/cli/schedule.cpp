@@ -76,6 +76,11 @@ void run_add(const Arguments& arguments, Console& console) {
   request.into = arguments.into;
   request.sources = {arguments.sources.begin(), arguments.sources.end()};
   std::vector<Job> jobs{capture::add_job(request)};
+  for (const fs::path& source : jobs.front().sources) {
+    if (std::error_code ignored; !fs::exists(source, ignored)) {
+      notice(source.string() + " does not exist, and a run fails without it");
+    }
+  }
   if (const std::string id = jobs.front().id; request.at.empty() && !arguments.only_queue) {
     try {
       capture::run_due({console.workers, notice_waiting}, id);

@@ -1,5 +1,7 @@
 #include "cli/shelf_options.hpp"
 
+#include "cli/display.hpp"
+
 namespace annals::cli {
 
 void ShelfOptions::declare(Command& command, const std::string& session_help, Command::Need session) {
@@ -16,6 +18,13 @@ corpus::ShelfChoice ShelfOptions::choice(const Console& console) const {
   chosen.store.repo = given.store.repo.empty() ? StoreChoice().repo : given.store.repo;
   chosen.workers = console.workers;
   return chosen;
+}
+
+std::string store_option(const StoreChoice& store) {
+  if (!store.key.empty()) {
+    return " --store " + shell_quoted(store.key);
+  }
+  return store.repo == StoreChoice().repo ? "" : " --repo " + shell_quoted(store.repo.native());
 }
 
 void report_skipped(const corpus::Shelf& shelf, Console& console) {

@@ -16,6 +16,9 @@ struct ShelfOptions {
   [[nodiscard]] corpus::ShelfChoice choice(const Console& console) const;
 };
 
+/// What a command that is printed needs to read the same store, with a space before it.
+std::string store_option(const StoreChoice& store);
+
 /// Prints the shelf's notices, and names each transcript that was left out. As everywhere, a damaged record makes the
 /// exit status 3.
 void report_skipped(const corpus::Shelf& shelf, Console& console);

@@ -2,6 +2,7 @@
 #include "cli/display.hpp"
 #include "cli/entry_printer.hpp"
 #include "cli/page_json.hpp"
+#include "cli/shelf_options.hpp"
 #include "history/follower.hpp"
 #include "history/pager.hpp"
 #include "io/text.hpp"
@@ -71,11 +72,7 @@ PageRequest request_of(const Arguments& arguments, const Console& console) {
 std::string command_before(const Page& page, const Arguments& arguments) {
   std::string command =
       "annals history show " + shell_quoted((arguments.target.starts_with('-') ? "./" : "") + arguments.target);
-  if (!arguments.store.key.empty()) {
-    command += " --store " + shell_quoted(arguments.store.key);
-  } else if (arguments.store.repo != StoreChoice().repo) {
-    command += " --repo " + shell_quoted(arguments.store.repo.native());
-  }
+  command += store_option(arguments.store);
   return fmt::format("{}{}{}{} --before {}", command, arguments.limit ? fmt::format(" -n {}", *arguments.limit) : "",
                      arguments.format.jsonl ? " --jsonl" : "", arguments.format.full ? " --full" : "", page.cursor);
 }

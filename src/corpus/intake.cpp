@@ -225,6 +225,9 @@ Outcome Intake::commit(const Provenance& provenance) {
     return add_lines(*continued, shared_lines, provenance);
   }
   // The draft of a continuation has the whole body under today's rules, so nothing is counted on from the old one.
+  if (!is_import() && !healed_) {
+    keep_masks_of(*continued);
+  }
   store::RecordInfo info = continued->info;
   info.rules.clear();
   info.damaged_lines = 0;
@@ -233,6 +236,21 @@ Outcome Intake::commit(const Provenance& provenance) {
   describe(info, outline_, redactor_);
   note_source(info, provenance);
   return publish(std::move(info), continued);
+}
+
+/// A restored transcript comes back with the masks that its record gave it, which this run has not made.
+void Intake::keep_masks_of(const store::StoredRecord& record) {
+  const store::MaskCounts known = record.open().masks();
+  store::MaskCounts found;
+  const auto body = draft().body();
+  io::LineBlocks blocks(*body);
+  for (std::string_view block = blocks.next(); !block.empty(); block = blocks.next()) {
+    redact::visit_masks(block, [&](std::string_view kind, std::string_view tag) {
+      if (const auto tags = known.find(kind); tags != known.end() && tags->second.contains(tag)) {
+        store::entry_for(store::entry_for(masks_, kind), tag) = ++store::entry_for(store::entry_for(found, kind), tag);
+      }
+    });
+  }
 }
 
 Outcome Intake::add_record(const Provenance& provenance) {

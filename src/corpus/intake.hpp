@@ -59,6 +59,7 @@ private:
   store::Draft& draft();
   [[nodiscard]] Comparison compare_with(const store::StoredRecord& record);
   [[nodiscard]] bool can_replace_ruin(const fs::path& path);
+  void keep_masks_of(const store::StoredRecord& record);
   Outcome add_record(const Provenance& provenance);
   Outcome add_labels(store::StoredRecord& record);
   Outcome add_lines(store::StoredRecord& record, std::uint64_t shared_lines, const Provenance& provenance);

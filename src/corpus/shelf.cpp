@@ -30,12 +30,12 @@ Thread thread_of(const store::StoredRecord& record, bool described) {
                 .agent_type = info.labels["agent_type"],
                 .lines = info.lines,
                 .stamp = record.stamp};
+  thread.outline = {.started_at = info.started_at,
+                    .ended_at = info.ended_at,
+                    .title = info.labels["title"],
+                    .title_source = static_cast<transcript::Outline::TitleSource>(info.title_rank)};
   if (described) {
-    thread.outline = {.started_at = info.started_at,
-                      .ended_at = info.ended_at,
-                      .title = info.labels["title"],
-                      .title_source = static_cast<transcript::Outline::TitleSource>(info.title_rank),
-                      .lineage = info.labels.all()};
+    thread.outline.lineage = info.labels.all();
   }
   if (!transcript::has_transcript_name(thread.place.native())) { // An import from abcd has lost its place.
     thread.place = "/" / transcript::usual_place({info.session_id, info.agent_id});
@@ -278,6 +278,32 @@ Shelf shelf_of(const ShelfChoice& choice) {
   return files;
 }
 
+std::vector<std::size_t> latest_threads(Shelf& shelf, const std::function<bool(std::size_t)>& matters) {
+  const auto progress = [&](std::size_t index) {
+    const Thread& thread = shelf.threads[index];
+    return std::tuple(matters(index), thread.lines ? thread.outline.ended_at : std::nullopt,
+                      thread.lines ? *thread.lines : io::FileStamp::at(thread.target.path).size);
+  };
+  std::vector<std::size_t> order = indices_below(shelf.threads.size());
+  std::ranges::stable_sort(order, std::greater(), progress);
+  std::ranges::stable_sort(order, {},
+                           [&](std::size_t index) { return std::string_view(shelf.threads[index].agent_id); });
+  std::vector<std::size_t> chosen;
+  for (const std::size_t index : order) {
+    const Thread& thread = shelf.threads[index];
+    if (chosen.empty() || shelf.threads[chosen.back()].agent_id != thread.agent_id) {
+      chosen.push_back(index);
+    } else if (const std::string notice =
+                   fmt::format("{} is also in {}, which has got no further and is left out",
+                               thread.agent_id.empty() ? "the main thread" : "sub-agent " + thread.agent_id,
+                               thread.target.path.string());
+               matters(index) && std::ranges::count(shelf.notices, notice) == 0) {
+      shelf.notices.push_back(notice);
+    }
+  }
+  return chosen;
+}
+
 void for_each_thread(Shelf& shelf, const std::vector<std::size_t>& indices, unsigned workers,
                      const std::function<void(std::size_t, unsigned)>& job) {
   std::mutex mutex;
@@ -285,7 +311,7 @@ void for_each_thread(Shelf& shelf, const std::vector<std::size_t>& indices, unsi
     try {
       job(indices[at], worker);
     } catch (const Error& error) {
-      if (error.code() == "newer-format") {
+      if (io::is_listed(error.code(), "newer-format write-failed")) {
         throw;
       }
       const fs::path& path = shelf.threads[indices[at]].target.path;

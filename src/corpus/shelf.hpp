@@ -17,7 +17,7 @@ struct Thread {
   std::string session_id;
   std::string agent_id;
   std::string agent_type;             ///< Of a file, once it has been described.
-  transcript::Outline outline;        ///< On a shelf that has one session only.
+  transcript::Outline outline;        ///< Its lineage on a shelf that has one session only.
   std::optional<std::uint64_t> lines; ///< Of a record only.
   io::FileStamp stamp;                ///< Of a record only.
   fs::path directory;                 ///< Of a file only: where its session began.
@@ -62,8 +62,13 @@ void describe_agents(Shelf& files);
 /// Leaves only the files of the session that `name` stands for. Throws as `shelf_of` does.
 void narrow_to_session(Shelf& files, const std::string& name, unsigned workers);
 
+/// On a shelf of one session: for the main thread and then each sub-agent, the transcript that has got furthest. One
+/// that `matters` goes before one that does not, and gets a notice if it is left out.
+std::vector<std::size_t>
+latest_threads(Shelf& shelf, const std::function<bool(std::size_t)>& matters = [](std::size_t) { return true; });
+
 /// Runs `job(index, worker)` on the worker pool, for each of `indices` into the shelf's threads. A transcript for which
-/// it throws Error is added to `unreadable`, and the rest go on.
+/// it throws Error is added to `unreadable`, and the rest go on, unless the error is of writing.
 void for_each_thread(Shelf& shelf, const std::vector<std::size_t>& indices, unsigned workers,
                      const std::function<void(std::size_t, unsigned)>& job);
 

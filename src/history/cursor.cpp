@@ -17,13 +17,14 @@ constexpr std::size_t rules_digits = 4;
 constexpr std::size_t one_line_block_bytes = std::size_t{16} << 10;
 
 /// Spelt `offset.marker`, and for a record `offset.marker.line.record.rules`. Redacting a record again moves its lines
-/// and may change their markers, but keeps their numbers.
+/// and may change their markers, but keeps their numbers. With `.e` after it, the page ends with that entry.
 struct Cursor {
   std::optional<std::uint64_t> offset;
   std::string marker;
   std::optional<std::uint64_t> line;
   std::string record;
   std::string rules;
+  bool includes = false;
 };
 
 std::string digest(std::string_view text, std::size_t digits) {
@@ -43,6 +44,8 @@ Cursor parse_cursor(std::string_view typed) {
       parts.back() += c;
     }
   }
+  const bool includes = parts.size() > 1 && parts.back() == "e";
+  parts.resize(parts.size() - (includes ? 1 : 0));
   const auto is_digest = [&](std::size_t index, std::size_t digits) {
     return parts[index].size() == digits && std::ranges::all_of(parts[index], io::is_hex);
   };
@@ -52,7 +55,7 @@ Cursor parse_cursor(std::string_view typed) {
     throw Error("usage", fmt::format("{} is not a cursor; give one exactly as a page printed it", typed));
   }
   parts.resize(5);
-  return {io::whole_number(parts[0]), parts[1], io::whole_number(parts[2]), parts[3], parts[4]};
+  return {io::whole_number(parts[0]), parts[1], io::whole_number(parts[2]), parts[3], parts[4], includes};
 }
 
 /// The digest of the marker of the entry that begins exactly at `offset`; empty if none does.
@@ -93,15 +96,24 @@ std::optional<std::uint64_t> oldest_occurrence(io::ByteSource& text, const Curso
   return entry ? std::optional(entry->offset) : std::nullopt;
 }
 
+std::string spelt(std::uint64_t offset, std::string_view marker, std::uint64_t line, const store::RecordBody* record) {
+  std::string cursor = fmt::format("{}.{}", offset, digest(marker, marker_digits));
+  if (record != nullptr) {
+    cursor += fmt::format(".{}.{}.{}", line, digest(record->info().id, record_digits), rules_of(record->info()));
+  }
+  return cursor;
+}
+
 } // namespace
 
 std::string cursor_before(const PageEntry& entry, const corpus::Transcript& transcript) {
-  std::string cursor = fmt::format("{}.{}", entry.offset, digest(entry.marker, marker_digits));
-  if (store::RecordBody* record = transcript.record()) {
-    cursor += fmt::format(".{}.{}.{}", record->newlines_before(entry.offset), digest(record->info().id, record_digits),
-                          rules_of(record->info()));
-  }
-  return cursor;
+  store::RecordBody* record = transcript.record();
+  return spelt(entry.offset, entry.marker, record != nullptr ? record->newlines_before(entry.offset) : 0, record);
+}
+
+std::string cursor_through(const corpus::Entry& entry, std::uint64_t lines_before,
+                           const corpus::Transcript& transcript) {
+  return spelt(entry.offset, entry.marker(), lines_before, transcript.record()) + ".e";
 }
 
 Anchor find_anchor(const corpus::Transcript& transcript, const PageRequest& request) {
@@ -123,6 +135,10 @@ Anchor find_anchor(const corpus::Transcript& transcript, const PageRequest& requ
                                   : "";
   } else {
     anchor.notice = "no entry has the marker given, so the page fell back to the transcript's tail";
+  }
+  if (cursor.includes && anchor.end != io::to_the_end) {
+    anchor.end +=
+        io::LineBlocks(transcript.text(), anchor.end, io::to_the_end, one_line_block_bytes).next_line().size();
   }
   return anchor;
 }

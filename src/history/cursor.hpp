@@ -11,6 +11,10 @@ namespace annals::history {
 /// A word that needs no quoting, for the page before `entry`.
 std::string cursor_before(const PageEntry& entry, const corpus::Transcript& transcript);
 
+/// One for the page that ends with `entry`, which in a record has `lines_before` it.
+std::string cursor_through(const corpus::Entry& entry, std::uint64_t lines_before,
+                           const corpus::Transcript& transcript);
+
 inline bool is_first_page(const PageRequest& request) {
   return request.before.empty() && request.before_marker.empty();
 }

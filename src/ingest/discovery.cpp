@@ -67,11 +67,11 @@ private:
       links_.insert(path);
     } else if (S_ISDIR(status.st_mode)) {
       enter(path, named);
-    } else if (!add_attachment(path, status) && (named || transcript::has_transcript_name(path.native()))) {
-      add_transcript(path, status, named);
     } else if (is_left_behind(path)) {
       report_.skipped.push_back(
           {.path = path, .reason = "old-format", .detail = "it is one JSON document, and annals reads JSONL"});
+    } else if (!add_attachment(path, status) && (named || transcript::has_transcript_name(path.native()))) {
+      add_transcript(path, status, named);
     }
   }
 

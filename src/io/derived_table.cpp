@@ -12,7 +12,8 @@
 namespace annals::io {
 namespace {
 
-constexpr int writer_patience_ms = 2000;
+/// A hook may be the writer, and has little time.
+constexpr int writer_patience_ms = 400;
 
 } // namespace
 

@@ -4,13 +4,18 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/auxv.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 namespace annals::io {
 
 fs::path own_program() {
-  return fs::read_symlink("/proc/self/exe");
+  const fs::path real = fs::read_symlink("/proc/self/exe");
+  const auto* typed = reinterpret_cast<const char*>(::getauxval(AT_EXECFN)); // NOLINT(performance-no-int-to-ptr)
+  const fs::path started = typed != nullptr ? fs::absolute(typed).lexically_normal() : real;
+  std::error_code ignored;
+  return fs::equivalent(started, real, ignored) ? started : real;
 }
 
 bool succeeds(std::vector<std::string> words) {

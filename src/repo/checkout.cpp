@@ -94,7 +94,10 @@ std::vector<fs::path> Checkout::working_trees() const {
   for (const std::string& name : io::names_in(common_dir / "worktrees")) {
     const fs::path folder = common_dir / "worktrees" / name;
     if (const std::string dot_git = fs::is_directory(folder) ? read_pointer(folder / "gitdir") : ""; !dot_git.empty()) {
-      trees.push_back((folder / dot_git).lexically_normal().parent_path());
+      const fs::path tree = (folder / dot_git).lexically_normal().parent_path();
+      if (const std::optional<Checkout> there = holding(tree); !there || there->common_dir == common_dir) {
+        trees.push_back(tree);
+      }
     }
   }
   return trees;

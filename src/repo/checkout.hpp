@@ -15,7 +15,7 @@ struct Checkout {
   /// As `holding`, but throws Error("not-a-repository") in place of nothing.
   static Checkout require(const fs::path& path);
 
-  /// This one, the main one, and the linked ones that git still lists.
+  /// This one, the main one, and the linked ones that git still lists, unless another repository is there by now.
   [[nodiscard]] std::vector<fs::path> working_trees() const;
   [[nodiscard]] bool is_shallow() const;
   /// The commit at the main worktree's HEAD, or empty if git's plain files do not give it.

@@ -11,6 +11,7 @@ struct Account {
   std::string session_id;
   bool is_agent = false;
   std::string agent_type;
+  std::size_t thread = 0; ///< On its shelf.
 
   [[nodiscard]] bool is_agents(const transcript::Ledger::Item& item) const { return is_agent || item.of_agent; }
 };

@@ -243,6 +243,23 @@ public:
     }
     outline.offer_title(TitleSource::generated, sidecar["description"].string());
   }
+
+  [[nodiscard]] fs::path restored_path(const Identity& identity, const fs::path& source,
+                                       std::int64_t /*started_at*/) const override {
+    const std::string name = "agent-" + identity.agent_id + ".jsonl";
+    const fs::path subagents = folder_above(source, "subagents");
+    if (identity.agent_id.empty() || (!subagents.empty() && source.parent_path() == subagents)) {
+      return usual_place(identity);
+    }
+    return subagents.empty()
+               ? fs::path(name)
+               : identity.session_id / source.parent_path().lexically_relative(subagents.parent_path()) / name;
+  }
+
+  [[nodiscard]] std::vector<std::string> resume_command(const std::string& session_id,
+                                                        const fs::path& /*file*/) const override {
+    return {"claude", "--resume", session_id};
+  }
 };
 
 } // namespace

@@ -3,7 +3,10 @@
 #include "transcript/harness.hpp"
 
 #include "io/text.hpp"
+#include "io/time.hpp"
 #include "transcript/work/bookkeeper.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -196,6 +199,29 @@ public:
         find_opaque_item(item, values);
       }
     }
+  }
+
+  [[nodiscard]] std::string_view model_of(Json entry) const override {
+    return entry["type"].string() == "turn_context" ? entry["payload"]["model"].string() : "";
+  }
+  [[nodiscard]] bool copies_keep_ids() const override { return false; }
+
+  [[nodiscard]] fs::path restored_path(const Identity& identity, const fs::path& source,
+                                       std::int64_t started_at) const override {
+    const std::string ending =
+        fmt::format("-{}.jsonl", identity.agent_id.empty() ? identity.session_id : identity.agent_id);
+    if (reach_of(source, identity).depth > 3 && source.filename().native().starts_with("rollout-") &&
+        source.native().ends_with(ending)) {
+      return source;
+    }
+    std::string time = io::format_time(started_at).substr(0, 19);
+    std::ranges::replace(time, ':', '-');
+    return fmt::format("{}/{}/{}/rollout-{}{}", time.substr(0, 4), time.substr(5, 2), time.substr(8, 2), time, ending);
+  }
+
+  [[nodiscard]] std::vector<std::string> resume_command(const std::string& session_id,
+                                                        const fs::path& /*file*/) const override {
+    return {"codex", "resume", session_id};
   }
 };
 

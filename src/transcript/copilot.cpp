@@ -13,11 +13,11 @@ namespace {
 using io::Json;
 using Kind = Event::Kind;
 
-void read_assistant(Json data, std::vector<Event>& events) {
-  add_event(events, Kind::thinking, "model", data["reasoningText"].string());
-  add_event(events, Kind::message, "model", data["content"].string());
+void read_assistant(Json data, std::string_view speaker, std::vector<Event>& events) {
+  add_event(events, Kind::thinking, speaker, data["reasoningText"].string());
+  add_event(events, Kind::message, speaker, data["content"].string());
   for (const Json call : data["toolRequests"].items()) {
-    events.push_back(call_event("model", call["name"].string(), call["toolCallId"].string(), call["arguments"]));
+    events.push_back(call_event(speaker, call["name"].string(), call["toolCallId"].string(), call["arguments"]));
   }
 }
 
@@ -83,7 +83,10 @@ private:
       keeper.reply(key_, time_, "");
       keeper.end(time_);
     } else if (type == "assistant.turn_end") {
-      is_main&& std::exchange(is_last_turn_, false) ? keeper.end(time_) : keeper.evidence(time_);
+      keeper.evidence(time_);
+      if (is_main && std::exchange(is_last_turn_, false)) {
+        keeper.end(time_);
+      }
     } else if (io::is_listed(type, "abort subagent.completed subagent.failed") && keeper.is_running()) {
       keeper.end(time_);
       keeper.close();
@@ -167,7 +170,7 @@ public:
     if (const std::string_view type = entry["type"].string(); type == "user.message") {
       add_event(events, Kind::message, entry["agentId"] ? "parent" : "user", data["content"].string());
     } else if (type == "assistant.message") {
-      read_assistant(data, events);
+      read_assistant(data, entry["agentId"] ? "agent" : "model", events);
     } else if (type == "tool.user_requested") {
       events.push_back(call_event("user", data["toolName"].string(), data["toolCallId"].string(), data["arguments"]));
     } else if (type == "tool.execution_complete") {
@@ -223,6 +226,18 @@ public:
 
   [[nodiscard]] std::unique_ptr<WorkReader> work_reader(OpenLedger& book) const override {
     return std::make_unique<CopilotWork>(book);
+  }
+
+  [[nodiscard]] std::string_view model_of(Json entry) const override { return entry["data"]["model"].string(); }
+
+  [[nodiscard]] fs::path restored_path(const Identity& identity, const fs::path& /*source*/,
+                                       std::int64_t /*started_at*/) const override {
+    return fs::path(identity.session_id) / "events.jsonl";
+  }
+
+  [[nodiscard]] std::vector<std::string> resume_command(const std::string& session_id,
+                                                        const fs::path& /*file*/) const override {
+    return {"copilot", "--resume", session_id};
   }
 };
 

@@ -21,6 +21,18 @@ std::string text_of(Json value) {
   return value.is_string() ? std::string(value.string()) : value.minified();
 }
 
+void add_strings(Json value, std::vector<std::string>& strings) {
+  if (value.is_string()) {
+    strings.emplace_back(value.string());
+  }
+  for (const Json item : value.items()) {
+    add_strings(item, strings);
+  }
+  for (const auto& [name, member] : value.members()) {
+    add_strings(member, strings);
+  }
+}
+
 /// A list of tasks or questions, as its step in progress or its first, and its length.
 std::string list_summary(const std::vector<Json>& items) {
   const auto active = std::ranges::find(items, "in_progress", [](Json item) { return item["status"].string(); });
@@ -80,6 +92,7 @@ Event call_event(std::string_view speaker, std::string_view tool, std::string_vi
   if (input.is_string()) {
     event.arguments.emplace_back("input", input.string());
   }
+  add_strings(input, event.strings);
   return event;
 }
 

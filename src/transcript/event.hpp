@@ -31,6 +31,8 @@ struct Event {
   std::string call_id;
   /// All of a call's arguments, by name.
   std::vector<std::pair<std::string, std::string>> arguments;
+  /// The strings in those, at any depth and without their keys.
+  std::vector<std::string> strings;
   Spill spill;
   std::string repeat_key; ///< Set if a later entry may tell this event again, with the same key.
   std::optional<std::int64_t> time;

@@ -79,6 +79,17 @@ void read_reply(Json entry, std::vector<Event>& events) {
   }
 }
 
+/// Of the history that is set anew, only a compaction's summary is in no line of its own.
+void read_compaction(Json messages, std::vector<Event>& events) {
+  for (const Json message : messages.items()) {
+    const std::string text = text_of(message["content"]);
+    if (const std::string_view summary = tagged(text, "state_snapshot"); !summary.empty()) {
+      add_event(events, Kind::note, "system", fmt::format("Conversation compacted\n{}", summary));
+      events.back().repeat_key = message["id"].string();
+    }
+  }
+}
+
 /// Nothing marks a request's end but a cancel or an error, so a last reply of text alone is taken for it.
 class GeminiWork final : public WorkReader {
 public:
@@ -241,6 +252,8 @@ public:
     } else if (type == "user") {
       add_results(entry["content"], false, events);
       add_event(events, Kind::message, "user", text_of(entry["content"]));
+    } else if (const Json history = entry["$set"]["messages"]) {
+      read_compaction(history, events);
     } else {
       add_event(events, Kind::note, "system", entry["$rewindTo"] ? "Rewound" : text_of(entry["content"]),
                 type == "error");
@@ -275,6 +288,24 @@ public:
   /// It has no event for a sub-agent's end, and its timeouts are in milliseconds.
   [[nodiscard]] Hooks hooks() const override {
     return {".gemini/settings.json", {{"AfterAgent", 30'000}, {"SessionEnd", 30'000}}};
+  }
+
+  [[nodiscard]] std::string_view model_of(Json entry) const override { return entry["model"].string(); }
+
+  [[nodiscard]] fs::path restored_path(const Identity& identity, const fs::path& source,
+                                       std::int64_t /*started_at*/) const override {
+    if (!identity.agent_id.empty()) {
+      return fmt::format("chats/{}/{}.jsonl", identity.session_id, identity.agent_id);
+    }
+    const std::string name = source.filename();
+    return fmt::format("chats/{}", name.starts_with("session-")
+                                       ? name
+                                       : "session-restored-" + identity.session_id.substr(0, 8) + ".jsonl");
+  }
+
+  [[nodiscard]] std::vector<std::string> resume_command(const std::string& session_id,
+                                                        const fs::path& /*file*/) const override {
+    return {"gemini", "--resume", session_id};
   }
 };
 

@@ -155,6 +155,19 @@ std::vector<Event> events_of(io::Json entry) {
   return events;
 }
 
+std::string_view role_of(const Event& event, io::Json entry) {
+  if (event.kind == Event::Kind::result) {
+    return "tool";
+  }
+  if (event.speaker.empty() || event.speaker == "system") {
+    return "system";
+  }
+  // In a sub-agent's own lines "agent" is that one, and elsewhere another that writes to this one.
+  const bool is_told =
+      io::is_listed(event.speaker, "user parent") || (event.speaker == "agent" && !sidechain_of(entry));
+  return is_told ? "user" : "assistant";
+}
+
 std::optional<std::int64_t> time_of(io::Json entry) {
   return io::parse_time(entry["timestamp"].string());
 }
@@ -184,6 +197,11 @@ std::optional<SidechainLine> sidechain_of(io::Json entry) {
 std::string_view response_of(io::Json entry) {
   const Harness* harness = author_of(entry);
   return harness != nullptr ? harness->response_of(entry) : "";
+}
+
+std::string_view model_of(io::Json entry) {
+  const Harness* harness = author_of(entry);
+  return harness != nullptr ? harness->model_of(entry) : "";
 }
 
 bool read_sidecar(const Harness& harness, const fs::path& path, io::JsonParser& parser, Outline& outline,

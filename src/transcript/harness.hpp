@@ -122,7 +122,17 @@ public:
   virtual void read_events(io::Json entry, std::vector<Event>& events) const = 0;
   /// What fills `book` from one transcript's entries.
   [[nodiscard]] virtual std::unique_ptr<WorkReader> work_reader(OpenLedger& book) const = 0;
+  /// The model that wrote `entry`, or that writes what follows it; empty if it does not tell.
+  [[nodiscard]] virtual std::string_view model_of(io::Json entry) const { return entry["message"]["model"].string(); }
+  /// Whether an entry's marker and time are the same in each copy of it, and in no other entry.
+  [[nodiscard]] virtual bool copies_keep_ids() const { return true; }
   [[nodiscard]] virtual Hooks hooks() const { return {}; }
+
+  /// Where it looks for a transcript that lay at `source` (a Location's relative path), from its project's folder.
+  [[nodiscard]] virtual fs::path restored_path(const Identity& identity, const fs::path& source,
+                                               std::int64_t started_at) const = 0;
+  [[nodiscard]] virtual std::vector<std::string> resume_command(const std::string& session_id,
+                                                                const fs::path& file) const = 0;
 
   // For a harness with sub-agents.
 
@@ -192,6 +202,9 @@ std::string marker_of(io::Json entry);
 /// What `entry` tells of the conversation. An entry of no known harness is one event that holds its JSON.
 std::vector<Event> events_of(io::Json entry);
 
+/// "user", "assistant", "tool" for a result, or "system", for one of the events of `entry`.
+std::string_view role_of(const Event& event, io::Json entry);
+
 std::optional<std::int64_t> time_of(io::Json entry);
 
 /// As the functions of the harness that wrote `entry`, if one did.
@@ -199,6 +212,7 @@ void read_spawns(io::Json entry, Spawns& spawns);
 void read_opening(io::Json entry, std::uint64_t line, Opening& opening);
 std::optional<SidechainLine> sidechain_of(io::Json entry);
 std::string_view response_of(io::Json entry);
+std::string_view model_of(io::Json entry);
 
 /// Adds what the sidecar at `path` says to `outline`. Returns false if it is there but cannot be read.
 bool read_sidecar(const Harness& harness, const fs::path& path, io::JsonParser& parser, Outline& outline,

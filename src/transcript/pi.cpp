@@ -175,6 +175,17 @@ public:
   [[nodiscard]] std::unique_ptr<WorkReader> work_reader(OpenLedger& book) const override {
     return std::make_unique<PiWork>(book);
   }
+
+  [[nodiscard]] fs::path restored_path(const Identity& identity, const fs::path& source,
+                                       std::int64_t /*started_at*/) const override {
+    const std::string ending = identity.session_id + ".jsonl";
+    return source.native().ends_with(ending) ? source.filename() : fs::path("restored_" + ending);
+  }
+
+  [[nodiscard]] std::vector<std::string> resume_command(const std::string& /*session_id*/,
+                                                        const fs::path& file) const override {
+    return {"pi", "--session", file};
+  }
 };
 
 } // namespace

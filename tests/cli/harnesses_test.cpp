@@ -134,6 +134,8 @@ TEST_CASE("a Gemini session is owned by the hash of a working tree, and is other
     CHECK(box.ingest("--dry-run --adopt " + name).column("captured", "via").back() == "adopted");
   }
   CHECK(box.shell("ANNALS_HOME=other annals ingest --json --into linked logs").column("captured", "via").size() == 2);
+  box.must("rm -r linked; git init -q linked");
+  CHECK(box.shell("ANNALS_HOME=third annals ingest --json --into widget logs").only("captured", "session_id") == "g1");
 }
 
 TEST_CASE("a Gemini message that is written again is shown and counted once") {

@@ -78,7 +78,8 @@ TEST_CASE("a hook obeys ownership, and without a transcript does nothing") {
 TEST_CASE("a hook that goes wrong exits 1, and prints nothing on stdout") {
   const Sandbox box;
   for (const char* arguments : {"capture hook", "capture hook --into widget --wrong", "--json capture hook --into logs",
-                                "-j 0 capture hook --into widget", "capture --wrong hook", "capture hook --into ''"}) {
+                                "-j 0 capture hook --into widget", "capture --wrong hook", "--color capture hook",
+                                "--wrong x capture hook", "capture hook --into ''"}) {
     INFO(arguments);
     const Result result = box.shell(std::string("annals ") + arguments, "{}");
     CHECK(result.exit == 1);
@@ -100,7 +101,8 @@ TEST_CASE("a hook leaves a busy store, and the next one makes up for it even fro
   const Result busy = hook(box, input_for(box.logs / "s-1.jsonl"), "flock stores/" + box.key_of(box.repo));
   CHECK(busy.exit == 0);
   CHECK(contains(busy.err, "busy"));
-  CHECK(threads_in(box).empty());
+  box.must("git -C widget worktree add -q ../linked; echo {} | annals capture hook --into linked");
+  CHECK(threads_in(box).empty()); // Another checkout may have other rules.
   CHECK(hook(box, input_for(box.logs / "s-2.jsonl")).exit == 0);
   CHECK(threads_in(box) == Strings{"s-1 null", "s-2 null"});
   CHECK(box.must("find stores/cache/left-* -type f").empty());
@@ -134,11 +136,12 @@ TEST_CASE("installed hooks run from a shell, whatever the repository's path") {
 TEST_CASE("installing keeps every other byte of the settings, is idempotent, and is undone by --remove") {
   const Sandbox box;
   const std::string theirs = R"({"matcher": "", "hooks": [{"type": "command", "command": "say \"done\" ]}"}]})";
-  const std::string before =
-      GENERATE_COPY(R"({"n":12345678901234567890123,"x":1.10,"s":"\u00e9\ud83d"})",
-                    "\xEF\xBB\xBF{\r\n\t\"hooks\": {\r\n\t\t\"Stop\": [\r\n\t\t\t" + theirs +
-                        "\r\n\t\t]\r\n\t},\r\n\t\"z\": []\r\n}\r\n",
-                    "{\n    \"permissions\": {\"hooks\": 1},\n    \"hooks\" : { \"PreToolUse\": [" + theirs + "] }\n}");
+  const Strings forms{R"({"n":12345678901234567890123,"x":1.10,"s":"\u00e9\ud83d"})",
+                      "\xEF\xBB\xBF{\r\n\t\"hooks\": {\r\n\t\t\"Stop\": [\r\n\t\t\t" + theirs +
+                          "\r\n\t\t]\r\n\t},\r\n\t\"z\": []\r\n}\r\n",
+                      "{\n    \"permissions\": {\"hooks\": 1},\n    \"hooks\" : { \"PreToolUse\": [" + theirs +
+                          "] }\n}"};
+  const std::string& before = forms.at(GENERATE(0U, 1U, 2U));
   const fs::path file = box.repo / ".claude/settings.local.json";
   write_file(file, before);
   fs::permissions(file, fs::perms(0640));
@@ -156,7 +159,9 @@ TEST_CASE("installing keeps every other byte of the settings, is idempotent, and
 
 TEST_CASE("installing replaces a hook whose paths have moved, and leaves one into another repository") {
   const Sandbox box;
-  const std::string other = "annals capture hook --into " + box.make_repo("gadget").string();
+  const Strings others{"annals capture hook --into " + box.make_repo("widget/vendor").string(),
+                       "annals capture hook --into ~/other", "other capture hook --into /gone"};
+  const std::string& other = others.at(GENERATE(0U, 1U, 2U));
   const fs::path file = box.repo / ".codex/hooks.json";
   write_file(file,
              R"({"hooks":{"Stop":[{"hooks":[{"command":"/old/annals capture hook --into '/old place'"},{"command":")" +

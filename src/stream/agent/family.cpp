@@ -132,6 +132,7 @@ Branch branch_of(const Member& member, bool threads_run_apart) {
                 .nickname = first_of({member.stated("agent_nickname"), spawn.nickname, spawn.name}),
                 .description = first_of({described ? child->outline.title : "", spawn.description}),
                 .workflow_id = member.stated("workflow_id"),
+                .call_id = std::string(member.call != nullptr ? member.call->id : ""),
                 .background = spawn.background || threads_run_apart,
                 .in_log = child != nullptr};
   const std::string usual = threads_run_apart ? "default" : "general-purpose";

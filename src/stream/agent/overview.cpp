@@ -25,10 +25,9 @@ struct Tally {
       summary.turns += responses.emplace(response).second ? 1U : 0U;
       return;
     }
-    const bool is_sidechain = transcript::sidechain_of(entry).has_value();
     for (const transcript::Event& event : transcript::events_of(entry)) {
       const bool said = event.kind == Kind::message;
-      const bool prompts = said && io::is_listed(event.speaker, is_sidechain ? "user parent" : "user parent agent");
+      const bool prompts = said && transcript::role_of(event, entry) == "user";
       const bool responds = event.kind == Kind::call || event.kind == Kind::thinking || (said && !prompts);
       summary.turns += responds && !responding ? 1U : 0U;
       responding = responds;

@@ -17,6 +17,7 @@ struct Branch {
   std::string nickname;
   std::string description;
   std::string workflow_id;
+  std::string call_id; ///< That started it.
   bool background = false;
   bool in_log = true;
 };

@@ -8,8 +8,6 @@
 #include "transcript/agents/declared.hpp"
 #include "transcript/tasks/refs.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 namespace annals::stream {
@@ -20,24 +18,9 @@ std::map<std::string, std::size_t> threads_by_agent(corpus::Shelf& shelf, const 
   const auto has_turns = [&](std::size_t index) {
     return !shelf.threads[index].agent_id.empty() || gists[index].has_sidechains;
   };
-  const auto progress = [&](std::size_t index) {
-    const corpus::Thread& thread = shelf.threads[index];
-    return std::tuple(has_turns(index), thread.lines ? thread.outline.ended_at : std::nullopt,
-                      thread.lines ? *thread.lines : io::FileStamp::at(thread.target.path).size);
-  };
   std::map<std::string, std::size_t> chosen;
-  for (std::size_t index = 0; index < shelf.threads.size(); ++index) {
-    const std::string& agent = shelf.threads[index].agent_id;
-    const auto [rival, is_first] = chosen.try_emplace(agent, index);
-    if (is_first) {
-      continue;
-    }
-    const std::size_t loser = progress(index) > progress(rival->second) ? std::exchange(rival->second, index) : index;
-    if (has_turns(loser)) {
-      shelf.notices.push_back(fmt::format("{} is also in {}, which has got no further and is left out",
-                                          agent.empty() ? "the main thread" : "sub-agent " + agent,
-                                          shelf.threads[loser].target.path.string()));
-    }
+  for (const std::size_t index : corpus::latest_threads(shelf, has_turns)) {
+    chosen.emplace(shelf.threads[index].agent_id, index);
   }
   return chosen;
 }

@@ -93,7 +93,7 @@ void account_for_files(const TaskReader& reader, const Task& task, Diagnostics& 
   report.probe_hits = reader.hit_count();
 }
 
-std::string why_no_inference(const Task& task, const Diagnostics& report, const std::vector<Window>& windows) {
+const char* why_no_inference(const Task& task, const Diagnostics& report, const std::vector<Window>& windows) {
   if (report.selection.sessions.empty()) {
     return "the task was only read, which is no evidence of work on it";
   }
@@ -126,7 +126,7 @@ std::vector<Slice> slices_of(TaskLookup& lookup, const std::vector<Activity>& co
     const std::vector<Window> windows = windows_of(log.task, calls);
     std::vector<Slice> inferred = inferred_slices(log.task, records, windows, threads);
     if (inferred.empty()) {
-      report.diagnosis.push_back(why_no_inference(log.task, report, windows));
+      report.diagnosis.emplace_back(why_no_inference(log.task, report, windows));
     } else if (log.task.on_board) {
       report.diagnosis.emplace_back("no execution link ties work to the task, so it is inferred from what its actors "
                                     "did in its sessions and windows");

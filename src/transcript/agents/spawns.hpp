@@ -61,6 +61,9 @@ struct SidechainLine {
   std::string agent_id;
   std::string type; ///< The sub-agent's, if this line tells.
 
+  /// The oldest have none of their own.
+  [[nodiscard]] std::string_view id() const { return agent_id.empty() ? "sidechain" : std::string_view(agent_id); }
+
   /// What can be made out in a line that does not parse.
   static SidechainLine of_damaged(std::string_view line);
 };

@@ -1,0 +1,79 @@
+#include "history/restore.hpp"
+#include "cli/display.hpp"
+#include "cli/shelf_options.hpp"
+#include "cli/summary.hpp"
+#include "io/text.hpp"
+
+namespace annals::cli {
+namespace {
+
+using history::Restoration;
+
+struct Arguments {
+  StoreChoice store;
+  std::string target;
+  std::string folder;
+};
+
+void declare(Command& command, Arguments& arguments) {
+  command.store(arguments.store);
+  command.value("TARGET", "", arguments.target, "A session, or a record or sub-agent of it, by id or a unique prefix",
+                Command::Need::required);
+  command.value("--to", "DIR", arguments.folder, "The project's folder in its harness's home; for Codex, `sessions`",
+                Command::Need::required);
+}
+
+std::string command_of(const Restoration& done) {
+  std::string command;
+  for (const std::string& word : done.resume_command) {
+    command.append(command.empty() ? "" : " ").append(shell_quoted(word));
+  }
+  return command;
+}
+
+std::string text_of(const Restoration& done, const Console& console) {
+  std::map<std::string, std::vector<std::string>> by_status;
+  Counts counts;
+  for (const Restoration::File& file : done.files) {
+    by_status[file.status].push_back(file.error.empty() ? file.path.native() : io::about(file.path, file.error));
+    ++counts[file.status];
+  }
+  Summary summary(console);
+  summary.add_title("Session", done.shelf.session_id);
+  summary.add_line("Files", listed(counts));
+  summary.add_section("Written:", by_status["written"], Style::green);
+  summary.add_section("Left as they are, since another file is there:", by_status["exists"], Style::yellow);
+  summary.add_section("Failed:", by_status["failed"], Style::red, Summary::all);
+  if (!done.resume_command.empty()) {
+    summary.add_advice("Secrets stay masked. To resume it, run in the repository:\n  " + command_of(done));
+  }
+  return summary.text();
+}
+
+void run(const Arguments& arguments, Console& console) {
+  const Restoration done = history::restore(arguments.store, arguments.target, arguments.folder);
+  report_skipped(done.shelf, console);
+  if (std::ranges::any_of(done.files, [](const auto& file) { return io::is_listed(file.status, "exists failed"); })) {
+    console.exit = Exit::something_refused;
+  }
+  print_report(
+      console,
+      [&](io::JsonWriter& json) {
+        json.field("session_id", done.shelf.session_id).nullable("resume_command", command_of(done));
+        json.key("files").objects(done.files, [&](const Restoration::File& file) {
+          json.field("path", file.path.native())
+              .field("record_id", file.record_id)
+              .field("status", file.status)
+              .nullable("error", file.error);
+        });
+      },
+      [&] { return text_of(done, console); });
+}
+
+} // namespace
+
+void add_restore(Command& parent) {
+  parent.verb("restore", "Write a session back where its harness can resume it", declare, run);
+}
+
+} // namespace annals::cli

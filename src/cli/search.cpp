@@ -1,0 +1,155 @@
+#include "search/search.hpp"
+#include "cli/display.hpp"
+#include "cli/shelf_options.hpp"
+#include "cli/wrapping.hpp"
+#include "io/text.hpp"
+
+#include <fmt/format.h>
+
+namespace annals::cli {
+namespace {
+
+using search::Match;
+
+constexpr std::size_t title_columns = 60;
+
+struct Arguments {
+  ShelfOptions shelf;
+  std::string pattern;
+  bool ignores_case = false;
+  bool is_literal = false;
+  bool jsonl = false;
+  std::optional<std::uint64_t> limit;
+  search::Filter filter;
+};
+
+void declare(Command& command, Arguments& arguments) {
+  command.value("PATTERN", "", arguments.pattern, "An RE2 pattern; after `--` it may begin with a dash",
+                Command::Need::required);
+  command.flag("-i,--ignore-case", arguments.ignores_case, "Match letters in either case");
+  command.flag("-F,--fixed-strings", arguments.is_literal, "Take PATTERN as plain text");
+  command.count("-n,--limit", arguments.limit, "Stop after N matches");
+  arguments.shelf.declare(command, "Only this session, with its sub-agents");
+  command.value("--role", "ROLE", arguments.filter.role, "Only user, assistant, tool (results) or system");
+  command.value("--tool", "NAME", arguments.filter.tool, "Only this tool's calls and results");
+  command.value("--agent", "AGENT", arguments.filter.agent, "Only the sub-agents with this id or type, or `main`");
+  command.value("--harness", "NAME", arguments.filter.harness, "Only this harness's sessions");
+  command.time("--since", arguments.filter.since, "00:00",
+               "Only entries at or after this time (UTC unless it has a zone)");
+  command.time("--until", arguments.filter.until, "23:59:59.999", "Only entries at or before this time");
+  command.flag("--jsonl", arguments.jsonl, "Print each matching entry's line, byte for byte");
+}
+
+search::Filter checked(search::Filter filter) {
+  filter.role = io::lowered(filter.role);
+  filter.harness = io::lowered(filter.harness);
+  if (!filter.role.empty() && !io::is_listed(filter.role, "user assistant tool system")) {
+    throw Error("usage", "--role takes user, assistant, tool or system");
+  }
+  if (!filter.harness.empty() && transcript::harness_named(filter.harness) == nullptr) {
+    std::vector<std::string_view> names;
+    std::ranges::transform(transcript::harnesses(), std::back_inserter(names), &transcript::Harness::name);
+    throw Error("usage", fmt::format("--harness takes {}", fmt::join(names, ", ")));
+  }
+  return filter;
+}
+
+std::string record_of(const Match& match) {
+  return match.thread->target.is_record ? store::id_in_name(match.thread->target.path) : "";
+}
+
+std::string json_of(const Match& match) {
+  io::JsonWriter json;
+  json.object([&] {
+    json.nullable("record_id", record_of(match)).nullable("session_id", match.thread->session_id);
+    json.nullable("agent_id", match.agent_id)
+        .field("offset", match.offset)
+        .nullable("timestamp", time_text(match.time));
+    json.field("role", match.role).field("snippet", match.snippet[0] + match.snippet[1] + match.snippet[2]);
+    json.field("cursor", match.cursor).nullable("tool", match.tool).nullable("harness", match.thread->harness);
+    json.field("path", match.thread->target.path.native());
+  });
+  return json.text();
+}
+
+class TextPrinter {
+public:
+  TextPrinter(const StoreChoice& store, const Console& console) : store_(store), console_(console) {}
+
+  std::string text_of(const Match& match) {
+    std::string text;
+    const corpus::Thread& thread = *match.thread;
+    const corpus::Thread* last = std::exchange(last_, &thread);
+    if (last == nullptr || last->session_id != thread.session_id) {
+      const std::string title = thread.agent_id.empty() ? one_row(thread.outline.title, title_columns) : "";
+      text = fmt::format("{}{}  {}{}{}\n", last == nullptr ? "" : "\n",
+                         console_.styled(inert(thread.session_id), Style::bold), inert(thread.harness),
+                         title.empty() ? "" : "  ", title);
+    }
+    const std::string who = fmt::format("{}{}{}{}{}", match.role, match.tool.empty() ? "" : " ", match.tool,
+                                        match.agent_id.empty() ? "" : " in ", match.agent_id);
+    const std::string opener =
+        fmt::format("annals history show {}{} --before {}",
+                    shell_quoted(thread.target.is_record ? record_of(match) : thread.target.path.native()),
+                    thread.target.is_record ? store_option(store_) : "", match.cursor);
+    return text + fmt::format("  {} {}: {}{}{}\n    {}\n", console_.styled(minute_text(match.time), Style::dim),
+                              console_.styled(inert(who), Style::cyan), flat(match.snippet[0]),
+                              console_.styled(flat(match.snippet[1]), Style::red), flat(match.snippet[2]),
+                              console_.styled(opener, Style::dim));
+  }
+
+private:
+  static std::string flat(std::string text) {
+    std::ranges::replace_if(text, io::is_space, ' ');
+    return inert(text);
+  }
+
+  const StoreChoice& store_;
+  const Console& console_;
+  const corpus::Thread* last_ = nullptr;
+};
+
+void run(const Arguments& arguments, Console& console) {
+  if (console.json && arguments.jsonl) {
+    throw Error("usage", "choose one of --json and --jsonl");
+  }
+  const search::Search wanted{{arguments.pattern, arguments.is_literal, arguments.ignores_case},
+                              checked(arguments.filter),
+                              arguments.jsonl,
+                              console.workers};
+  const corpus::ShelfChoice choice = arguments.shelf.choice(console);
+  corpus::Shelf shelf = corpus::shelf_of(choice);
+  if (console.json) {
+    print(R"({"matches":[)");
+    console.error_opening = "],";
+  }
+  TextPrinter printer(choice.store, console);
+  std::uint64_t count = 0;
+  search::search(shelf, wanted, [&](const Match& match) {
+    if (count++ == arguments.limit) {
+      return false;
+    }
+    if (arguments.jsonl) {
+      print_content(match.line.ends_with('\n') ? match.line : match.line + "\n");
+    } else {
+      print(console.json ? std::string(count > 1 ? "," : "").append(json_of(match)) : printer.text_of(match));
+    }
+    return true;
+  });
+  const bool truncated = arguments.limit && count > *arguments.limit;
+  if (console.json) {
+    print(fmt::format("],\"truncated\":{}}}\n", truncated));
+  }
+  report_skipped(shelf, console);
+  if (count == 0 || (truncated && !console.json)) {
+    notice(truncated ? "there are more matches than -n allows" : "no matches");
+  }
+}
+
+} // namespace
+
+void add_search(Command& parent) {
+  parent.verb("search", "Find a pattern in what was said, and in tools' calls and results", declare, run);
+}
+
+} // namespace annals::cli

@@ -1,0 +1,131 @@
+#include "search/needle.hpp"
+
+#include "io/text.hpp"
+
+#include <annals/error.hpp>
+
+#include <fmt/core.h>
+#include <re2/filtered_re2.h>
+#include <re2/re2.h>
+
+#include <numeric>
+#include <set>
+
+namespace annals::search {
+namespace {
+
+constexpr int shortest_literal = 2;
+
+char32_t code_point(std::string_view character) {
+  char32_t point =
+      static_cast<unsigned char>(character.front()) & (character.size() == 1 ? 0x7FU : 0x7FU >> character.size());
+  for (const char c : character.substr(1)) {
+    point = (point << 6U) | (static_cast<unsigned char>(c) & 0x3FU);
+  }
+  return point;
+}
+
+/// Whether it is written as itself or with one kind of escape, and has no other case that the probe would miss.
+/// RE2 gives its literals in lower case.
+bool can_be_probed(char32_t point) {
+  const bool is_cjk = (point >= 0x2E80 && point <= 0x9FFF) || (point >= 0xAC00 && point <= 0xD7A3);
+  return is_cjk || (point >= ' ' && point <= '~' && point != '"' && point != '\\');
+}
+
+std::vector<std::string_view> longest_run(std::string_view literal) {
+  std::vector<std::string_view> best;
+  std::vector<std::string_view> run;
+  std::size_t bytes = 0;
+  while (!literal.empty()) {
+    const std::string_view character = literal.substr(0, std::max<std::size_t>(io::utf8_length(literal), 1));
+    literal.remove_prefix(character.size());
+    if (!can_be_probed(code_point(character))) {
+      run.clear();
+      bytes = 0;
+    } else if ((bytes += character.size()) <= io::max_keyword_bytes) {
+      run.push_back(character);
+      best = run.size() > best.size() ? run : best;
+    }
+  }
+  return best;
+}
+
+/// If a run is not in a string's bytes as it is, then one of its characters is there in another way.
+void add_other_spellings(std::string_view character, std::set<std::string>& texts) {
+  const auto add_escape = [&](char32_t point) { texts.insert(fmt::format("\\u{:04x}", std::uint32_t{point})); };
+  add_escape(code_point(character));
+  if (io::is_lower(character.front())) {
+    add_escape(code_point(character) - 'a' + 'A');
+  }
+  if (character == "/") {
+    texts.insert("\\/");
+  } else if (character == "k" || character == "s") { // The Kelvin sign and the long s are cases of these.
+    add_escape(code_point(*texts.insert(character == "k" ? "\u212A" : "\u017F").first));
+  }
+}
+
+} // namespace
+
+Needle::Needle(const std::string& pattern, bool is_literal, bool ignores_case) {
+  RE2::Options options;
+  options.set_log_errors(false);
+  options.set_case_sensitive(!ignores_case);
+  const std::string source = is_literal ? RE2::QuoteMeta(pattern) : pattern;
+  if (const RE2 alone(source, options); !alone.ok()) {
+    throw Error("usage", fmt::format("the pattern is not valid: {}{}", alone.error(),
+                                     is_literal ? "" : "; -F takes it as plain text"));
+  }
+  expression_ = std::make_shared<RE2>("(?m)" + source, options);
+}
+
+std::optional<std::string_view> Needle::find(std::string_view text) const {
+  re2::StringPiece found;
+  if (text.empty() || !expression_->Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED, &found, 1)) {
+    return std::nullopt;
+  }
+  return std::string_view(found.data(), found.size());
+}
+
+std::vector<io::Keyword> Needle::keywords() const {
+  re2::FilteredRE2 filter(shortest_literal);
+  int id = 0;
+  filter.Add(expression_->pattern(), expression_->options(), &id);
+  std::vector<std::string> literals;
+  filter.Compile(&literals);
+  std::vector<int> unfiltered;
+  filter.AllPotentials({}, &unfiltered);
+  if (!unfiltered.empty()) {
+    return {};
+  }
+  // A match needs several literals at once, so one may be dropped while the others still tell: the weakest first.
+  std::vector<int> dropped;
+  std::vector<int> order(literals.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto run_of = [&](int index) { return longest_run(literals[static_cast<std::size_t>(index)]); };
+  std::ranges::stable_sort(order, {}, [&](int index) { return run_of(index).size(); });
+  std::set<std::string> texts;
+  for (const int index : order) {
+    dropped.push_back(index);
+    if (filter.AllPotentials(dropped, &unfiltered); unfiltered.empty()) {
+      continue;
+    }
+    dropped.pop_back();
+    std::string text;
+    for (const std::string_view character : run_of(index)) {
+      text += character;
+      add_other_spellings(character, texts);
+    }
+    if (text.size() < shortest_literal) {
+      return {};
+    }
+    texts.insert(text);
+  }
+  std::vector<io::Keyword> keywords;
+  keywords.reserve(texts.size());
+  for (const std::string& text : texts) {
+    keywords.push_back({text, true});
+  }
+  return keywords;
+}
+
+} // namespace annals::search
