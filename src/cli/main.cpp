@@ -88,7 +88,8 @@ int main(int argc, char** argv) {
   // A harness takes a hook's output, and its exit status 2, for orders to the agent.
   const bool hook = annals::cli::is_hook(argc, argv);
   if (hook && ::dup2(STDERR_FILENO, STDOUT_FILENO) < 0) {
-    ::dup2(::open("/dev/null", O_WRONLY), STDOUT_FILENO);
+    ::close(STDOUT_FILENO);
+    ::open("/dev/null", O_WRONLY); // The lowest free descriptor.
   }
   annals::cli::Console console;
   try {

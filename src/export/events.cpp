@@ -109,13 +109,16 @@ private:
   }
 
   static std::string input_of(const Event& event) {
+    if (event.kind != Event::Kind::call) {
+      return "";
+    }
     io::JsonWriter json;
     json.object([&] {
       for (const auto& [name, value] : event.arguments) {
         json.field(name, value);
       }
     });
-    return event.kind == Event::Kind::call ? json.text() : "";
+    return json.text();
   }
 
   void add(const Row& row) const {

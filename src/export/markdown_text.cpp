@@ -65,7 +65,9 @@ std::string fenced(std::string_view text) {
 
 std::string prose(std::string_view text) {
   for (std::string_view rest = text; !rest.empty();) {
-    if (!is_plain(io::take_line(rest))) {
+    // The lines of a paragraph would be run together.
+    if (const std::string_view line = io::take_line(rest);
+        !is_plain(line) || (line != "\n" && !rest.empty() && rest.front() != '\n')) {
       return fenced(text);
     }
   }

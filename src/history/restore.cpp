@@ -65,7 +65,7 @@ Restoration restore(const StoreChoice& store, const std::string& target, const f
     throw Error("usage", target + " is a file; name a stored session, by its id");
   }
   Restoration done{corpus::shelf_of({.store = store, .session = target})};
-  const fs::path top = fs::absolute(folder).lexically_normal();
+  const fs::path top = fs::weakly_canonical(fs::absolute(folder));
   io::make_private_directories(top);
   for (const std::size_t index : corpus::latest_threads(done.shelf)) {
     const corpus::Thread& thread = done.shelf.threads[index];
@@ -76,6 +76,9 @@ Restoration restore(const StoreChoice& store, const std::string& target, const f
     if (thread.agent_id.empty()) {
       done.resume_command = thread.author().resume_command(thread.session_id, top / below);
     }
+  }
+  if (done.resume_command.empty()) {
+    done.shelf.notices.emplace_back("the store has no main thread of this session, so it cannot be resumed");
   }
   store::Contents contents = corpus::chosen_store(store).session(done.shelf.session_id);
   std::ranges::stable_sort(contents.records, std::greater(), [](const auto& record) { return record.info.sequence; });

@@ -1,6 +1,7 @@
 #include "search/needle.hpp"
 
 #include "io/text.hpp"
+#include "transcript/harness.hpp"
 
 #include <annals/error.hpp>
 
@@ -29,28 +30,33 @@ char32_t code_point(std::string_view character) {
 /// RE2 gives its literals in lower case.
 bool can_be_probed(char32_t point) {
   const bool is_cjk = (point >= 0x2E80 && point <= 0x9FFF) || (point >= 0xAC00 && point <= 0xD7A3);
-  return is_cjk || (point >= ' ' && point <= '~' && point != '"' && point != '\\');
+  return is_cjk || (point > ' ' && point <= '~' && point != '"' && point != '\\');
 }
 
-std::vector<std::string_view> longest_run(std::string_view literal) {
-  std::vector<std::string_view> best;
-  std::vector<std::string_view> run;
-  std::size_t bytes = 0;
+std::string_view first_character(std::string_view text) {
+  return text.substr(0, std::max<std::size_t>(io::utf8_length(text), 1));
+}
+
+/// The longest piece of `literal` that can only come from a transcript's own bytes, not from what events add to them.
+std::string_view best_piece(std::string_view literal) {
+  std::string_view best;
   while (!literal.empty()) {
-    const std::string_view character = literal.substr(0, std::max<std::size_t>(io::utf8_length(literal), 1));
-    literal.remove_prefix(character.size());
-    if (!can_be_probed(code_point(character))) {
-      run.clear();
-      bytes = 0;
-    } else if ((bytes += character.size()) <= io::max_keyword_bytes) {
-      run.push_back(character);
-      best = run.size() > best.size() ? run : best;
+    std::size_t size = 0;
+    while (size < literal.size() && size + 3 <= io::max_keyword_bytes &&
+           can_be_probed(code_point(first_character(literal.substr(size))))) {
+      size += first_character(literal.substr(size)).size();
     }
+    std::string_view piece = literal.substr(0, size);
+    literal.remove_prefix(std::max(size, first_character(literal).size()));
+    piece = piece.substr(0, piece.find_last_not_of(transcript::joining_marks) + 1);
+    piece.remove_prefix(std::min(piece.find_first_not_of(transcript::joining_marks), piece.size()));
+    const auto adds_it = [&](const transcript::Harness* harness) { return io::contains(harness->own_words(), piece); };
+    best = piece.size() > best.size() && std::ranges::none_of(transcript::harnesses(), adds_it) ? piece : best;
   }
   return best;
 }
 
-/// If a run is not in a string's bytes as it is, then one of its characters is there in another way.
+/// If a piece is not in a string's bytes as it is, then one of its characters is there in another way.
 void add_other_spellings(std::string_view character, std::set<std::string>& texts) {
   const auto add_escape = [&](char32_t point) { texts.insert(fmt::format("\\u{:04x}", std::uint32_t{point})); };
   add_escape(code_point(character));
@@ -101,8 +107,8 @@ std::vector<io::Keyword> Needle::keywords() const {
   std::vector<int> dropped;
   std::vector<int> order(literals.size());
   std::iota(order.begin(), order.end(), 0);
-  const auto run_of = [&](int index) { return longest_run(literals[static_cast<std::size_t>(index)]); };
-  std::ranges::stable_sort(order, {}, [&](int index) { return run_of(index).size(); });
+  const auto piece_of = [&](int index) { return best_piece(literals[static_cast<std::size_t>(index)]); };
+  std::ranges::stable_sort(order, {}, [&](int index) { return piece_of(index).size(); });
   std::set<std::string> texts;
   for (const int index : order) {
     dropped.push_back(index);
@@ -110,15 +116,13 @@ std::vector<io::Keyword> Needle::keywords() const {
       continue;
     }
     dropped.pop_back();
-    std::string text;
-    for (const std::string_view character : run_of(index)) {
-      text += character;
-      add_other_spellings(character, texts);
-    }
-    if (text.size() < shortest_literal) {
+    std::string_view piece = piece_of(index);
+    if (piece.size() < shortest_literal) {
       return {};
     }
-    texts.insert(text);
+    for (texts.emplace(piece); !piece.empty(); piece.remove_prefix(first_character(piece).size())) {
+      add_other_spellings(first_character(piece), texts);
+    }
   }
   std::vector<io::Keyword> keywords;
   keywords.reserve(texts.size());

@@ -13,7 +13,7 @@ using transcript::Event;
 constexpr std::size_t context_bytes = 60;
 constexpr std::size_t match_characters = 200;
 
-std::array<std::string, 3> snippet_of(std::string_view text, std::string_view match) {
+Snippet snippet_of(std::string_view text, std::string_view match) {
   const auto begin = static_cast<std::size_t>(match.data() - text.data());
   std::string_view before = text.substr(begin - std::min(begin, context_bytes), std::min(begin, context_bytes));
   before.remove_prefix(before.rfind('\n') + 1);
@@ -39,13 +39,15 @@ private:
   void scan_block(std::string_view block);
   void scan_line(std::string_view line, std::uint64_t offset, std::uint64_t number);
   [[nodiscard]] bool has_wanted_tool(const transcript::Event& event);
-  [[nodiscard]] std::optional<std::array<std::string, 3>> snippet_in(const transcript::Event& event) const;
+  [[nodiscard]] std::optional<Snippet> snippet_in(const Event& event);
+  [[nodiscard]] std::optional<Snippet> snippet_in(std::span<const std::string> texts) const;
 
   const corpus::Thread& thread_;
   const Search& wanted_;
   const io::KeywordSearch* probe_;
   corpus::Transcript transcript_;
   corpus::EntryParser parser_;
+  io::JsonParser nested_parser_;
   transcript::Repeats repeats_;
   std::map<std::string, std::string> calls_; ///< Of the wanted tool, by id.
   std::map<std::string, std::string> inline_types_;
@@ -132,11 +134,29 @@ bool Scan::has_wanted_tool(const Event& event) {
   return wanted;
 }
 
-std::optional<std::array<std::string, 3>> Scan::snippet_in(const Event& event) const {
-  const bool has_text = event.kind != Event::Kind::call && event.kind != Event::Kind::unknown;
-  for (const std::string& text : has_text ? std::span(&event.text, 1) : std::span(event.strings)) {
+std::optional<Snippet> Scan::snippet_in(const Event& event) {
+  const bool has_text = event.kind != Event::Kind::call && event.kind != Event::Kind::unknown && event.strings.empty();
+  if (auto snippet = snippet_in(has_text ? std::span(&event.text, 1) : std::span(event.strings));
+      snippet || !has_text) {
+    return snippet;
+  }
+  // A tool may print JSON, whose strings are escaped once more.
+  std::vector<std::string> nested;
+  transcript::add_strings(event.kind == Event::Kind::result ? nested_parser_.parse(event.text) : io::Json(), nested);
+  return snippet_in(nested);
+}
+
+std::optional<Snippet> Scan::snippet_in(std::span<const std::string> texts) const {
+  for (const std::string& text : texts) {
     if (const std::optional<std::string_view> match = wanted_.needle.find(text)) {
       return snippet_of(text, *match);
+    }
+    if (io::contains(text, "\r\n")) { // RE2 ends a line only at LF.
+      std::string plain = text;
+      std::erase(plain, '\r');
+      if (const std::optional<std::string_view> match = wanted_.needle.find(plain)) {
+        return snippet_of(plain, *match);
+      }
     }
   }
   return std::nullopt;
@@ -147,6 +167,21 @@ std::optional<std::array<std::string, 3>> Scan::snippet_in(const Event& event) c
 bool is_agent(std::string_view wanted, std::string_view id, std::string_view type) {
   return wanted.empty() || (id.empty() ? io::equal_caseless(wanted, "main")
                                        : io::starts_caseless(id, wanted) || io::equal_caseless(type, wanted));
+}
+
+std::optional<io::KeywordSet> probe_for(const Search& wanted) {
+  std::vector<io::Keyword> keywords = wanted.needle.keywords();
+  if (keywords.empty()) {
+    return std::nullopt;
+  }
+  // A result does not name its tool, nor an inline sub-agent's line its type, so the lines that do are read too.
+  for (const std::string& name :
+       {wanted.filter.tool, is_agent(wanted.filter.agent, "", "") ? "" : wanted.filter.agent}) {
+    if (!name.empty()) {
+      keywords.push_back({name, true});
+    }
+  }
+  return io::KeywordSet(std::move(keywords));
 }
 
 Remarks scan(const corpus::Thread& thread, const Search& wanted, const io::KeywordSearch* probe,

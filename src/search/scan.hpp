@@ -8,6 +8,9 @@ namespace annals::search {
 /// Whether a sub-agent, or with no id the main thread, is the one that a filter's `agent` means.
 bool is_agent(std::string_view wanted, std::string_view id, std::string_view type);
 
+/// What is in each line that a search needs; nothing if it needs all.
+std::optional<io::KeywordSet> probe_for(const Search& wanted);
+
 struct Remarks {
   std::string notice;  ///< Of damaged lines that the probe picked.
   std::string failure; ///< Why some or all of it could not be read.

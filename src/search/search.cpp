@@ -91,17 +91,6 @@ std::vector<std::size_t> in_order(const corpus::Shelf& shelf, const Filter& filt
   return order;
 }
 
-std::optional<io::KeywordSet> probe_for(const Search& wanted) {
-  std::vector<io::Keyword> keywords = wanted.needle.keywords();
-  // A result does not name its tool, nor an inline sub-agent's line its type, so the lines that do are read too.
-  for (const std::string& name : {wanted.filter.tool, wanted.filter.agent}) {
-    if (!name.empty() && !keywords.empty() && name != "main") {
-      keywords.push_back({name, true});
-    }
-  }
-  return keywords.empty() ? std::nullopt : std::optional(io::KeywordSet(std::move(keywords)));
-}
-
 } // namespace
 
 void search(corpus::Shelf& shelf, const Search& wanted, const std::function<bool(const Match&)>& visit) {

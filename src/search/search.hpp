@@ -15,6 +15,9 @@ struct Filter {
   std::optional<std::int64_t> until;
 };
 
+/// What is before a match on its line, the match, and what is after it.
+using Snippet = std::array<std::string, 3>;
+
 /// An entry's first match.
 struct Match {
   const corpus::Thread* thread = nullptr;
@@ -23,8 +26,7 @@ struct Match {
   std::optional<std::int64_t> time;
   std::string_view role;
   std::string tool; ///< Of a call; of a result only if the filter names it.
-  /// The match, and what is around it on its line.
-  std::array<std::string, 3> snippet;
+  Snippet snippet;
   std::string cursor; ///< For the page that ends with it.
   std::string line;   ///< If asked for.
 };

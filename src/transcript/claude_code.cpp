@@ -168,6 +168,11 @@ public:
 
   void read_events(Json entry, std::vector<Event>& events) const override { read_claude_code_events(entry, events); }
   void read_spawns(Json entry, Spawns& spawns) const override { read_claude_code_spawns(entry, spawns); }
+
+  [[nodiscard]] std::string_view own_words() const override {
+    return "api error refused hook so it is kept in begins kb";
+  }
+
   [[nodiscard]] std::unique_ptr<WorkReader> work_reader(OpenLedger& book) const override {
     return claude_code_work(book);
   }

@@ -178,6 +178,11 @@ public:
 
   void read_events(Json entry, std::vector<Event>& events) const override { read_codex_events(entry, events); }
   void read_spawns(Json entry, Spawns& spawns) const override { read_codex_spawns(entry, spawns); }
+
+  [[nodiscard]] std::string_view own_words() const override {
+    return "exit code agent encrypted conversation compacted turn aborted image kb";
+  }
+
   [[nodiscard]] std::unique_ptr<WorkReader> work_reader(OpenLedger& book) const override { return codex_work(book); }
   void read_opening(Json entry, std::int64_t line, Opening& opening) const override {
     read_codex_opening(entry, line, opening);

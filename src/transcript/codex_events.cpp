@@ -25,9 +25,25 @@ std::string image_note(Json part) {
                     io::after(url, ";base64,"));
 }
 
+/// An MCP tool answers with blocks of text and images. Returns false if `blocks` is anything else.
+bool add_blocks(Json blocks, std::string& text) {
+  const std::vector<Json> items = blocks.is_object() ? std::vector{blocks} : blocks.items();
+  for (const Json block : items) {
+    if (const std::string_view type = block["type"].string(); type == "image" && block["mimeType"]) {
+      add_line(text, media_note(type, block["mimeType"].string(), block["data"].string()));
+    } else if (io::is_listed(type, "text input_text") && block["text"].is_string()) {
+      add_line(text, block["text"].string());
+    } else {
+      return false;
+    }
+  }
+  return !items.empty();
+}
+
 /// Takes a command's output from the header or the JSON object that Codex wraps it in.
 void add_output(std::string_view text, Event& result) {
   std::optional<std::int64_t> exit_code;
+  std::string unwrapped;
   const std::string_view header = io::before(text, "Output:\n");
   if (header.size() < text.size() && (io::contains(header, "\nWall time") || io::contains(header, "\nDuration: "))) {
     const std::string_view code = io::after(header, io::contains(header, "Exit code: ") ? "Exit code: " : "with code ");
@@ -36,7 +52,11 @@ void add_output(std::string_view text, Event& result) {
     text = io::after(text, "Output:\n");
   } else if (const Json wrapped = parse_nested(text); wrapped["output"].is_string()) {
     exit_code = (wrapped["metadata"] ? wrapped["metadata"] : wrapped)["exit_code"].integer();
-    text = wrapped["output"].string();
+    add_line(unwrapped, wrapped["output"].string());
+    add_line(unwrapped, wrapped["error"].string());
+    text = unwrapped;
+  } else if (add_blocks(wrapped, unwrapped)) {
+    text = unwrapped;
   }
   if (exit_code && *exit_code != 0) {
     add_line(result.text, fmt::format("Exit code {}", *exit_code));
@@ -51,6 +71,7 @@ Event result_event(Json item) {
   const Json output = item["output"];
   result.failed = output["success"].boolean() == false;
   if (output.is_object()) {
+    add_strings(output["content"].is_string() ? Json() : output, result.strings);
     add_output(output["content"].is_string() ? std::string(output["content"].string()) : output.minified(), result);
   }
   add_output(output.string(), result);

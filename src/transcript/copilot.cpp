@@ -224,6 +224,8 @@ public:
     return entry["type"].string() == "assistant.message" ? entry["data"]["messageId"].string() : "";
   }
 
+  [[nodiscard]] std::string_view own_words() const override { return "conversation compacted cancelled"; }
+
   [[nodiscard]] std::unique_ptr<WorkReader> work_reader(OpenLedger& book) const override {
     return std::make_unique<CopilotWork>(book);
   }

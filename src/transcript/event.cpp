@@ -21,18 +21,6 @@ std::string text_of(Json value) {
   return value.is_string() ? std::string(value.string()) : value.minified();
 }
 
-void add_strings(Json value, std::vector<std::string>& strings) {
-  if (value.is_string()) {
-    strings.emplace_back(value.string());
-  }
-  for (const Json item : value.items()) {
-    add_strings(item, strings);
-  }
-  for (const auto& [name, member] : value.members()) {
-    add_strings(member, strings);
-  }
-}
-
 /// A list of tasks or questions, as its step in progress or its first, and its length.
 std::string list_summary(const std::vector<Json>& items) {
   const auto active = std::ranges::find(items, "in_progress", [](Json item) { return item["status"].string(); });
@@ -80,6 +68,18 @@ bool Repeats::is_repeat(const Event& event) {
   return false;
 }
 
+void add_strings(Json value, std::vector<std::string>& strings) {
+  if (value.is_string()) {
+    strings.emplace_back(value.string());
+  }
+  for (const Json item : value.items()) {
+    add_strings(item, strings);
+  }
+  for (const auto& [name, member] : value.members()) {
+    add_strings(member, strings);
+  }
+}
+
 Event call_event(std::string_view speaker, std::string_view tool, std::string_view call_id, Json input) {
   Event event{.kind = Event::Kind::call,
               .speaker = std::string(speaker),
@@ -93,6 +93,9 @@ Event call_event(std::string_view speaker, std::string_view tool, std::string_vi
     event.arguments.emplace_back("input", input.string());
   }
   add_strings(input, event.strings);
+  if (input["command"].is_array()) {
+    event.strings.insert(event.strings.begin(), event.text);
+  }
   return event;
 }
 

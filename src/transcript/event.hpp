@@ -31,7 +31,7 @@ struct Event {
   std::string call_id;
   /// All of a call's arguments, by name.
   std::vector<std::pair<std::string, std::string>> arguments;
-  /// The strings in those, at any depth and without their keys.
+  /// The strings in those, or in a result that is an object: at any depth, and without their keys.
   std::vector<std::string> strings;
   Spill spill;
   std::string repeat_key; ///< Set if a later entry may tell this event again, with the same key.
@@ -49,6 +49,9 @@ private:
 
 /// A call whose arguments are the members of `input`.
 Event call_event(std::string_view speaker, std::string_view tool, std::string_view call_id, io::Json input);
+
+/// Adds the strings in `value`, at any depth and without their keys.
+void add_strings(io::Json value, std::vector<std::string>& strings);
 
 /// "[image: image/png, 48 kB]", from what is known of it.
 std::string media_note(std::string_view kind, std::string_view media_type, std::string_view base64);

@@ -57,6 +57,7 @@ void add_results(Json parts, bool failed, std::vector<Event>& events) {
                         .failed = failed || response["error"],
                         .call_id = id,
                         .repeat_key = id.empty() ? "" : "result " + id});
+      add_strings(said.is_string() ? Json() : said, events.back().strings);
     }
   }
 }
@@ -280,6 +281,8 @@ public:
   [[nodiscard]] std::string_view response_of(Json entry) const override {
     return entry["type"].string() == "gemini" ? entry["id"].string() : "";
   }
+
+  [[nodiscard]] std::string_view own_words() const override { return "conversation compacted rewound file kb"; }
 
   [[nodiscard]] std::unique_ptr<WorkReader> work_reader(OpenLedger& book) const override {
     return std::make_unique<GeminiWork>(book);

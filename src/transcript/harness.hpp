@@ -93,6 +93,8 @@ struct Hooks {
   std::string_view advice;                                   ///< What is left for the user to do.
 };
 
+inline constexpr std::string_view joining_marks = "[]():,.!";
+
 class Harness {
 public:
   Harness() = default;
@@ -120,6 +122,9 @@ public:
   [[nodiscard]] virtual std::string marker(io::Json entry) const { return std::string(entry["id"].string()); }
   /// Adds what `entry` tells of the conversation, which for bookkeeping is nothing.
   virtual void read_events(io::Json entry, std::vector<Event>& events) const = 0;
+  /// In lower case, the words that its events have of their own. They join an entry's texts only at a space, with
+  /// `joining_marks` beside it.
+  [[nodiscard]] virtual std::string_view own_words() const = 0;
   /// What fills `book` from one transcript's entries.
   [[nodiscard]] virtual std::unique_ptr<WorkReader> work_reader(OpenLedger& book) const = 0;
   /// The model that wrote `entry`, or that writes what follows it; empty if it does not tell.

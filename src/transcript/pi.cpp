@@ -172,6 +172,8 @@ public:
     }
   }
 
+  [[nodiscard]] std::string_view own_words() const override { return "conversation compacted branch left kb"; }
+
   [[nodiscard]] std::unique_ptr<WorkReader> work_reader(OpenLedger& book) const override {
     return std::make_unique<PiWork>(book);
   }

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <random>
+#include <sstream>
 
 namespace annals::test {
 namespace {
@@ -45,6 +46,58 @@ TEST_CASE("search matches decoded text, and not keys, ids or images") {
   for (const char* pattern : {"stop", "old_string", "sessionId", "s-a", "bmVlZGxl", "-F 'caf.'"}) {
     CHECK(found(box, pattern).empty());
   }
+}
+
+TEST_CASE("search finds what is put together from an entry's parts, and what is escaped twice") {
+  const Session box;
+  box.put("s-a.jsonl",
+          said(voice(), 0, "<command-name>/review</command-name><command-args>pull</command-args>", "user") +
+              voice().step(1, "Bash", "{}", json_string(R"({"body":"a \"b\""})")) + said(voice(), 3, "one\r\ntwo"));
+  const auto item = [](const std::string& members) {
+    return R"({"timestamp":"2026-03-01T10:00:00Z","type":"response_item","payload":{)" + members + "}}\n";
+  };
+  write_file(
+      box.logs / "rollout-t.jsonl",
+      codex({.thread = "t", .cwd = box.repo}) +
+          item(R"("type":"function_call","name":"shell","arguments":)" + json_string(R"({"command":["git","push"]})")) +
+          item(R"("type":"function_call_output","output":)" +
+               json_string(R"({"output":"","metadata":{"exit_code":7}})")) +
+          item(R"("type":"function_call_output","output":{"some_key":"c \"d\""})") +
+          item(
+              R"("type":"function_call_output","output":)" +
+              json_string(
+                  R"([{"type":"text","text":"caf\u00e9"},{"type":"image","mimeType":"image/png","data":"iVBORw0"}])")));
+  for (const char* pattern :
+       {"'/review pull'", R"('a "b"')", "'one$'", "'git push'", "'Exit code 7'", R"('c "d"')", "café"}) {
+    CHECK(found(box, pattern).size() == 1);
+  }
+  CHECK(found(box, "'some_key|iVBORw0'").empty());
+}
+
+TEST_CASE("in real transcripts, each word of an event is in its line or among its harness's own", "[.corpus]") {
+  const char* data = std::getenv("ANNALS_TEST_DATA");
+  std::size_t words = 0;
+  for (const corpus::Thread& thread : corpus::shelf_below(data != nullptr ? data : "").threads) {
+    const corpus::Transcript transcript(thread.target);
+    for (corpus::Entries entries(transcript.text()); const auto entry = entries.next();) {
+      for (const transcript::Event& event : transcript::events_of(entry->json)) {
+        const bool has_text = event.kind != transcript::Event::Kind::call &&
+                              event.kind != transcript::Event::Kind::unknown && event.strings.empty();
+        std::istringstream text(has_text ? event.text.substr(0, 300) : "");
+        for (std::string word; text >> word; ++words) {
+          word.erase(word.find_last_not_of(transcript::joining_marks) + 1)
+              .erase(0, word.find_first_not_of(transcript::joining_marks));
+          const bool is_plain =
+              std::ranges::all_of(word, [](char c) { return io::is_alpha(c) || io::is_one_of(c, "-.:_"); });
+          if (is_plain && !contains(entry->line, word) &&
+              !contains(transcript::author_of(entry->json)->own_words(), io::lowered(word))) {
+            FAIL_CHECK(thread.target.path << ": " << word);
+          }
+        }
+      }
+    }
+  }
+  CHECK(words > 50000);
 }
 
 TEST_CASE("search goes by role, tool, agent, harness, session and time, the newest session first") {
@@ -139,13 +192,12 @@ TEST_CASE("the probe passes every line in which parsing everything finds a match
     return replaced(text, "\\", "\\\\");
   };
   std::size_t matches = 0;
-  for (int round = 0; round < 150; ++round) {
+  for (int round = 0; round < 250; ++round) {
     const Strings shapes{"{}", "{}|{}", "{}.*{}", "({})?{}", "{}[aB]{}", "(?i:{})|^{}"};
     const std::string pattern = fmt::format(fmt::runtime(shapes[random() % shapes.size()]), literal(), literal());
     const search::Search wanted{{pattern, false, random() % 2 == 0}};
-    if (const std::vector<io::Keyword> keywords = wanted.needle.keywords(); !keywords.empty()) {
-      const io::KeywordSet set(keywords);
-      const io::KeywordSearch probe(set);
+    if (const std::optional<io::KeywordSet> keywords = search::probe_for(wanted)) {
+      const io::KeywordSearch probe(*keywords);
       std::vector<search::Match> probed;
       std::vector<search::Match> parsed;
       search::scan(shelf.threads.at(0), wanted, &probe, probed, [] { return true; });

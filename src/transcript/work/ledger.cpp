@@ -4,6 +4,7 @@
 #include "io/time.hpp"
 
 #include <algorithm>
+#include <span>
 #include <tuple>
 
 namespace annals::transcript {
@@ -38,7 +39,7 @@ public:
   }
 
   template <typename T>
-  const std::vector<T>& list(const std::vector<T>& items) {
+  std::span<const T> list(const std::vector<T>& items) {
     number(items.size());
     return items;
   }
