@@ -82,9 +82,10 @@ public:
     const corpus::Thread* last = std::exchange(last_, &thread);
     if (last == nullptr || last->session_id != thread.session_id) {
       const std::string title = thread.agent_id.empty() ? one_row(thread.outline.title, title_columns) : "";
-      text = fmt::format("{}{}  {}{}{}\n", last == nullptr ? "" : "\n",
-                         console_.styled(inert(thread.session_id), Style::bold), inert(thread.harness),
-                         title.empty() ? "" : "  ", title);
+      text = fmt::format(
+          "{}{}  {}{}{}\n", last == nullptr ? "" : "\n",
+          console_.styled(inert(thread.session_id.empty() ? "(no session)" : thread.session_id), Style::bold),
+          inert(thread.harness), title.empty() ? "" : "  ", title);
     }
     const std::string who = fmt::format("{}{}{}{}{}", match.role, match.tool.empty() ? "" : " ", match.tool,
                                         match.agent_id.empty() ? "" : " in ", match.agent_id);
