@@ -25,7 +25,7 @@ struct Site {
   /// `span` grown both ways over bytes that pass `test`, by at most `limit` each way.
   template <typename Test>
   [[nodiscard]] Span widened(Span span, std::size_t limit, const Test& test) const {
-    for (std::size_t left = limit; left > 0 && span.begin > 0 && test(text[span.begin - 1]); --left) {
+    for (std::size_t left = limit; left > 0 && span.begin > 0 && test(at(span.begin - 1)); --left) {
       --span.begin;
     }
     for (std::size_t left = limit; left > 0 && span.end < text.size() && test(text[span.end]); --left) {
