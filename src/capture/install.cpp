@@ -13,6 +13,7 @@
 #include <annals/error.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace annals::capture {
 namespace {

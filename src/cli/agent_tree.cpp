@@ -4,6 +4,7 @@
 #include "cli/wrapping.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace annals::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include "io/file.hpp"
 #include "io/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <poll.h>
 #include <sys/ioctl.h>

@@ -4,7 +4,7 @@
 #include "io/text.hpp"
 #include "io/time.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

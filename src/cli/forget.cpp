@@ -4,7 +4,7 @@
 #include "cli/display.hpp"
 #include "cli/summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::cli {
 namespace {

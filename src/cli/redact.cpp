@@ -4,7 +4,7 @@
 
 #include <annals/redaction.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::cli {
 namespace {

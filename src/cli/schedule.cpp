@@ -3,7 +3,7 @@
 #include "cli/command.hpp"
 #include "cli/display.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -7,7 +7,7 @@
 #include "history/pager.hpp"
 #include "io/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::cli {
 namespace {

@@ -3,6 +3,7 @@
 #include "cli/display.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace annals::cli {
 

@@ -5,6 +5,7 @@
 #include "cli/wrapping.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

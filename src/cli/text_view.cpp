@@ -7,7 +7,7 @@
 #include "io/time.hpp"
 #include "transcript/harness.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -23,8 +23,11 @@ Crew::Crew(const redact::RuleSet& rules, const io::Hmac& tag_key, unsigned size)
 }
 
 void Crew::in_parallel(std::size_t count, const Job& job) {
-  io::run_in_parallel(count, static_cast<unsigned>(workers_.size()),
-                      [&](std::size_t index, unsigned number) { job(index, *workers_[number]); });
+  unfinished_ = count;
+  io::run_in_parallel(count, static_cast<unsigned>(workers_.size()), [&](std::size_t index, unsigned number) {
+    job(index, *workers_[number]);
+    --unfinished_;
+  });
 }
 
 void Crew::by_size(const std::vector<std::uint64_t>& bytes, const OnProgress& on_progress, const Job& job) {

@@ -3,6 +3,8 @@
 
 #include "redact/redactor.hpp"
 
+#include <atomic>
+
 namespace annals::corpus {
 
 using OnProgress = std::function<void(std::uint64_t done_bytes, std::uint64_t total_bytes)>;
@@ -34,11 +36,14 @@ public:
   void in_parallel(std::size_t count, const Job& job);
   /// Runs a job for each of `bytes`, the largest first, so that no core is left alone with one at the end.
   void by_size(const std::vector<std::uint64_t>& bytes, const OnProgress& on_progress, const Job& job);
+  /// For a job to ask: whether a worker has nothing left to do.
+  [[nodiscard]] bool has_idle_worker() const { return unfinished_ < workers_.size(); }
   /// The calling thread's tools, while no job runs.
   Worker& worker() { return *workers_.front(); }
 
 private:
   std::vector<std::unique_ptr<Worker>> workers_;
+  std::atomic<std::size_t> unfinished_ = 0;
 };
 
 } // namespace annals::corpus

@@ -2,6 +2,7 @@
 
 #include "corpus/notes.hpp"
 #include "corpus/subject.hpp"
+#include "io/sideline.hpp"
 #include "redact/mask.hpp"
 
 #include <annals/error.hpp>
@@ -10,6 +11,13 @@
 
 namespace annals::corpus {
 namespace {
+
+/// Small enough to stay in the processor's cache from reading to hashing.
+constexpr std::size_t transcript_block_bytes = std::size_t{64} << 10;
+/// A thread of its own would not pay for less.
+constexpr std::uint64_t bytes_before_sideline = std::uint64_t{2} << 20;
+/// A block that a very long line has made larger than this is not held twice.
+constexpr std::size_t max_copied_block_bytes = std::size_t{2} << 20;
 
 Outcome unchanged(const store::StoredRecord& record) {
   return {record.info.id, record.path, "unchanged", record.info.source_digest};
@@ -96,60 +104,93 @@ store::Draft& Intake::draft() {
   return *draft_;
 }
 
-std::size_t Intake::read(transcript::Evidence& evidence, const std::function<void(std::string_view)>& on_source) {
-  if (is_import() && earlier_.record != nullptr && !earlier_damaged_) {
-    return 0;
+/// Touches nothing that the redactor's listener does, so that another thread may run it.
+void Intake::keep(std::string_view source, const redact::Redacted& redacted) {
+  draft().append(redacted);
+  if (!is_import()) {
+    hash_.update(source);
   }
-  const transcript::Identity identity{subject_.session_id, subject_.agent_id};
+}
+
+redact::Listener Intake::entry_listener(transcript::Evidence& evidence) {
   redact::Listener listener;
-  bool masked = false;
-  listener.on_mask = [&](const redact::Mask& mask) {
+  listener.on_mask = [this](const redact::Mask& mask) {
     if (!mask.tag.empty()) {
-      masked = true;
+      entry_has_mask_ = true;
       ++store::entry_for(store::entry_for(masks_, mask.kind), mask.tag);
       ++store::entry_for(new_masks_, mask.kind);
     }
   };
-  listener.on_block = [&](std::string_view bytes, const redact::Redacted& redacted) {
+  if (!subject_.is_transcript()) {
+    return listener;
+  }
+  listener.on_damaged_line = [this, &evidence](std::string_view line) {
+    thread_local io::JsonParser parser;
+    ++damaged_lines_;
+    ledger_.reset();
+    transcript::gather_from_damaged(line, parser, evidence);
+  };
+  listener.on_redacted_text = [this](std::string_view lines) {
+    draft();
+    if (gist_) {
+      gist_->add(lines);
+    }
+  };
+  const transcript::Harness* harness = transcript::harness_named(subject_.harness);
+  listener.on_entry = [this, &evidence, harness,
+                       identity = transcript::Identity{subject_.session_id, subject_.agent_id}](io::Json entry) {
+    draft();
+    if (harness != nullptr) {
+      harness->outline(entry, identity, outline_);
+    }
+    transcript::gather(entry, evidence);
+  };
+  const bool keys_tell = harness != nullptr && harness->spawn_marks().empty();
+  listener.on_redacted_entry = [this, keys_tell](io::Json entry, std::string_view line) {
+    // Nearly every line loses a home folder, which is not worth a second parse: `notes` checks the names.
+    const bool masked = std::exchange(entry_has_mask_, false);
+    if (ledger_) {
+      masked ? ledger_->add_line(line) : ledger_->add(entry);
+    }
+    if (gist_ && (masked || !keys_tell || gist_->may_learn_from(entry))) {
+      gist_->add(line);
+    }
+  };
+  return listener;
+}
+
+std::size_t Intake::read(transcript::Evidence& evidence, const std::function<void(std::string_view)>& on_source,
+                         const std::function<bool()>& has_spare_core) {
+  if (is_import() && earlier_.record != nullptr && !earlier_damaged_) {
+    return 0;
+  }
+  std::optional<io::Sideline> sideline;
+  redact::Listener listener = entry_listener(evidence);
+  listener.on_block = [&, begin = source_bytes_](std::string_view bytes, const redact::Redacted& redacted) {
     if (bytes.empty()) {
       return;
     }
+    if (!sideline && source_bytes_ - begin > bytes_before_sideline && has_spare_core && has_spare_core()) {
+      sideline.emplace();
+    }
     on_source(bytes);
     source_bytes_ += bytes.size();
-    draft().append(redacted);
-    if (gist_) {
-      gist_->add(redacted.text());
+    if (sideline && bytes.size() <= max_copied_block_bytes) {
+      sideline->add([this, source = std::string(bytes), redacted = redacted] { keep(source, redacted); });
+    } else {
+      if (sideline) {
+        sideline->drain();
+      }
+      keep(bytes, redacted);
     }
     if (is_import()) {
       redact::visit_masks(bytes, [this](std::string_view kind, std::string_view tag) {
         ++store::entry_for(store::entry_for(masks_, kind), tag);
       });
-    } else {
-      hash_.update(bytes);
     }
   };
-  std::optional<io::JsonParser> salvage_parser;
-  if (subject_.is_transcript()) {
-    listener.on_damaged_line = [&](std::string_view line) {
-      ++damaged_lines_;
-      ledger_.reset();
-      transcript::gather_from_damaged(line, salvage_parser ? *salvage_parser : salvage_parser.emplace(), evidence);
-    };
-    listener.on_entry = [&, harness = transcript::harness_named(subject_.harness)](io::Json entry) {
-      if (harness != nullptr) {
-        harness->outline(entry, identity, outline_);
-      }
-      transcript::gather(entry, evidence);
-    };
-    listener.on_redacted_entry = [&](io::Json entry, std::string_view line) {
-      // Nearly every line loses a home folder, which is not worth a second parse: `notes` checks the names.
-      if (ledger_) {
-        std::exchange(masked, false) ? ledger_->add_line(line) : ledger_->add(entry);
-      }
-    };
-    if (!base_) {
-      ledger_.emplace();
-    }
+  if (subject_.is_transcript() && !base_) {
+    ledger_.emplace();
   }
   if (base_) {
     const store::RecordInfo& info = base_->info();
@@ -158,9 +199,15 @@ std::size_t Intake::read(transcript::Evidence& evidence, const std::function<voi
                 .title_source = static_cast<transcript::Outline::TitleSource>(info.title_rank),
                 .lineage = std::move(outline_.lineage)};
   }
-  io::LineBlocks blocks(source_, source_bytes_);
+  io::LineBlocks blocks(source_, source_bytes_, io::to_the_end,
+                        subject_.is_transcript() ? transcript_block_bytes : io::LineBlocks::default_block_bytes);
   const bool may_grow = subject_.is_transcript() && !is_import();
-  return redactor_.stream(blocks, may_grow ? redact::Input::transcript : stored_input(subject_), listener);
+  const std::size_t held =
+      redactor_.stream(blocks, may_grow ? redact::Input::transcript : stored_input(subject_), listener);
+  if (sideline) {
+    sideline->drain();
+  }
+  return held;
 }
 
 Comparer Intake::comparer_for(const store::RecordInfo& stored) const {
@@ -224,10 +271,10 @@ Outcome Intake::commit(const Provenance& provenance) {
   if (is_import() && subject_.is_transcript() && shared_lines > 0 && !healed_) {
     return add_lines(*continued, shared_lines, provenance);
   }
-  // The draft of a continuation has the whole body under today's rules, so nothing is counted on from the old one.
   if (!is_import() && !healed_) {
     keep_masks_of(*continued);
   }
+  // The draft of a continuation has the whole body under today's rules, so nothing is counted on from the old one.
   store::RecordInfo info = continued->info;
   info.rules.clear();
   info.damaged_lines = 0;
@@ -296,6 +343,7 @@ Outcome Intake::add_labels(store::StoredRecord& record) {
 Outcome Intake::add_lines(store::StoredRecord& record, std::uint64_t shared_lines, const Provenance& provenance) {
   start_over();
   base_ = record.open();
+  draft(); // It brings the record's masks, which the new ones are added to.
   io::LineBlocks lines(source_);
   for (source_bytes_ = 0; shared_lines > 0; --shared_lines) {
     source_bytes_ += lines.next_line().size();

@@ -41,8 +41,10 @@ public:
   [[nodiscard]] const store::RecordInfo* base() const { return base_ ? &base_->info() : nullptr; }
 
   /// Redacts the rest, and shows it to `on_source` block by block. A transcript's entries are added to `evidence`.
-  /// Returns how many bytes at the end are held back.
-  std::size_t read(transcript::Evidence& evidence, const std::function<void(std::string_view)>& on_source);
+  /// Once `has_spare_core` says so, a second thread hashes and compresses. Returns how many bytes at the end are held
+  /// back.
+  std::size_t read(transcript::Evidence& evidence, const std::function<void(std::string_view)>& on_source,
+                   const std::function<bool()>& has_spare_core = {});
 
   /// What the record will say of itself. `read` fills it, and the caller may add what it knows from elsewhere.
   transcript::Outline& outline() { return outline_; }
@@ -57,6 +59,8 @@ private:
   void resume_from_earlier();
   void start_over();
   store::Draft& draft();
+  void keep(std::string_view source, const redact::Redacted& redacted);
+  redact::Listener entry_listener(transcript::Evidence& evidence);
   [[nodiscard]] Comparison compare_with(const store::StoredRecord& record);
   [[nodiscard]] bool can_replace_ruin(const fs::path& path);
   void keep_masks_of(const store::StoredRecord& record);
@@ -83,6 +87,7 @@ private:
   std::optional<transcript::Gist> gist_;
   /// Only of a draft that is read from its first line, and has no damaged one. Any other is left to the first reader.
   std::optional<transcript::LedgerMaker> ledger_;
+  bool entry_has_mask_ = false;
   io::Sha256 hash_;
   std::uint64_t source_bytes_ = 0;
   transcript::Outline outline_;

@@ -7,7 +7,7 @@
 #include "transcript/evidence.hpp"
 #include "transcript/tasks/refs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <mutex>
 #include <numeric>

@@ -6,6 +6,7 @@
 #include "store/home.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include "io/text.hpp"
 #include "io/time.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -82,9 +82,12 @@ public:
   Document(stream::AgentSource& session, const Write& write) : write_(write), branches_(session.branches()) {
     std::map<std::string, Narrator> narrators;
     session.visit([&](const std::string& label, io::Json entry) {
-      std::vector<Piece> more = entry ? narrators.try_emplace(label, "####").first->second.pieces_of(entry)
-                                      : std::vector<Piece>{{"*A damaged line is left out.*\n\n"}};
-      std::ranges::move(more, std::back_inserter(pieces_[label]));
+      if (entry) {
+        std::ranges::move(narrators.try_emplace(label, "####").first->second.pieces_of(entry),
+                          std::back_inserter(pieces_[label]));
+      } else {
+        pieces_[label].push_back({"*A damaged line is left out.*\n\n"});
+      }
     });
     for (const stream::Branch& branch : branches_) {
       waiting_[branch.parent_label].emplace(branch.call_id, &branch);

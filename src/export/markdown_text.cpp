@@ -3,7 +3,7 @@
 #include "io/lines.hpp"
 #include "io/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::exporting {
 namespace {

@@ -3,7 +3,7 @@
 #include "io/time.hpp"
 #include "io/zstd_frame.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include "store/writer.hpp"
 #include "transcript/evidence.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::history {
 namespace {

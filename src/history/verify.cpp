@@ -4,7 +4,7 @@
 #include "corpus/subject.hpp"
 #include "corpus/target.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

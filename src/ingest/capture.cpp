@@ -138,8 +138,9 @@ void ThreadCapture::store(Source& file) {
     const bool noted = file.note.record_digest == base->source_digest && file.note.bytes == base->source_bytes;
     evidence = noted ? file.note.evidence : transcript::evidence_in(*bytes, base->source_bytes, worker_.parser());
   }
-  const std::size_t held_back =
-      intake.read(evidence, [&](std::string_view block) { run_.count_bytes(block.size(), file.bytes_to_count); });
+  const std::size_t held_back = intake.read(
+      evidence, [&](std::string_view block) { run_.count_bytes(block.size(), file.bytes_to_count); },
+      [&] { return run_.crew.has_idle_worker(); });
   file.evidence = std::move(evidence);
   file.complete = true;
   if (!keeps_identity(file) || leave_if_not_ours(file)) {

@@ -1,6 +1,6 @@
 #include "ingest/discovery.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

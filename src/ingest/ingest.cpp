@@ -4,7 +4,7 @@
 #include "ingest/judgement.hpp"
 #include "ingest/transcripts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

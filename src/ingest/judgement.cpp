@@ -5,6 +5,7 @@
 #include "transcript/harness.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 #include "corpus/subject.hpp"
 #include "io/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::recovery {
 namespace {

@@ -1,6 +1,6 @@
 #include "io/abridge.hpp"
 
-#include "io/byte_lanes.hpp"
+#include "io/chunks.hpp"
 #include "io/json.hpp"
 #include "io/text.hpp"
 
@@ -9,22 +9,16 @@
 namespace annals::io {
 namespace {
 
-constexpr std::size_t chunk_bytes = 64;
 static_assert(chunk_bytes <= json_padding);
 /// A shorter line is seldom worth it.
 constexpr std::size_t min_line_bytes = 1500;
 constexpr std::size_t min_string_bytes = 2 * abridged_string_bytes;
 
 /// The quotes and NULs of one chunk, escaped quotes aside.
-std::uint64_t stops_in(const char* chunk, bool& escapes_next) {
-  std::uint64_t quotes = 0;
-  std::uint64_t backslashes = 0;
-#pragma GCC unroll 4
-  for (std::size_t at = 0; at < chunk_bytes; at += sizeof(ByteLanes)) {
-    const ByteLanes lanes = load_lanes(chunk + at);
-    quotes |= std::uint64_t{lane_bits((lanes == '"') | (lanes == 0))} << at;
-    backslashes |= std::uint64_t{lane_bits(lanes == '\\')} << at;
-  }
+template <typename Chunk>
+std::uint64_t stops_in(Chunk chunk, bool& escapes_next) {
+  const std::uint64_t quotes = chunk.equal('"') | chunk.equal('\0');
+  std::uint64_t backslashes = chunk.equal('\\');
   // Adding a run's first bit carries past its end, and the run's length is odd if that changes the bit's parity.
   constexpr std::uint64_t even = 0x5555555555555555;
   std::uint64_t escaped = escapes_next ? 1 : 0;
@@ -47,19 +41,15 @@ std::size_t cut_near(std::string_view line, std::size_t at) {
   return 0;
 }
 
-} // namespace
-
-std::string_view abridged(std::string_view line, std::string& buffer) {
-  if (line.size() < min_line_bytes) {
-    return line;
-  }
+template <typename Chunk>
+std::string_view abridged_by(std::string_view line, std::string& buffer) {
   buffer.clear();
   std::size_t copied = 0;
   std::size_t after_stop = 0;
   std::uint64_t parity = 0; // Has an odd number of bits inside a string.
   bool escapes_next = false;
   for (std::size_t at = 0; at < line.size(); at += chunk_bytes) {
-    const std::uint64_t stops = stops_in(&line[at], escapes_next);
+    const std::uint64_t stops = stops_in(Chunk{&line[at]}, escapes_next);
     if (stops == 0) {
       continue;
     }
@@ -79,6 +69,13 @@ std::string_view abridged(std::string_view line, std::string& buffer) {
   buffer += line.substr(copied);
   buffer.reserve(buffer.size() + json_padding);
   return buffer;
+}
+
+} // namespace
+
+std::string_view abridged(std::string_view line, std::string& buffer) {
+  return line.size() < min_line_bytes ? line
+                                      : with_chunks([&]<typename Chunk>() { return abridged_by<Chunk>(line, buffer); });
 }
 
 } // namespace annals::io

@@ -2,7 +2,7 @@
 
 #include <annals/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::io {
 namespace {

@@ -62,6 +62,41 @@ struct OrdinalWalk {
   }
 };
 
+struct MemberSearch {
+  std::span<const std::string_view> keys;
+  const std::function<bool(std::size_t, Json)>& test;
+  std::uint64_t sizes = 0; ///< A bit for the size of each key.
+
+  [[nodiscard]] bool passes(std::string_view key, dom::element value) const {
+    for (std::size_t index = 0; ((sizes >> (key.size() % 64)) & 1U) != 0 && index < keys.size(); ++index) {
+      if (keys[index].size() == key.size() && keys[index].front() == key.front() && keys[index] == key) {
+        return test(index, JsonElement::wrap(value));
+      }
+    }
+    return false;
+  }
+
+  [[nodiscard]] bool finds_in(dom::element element) const {
+    const auto finds_below = [this](dom::element inner) {
+      return (inner.is_object() || inner.is_array()) && finds_in(inner);
+    };
+    if (dom::object object; element.get(object) == simdjson::SUCCESS) {
+      for (const dom::key_value_pair member : object) {
+        if (passes(member.key, member.value) || finds_below(member.value)) {
+          return true;
+        }
+      }
+    } else if (dom::array array; element.get(array) == simdjson::SUCCESS) {
+      for (const dom::element item : array) {
+        if (finds_below(item)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+};
+
 /// Replaces the escape at `at` if it is a lone surrogate. Returns how many bytes to step over.
 std::size_t mend_escape(std::string& text, std::size_t at) {
   const auto unit = [&](std::size_t i) {
@@ -146,9 +181,15 @@ bool Json::is_null() const {
 }
 
 Json Json::operator[](std::string_view key) const {
-  dom::element member;
-  return *this && JsonElement::of(*this).at_key(key).get(member) == simdjson::SUCCESS ? JsonElement::wrap(member)
-                                                                                      : Json();
+  if (const auto object = JsonElement::as<dom::object>(*this)) {
+    for (auto member = object->begin(), end = object->end(); member != end; ++member) {
+      // Keys are short, and few of one length begin alike, so this seldom has to call memcmp in vain.
+      if (member.key_length() == key.size() && (key.empty() || *member.key_c_str() == key[0]) && member.key() == key) {
+        return JsonElement::wrap(member.value());
+      }
+    }
+  }
+  return {};
 }
 
 std::string_view Json::string() const {
@@ -170,6 +211,7 @@ std::optional<bool> Json::boolean() const {
 std::vector<Json> Json::items() const {
   std::vector<Json> result;
   if (const auto array = JsonElement::as<dom::array>(*this)) {
+    result.reserve(array->size());
     for (const dom::element item : *array) {
       result.push_back(JsonElement::wrap(item));
     }
@@ -201,6 +243,15 @@ std::string Json::minified() const {
   return *this ? simdjson::minify(JsonElement::of(*this)) : "null";
 }
 
+bool Json::has_member(std::span<const std::string_view> keys,
+                      const std::function<bool(std::size_t, Json)>& test) const {
+  MemberSearch search{keys, test};
+  for (const std::string_view key : keys) {
+    search.sizes |= std::uint64_t{1} << key.size();
+  }
+  return *this && search.finds_in(JsonElement::of(*this));
+}
+
 std::vector<std::size_t> Json::ordinals_of(const std::vector<Json>& strings) const {
   OrdinalWalk walk;
   for (const Json value : strings) {
@@ -214,6 +265,7 @@ std::vector<std::size_t> Json::ordinals_of(const std::vector<Json>& strings) con
 struct JsonParser::State {
   dom::parser parser;
   std::string_view error;
+  bool as_is = false;
 };
 
 JsonParser::JsonParser() : state_(std::make_unique<State>()) {
@@ -225,13 +277,13 @@ JsonParser::JsonParser() : state_(std::make_unique<State>()) {
 
 JsonParser::~JsonParser() = default;
 
-Json JsonParser::parse(std::string_view text) {
+Json JsonParser::parse(std::string_view text, bool padded) {
   text = trimmed(without_bom(text));
   if (!(text.starts_with('{') && text.ends_with('}')) && !(text.starts_with('[') && text.ends_with(']'))) {
     state_->error = "It is not one whole object or array.";
     return {};
   }
-  return parse_value(text);
+  return parse_value(text, padded);
 }
 
 Json JsonParser::parse_value(std::string_view text, bool padded) {
@@ -239,6 +291,7 @@ Json JsonParser::parse_value(std::string_view text, bool padded) {
   text = trimmed(without_bom(text));
   dom::element root;
   simdjson::error_code status = state_->parser.parse(text.data(), text.size(), !padded).get(root);
+  state_->as_is = status == simdjson::SUCCESS;
   if (status != simdjson::SUCCESS && status != simdjson::MEMALLOC) {
     status = state_->parser.parse(mended(text)).get(root);
   }
@@ -250,6 +303,10 @@ Json JsonParser::parse_value(std::string_view text, bool padded) {
     return {};
   }
   return JsonElement::wrap(root);
+}
+
+bool JsonParser::took_as_is() const {
+  return state_->as_is;
 }
 
 std::string_view JsonParser::error() const {

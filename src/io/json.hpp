@@ -4,8 +4,10 @@
 #include <array>
 #include <concepts>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -62,6 +64,10 @@ public:
     }
   }
 
+  /// Whether `test` passes a member, at any depth, whose key is `keys[index]`. Keys have under 64 bytes.
+  [[nodiscard]] bool has_member(std::span<const std::string_view> keys,
+                                const std::function<bool(std::size_t index, Json value)>& test) const;
+
   /// Where each of `strings` stands among this value's keys and strings, counted in document order. Sorted.
   [[nodiscard]] std::vector<std::size_t> ordinals_of(const std::vector<Json>& strings) const;
 
@@ -84,11 +90,15 @@ public:
   ~JsonParser();
 
   /// An object or array, after an optional BOM; absent for anything else. Lone surrogates, invalid UTF-8 and
-  /// numbers out of range are accepted, and read as substitutes.
-  Json parse(std::string_view text);
+  /// numbers out of range are accepted, and read as substitutes. `padded` promises `json_padding` readable bytes after
+  /// `text`, which saves a copy.
+  Json parse(std::string_view text, bool padded = false);
 
-  /// As `parse`, but for any value. `padded` promises `json_padding` readable bytes after `text`, which saves a copy.
+  /// As `parse`, but for any value.
   Json parse_value(std::string_view text, bool padded = false);
+
+  /// Whether the last text was read as it stood, which proves that it is UTF-8.
+  [[nodiscard]] bool took_as_is() const;
 
   /// Why the last `parse` gave nothing.
   [[nodiscard]] std::string_view error() const;

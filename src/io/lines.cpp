@@ -1,21 +1,27 @@
 #include "io/lines.hpp"
 
+#include "io/chunks.hpp"
 #include "io/json.hpp"
 
 #include <annals/error.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <utility>
 
 namespace annals::io {
 
 std::size_t count_newlines(std::string_view text) {
-  std::size_t count = 0;
-  for (std::size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) {
-    ++count;
-  }
-  return count;
+  return with_chunks([text]<typename Chunk>() {
+    std::size_t count = 0;
+    std::string_view rest = text;
+    for (; rest.size() >= chunk_bytes; rest.remove_prefix(chunk_bytes)) {
+      const Chunk chunk{rest.data()}; // NOLINT(bugprone-suspicious-stringview-data-usage)
+      count += static_cast<std::size_t>(std::popcount(chunk.equal('\n')));
+    }
+    return count + static_cast<std::size_t>(std::ranges::count(rest, '\n'));
+  });
 }
 
 void check_line_length(std::size_t bytes) {

@@ -13,12 +13,15 @@
 namespace annals::io {
 
 bool is_listed(std::string_view word, std::string_view words) {
-  while (!words.empty()) {
-    const std::string_view listed = words.substr(0, words.find(' '));
-    if (equal_caseless(listed, word)) {
-      return true;
+  if (word.empty() || word.size() > words.size()) {
+    return false;
+  }
+  const char first = to_lower(word.front());
+  for (std::size_t at = 0, last = words.size() - word.size(); at <= last; ++at) {
+    if (to_lower(words[at]) == first && (at == 0 || words[at - 1] == ' ') &&
+        (at == last || words[at + word.size()] == ' ') && equal_caseless(words.substr(at, word.size()), word)) {
+      return !contains(word, " ");
     }
-    words.remove_prefix(std::min(listed.size() + 1, words.size()));
   }
   return false;
 }

@@ -50,7 +50,7 @@ constexpr bool is_hex(char c) {
   return is_digit(c) || (to_lower(c) >= 'a' && to_lower(c) <= 'f');
 }
 constexpr bool is_one_of(char c, std::string_view set) {
-  return set.find(c) != std::string_view::npos;
+  return std::ranges::find(set, c) != set.end(); // Sets are short, and this unrolls where memchr is a call.
 }
 
 constexpr bool equal_caseless(std::string_view a, std::string_view b) {

@@ -10,6 +10,9 @@ std::string_view compress_frame(std::string_view bytes) {
   thread_local const Handle<ZSTD_CCtx, ZSTD_freeCCtx> context(ZSTD_createCCtx());
   thread_local std::string buffer;
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 1);
+  // A table that fits the first-level cache saves 4% of the time for 1% in size.
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_hashLog, 13);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_windowLog, 20);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
   buffer.resize(std::max(buffer.size(), ZSTD_compressBound(bytes.size())));
   const std::size_t size = ZSTD_compress2(context.get(), buffer.data(), buffer.size(), bytes.data(), bytes.size());

@@ -5,7 +5,7 @@
 
 #include <annals/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

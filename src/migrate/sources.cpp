@@ -5,7 +5,7 @@
 #include "migrate/abcd_record.hpp"
 #include "migrate/composite.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

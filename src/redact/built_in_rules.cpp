@@ -56,6 +56,9 @@ Rule read_rule(const toml::table& entry) {
       rule.keywords.push_back(keyword.value_or(std::string()));
     }
   }
+  if (rule.finder == find_assignment) {
+    rule.screen = may_end_a_name;
+  }
   if (rule.finder == nullptr) {
     rule.pattern = std::make_shared<Pattern>(text("regex"), std::nullopt);
     rule.check = checks.at(text("check"));

@@ -40,8 +40,6 @@ Decoded decode_byte(std::string_view digits, std::size_t origin_size, char* out)
 } // namespace
 
 Decoded decode_rare_backslash(std::string_view text, char* out) {
-  constexpr std::string_view letters = "trbf/'";
-  constexpr std::string_view meanings = "\t\r\b\f/'";
   if (text.starts_with("\\r\\n")) {
     *out = '\n';
     return {4, 1};
@@ -56,9 +54,8 @@ Decoded decode_rare_backslash(std::string_view text, char* out) {
     *out = '\x1B';
     return {4, 1};
   }
-  if (const std::size_t index = text.size() > 1 ? letters.find(text[1]) : std::string_view::npos;
-      index != std::string_view::npos) {
-    *out = meanings[index];
+  if (text.starts_with("\\r")) {
+    *out = '\r';
     return {2, 1};
   }
   return {};

@@ -3,6 +3,7 @@
 
 #include "io/text.hpp"
 
+#include <array>
 #include <cstdint>
 
 namespace annals::redact {
@@ -17,12 +18,15 @@ Decoded decode_rare_backslash(std::string_view text, char* out);
 
 /// `text` starts with a backslash. Writes at most four bytes to `out`.
 inline Decoded decode_backslash(std::string_view text, char* out) {
-  const char next = text.size() > 1 ? text[1] : '\0';
-  if (next == 'n' || next == '"' || next == '\\') {
-    *out = next == 'n' ? '\n' : next;
-    return {2, 1};
-  }
-  return decode_rare_backslash(text, out);
+  static constexpr std::array<char, 256> meanings = [] {
+    std::array<char, 256> table{};
+    for (const char* pair : {"n\n", "t\t", "b\b", "f\f", "\"\"", "\\\\", "//", "''"}) {
+      table.at(static_cast<unsigned char>(pair[0])) = pair[1];
+    }
+    return table;
+  }();
+  *out = meanings[text.size() > 1 ? static_cast<unsigned char>(text[1]) : 0];
+  return *out != '\0' ? Decoded{2, 1} : decode_rare_backslash(text, out);
 }
 
 /// `text` starts with a percent sign.

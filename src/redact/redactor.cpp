@@ -7,7 +7,7 @@
 
 #include <annals/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -34,7 +34,7 @@ std::size_t Redactor::stream(io::LineBlocks& blocks, Input input, const Listener
     blocks.put_back(blocks.at_end() ? 0 : held);
     block_.text_.clear();
     listener_ = &listener;
-    redact_block(block, input, block_.text_);
+    redact_block(block, input, true, block_.text_);
     listener.on_block(block, block_);
   }
   return held;
@@ -43,7 +43,7 @@ std::size_t Redactor::stream(io::LineBlocks& blocks, Input input, const Listener
 Redacted Redactor::lines(std::string_view block) {
   Redacted result;
   listener_ = &quiet_;
-  redact_block(block, Input::transcript, result.text_);
+  redact_block(block, Input::transcript, false, result.text_);
   return result;
 }
 
@@ -65,12 +65,17 @@ bool Redactor::finds(std::string_view text, Tier last) {
   return std::ranges::any_of(scanner_.scan(view_), [last](const Finding& finding) { return finding.tier <= last; });
 }
 
-void Redactor::redact_block(std::string_view block, Input input, std::string& out) {
+void Redactor::redact_block(std::string_view block, Input input, bool padded, std::string& out) {
   // Lines that do not parse are scanned together, since a key may span them.
   std::size_t unparsed = 0;
   const auto redact_unparsed = [&] {
+    if (unparsed == 0) {
+      return;
+    }
     const std::string_view unit(block.data() - unparsed, unparsed); // NOLINT(bugprone-suspicious-stringview-data-usage)
+    const std::size_t begin = out.size();
     redact_unit(unit, {}, out);
+    listener_->on_redacted_text(std::string_view(out).substr(begin));
     line_ += io::count_newlines(unit);
     unparsed = 0;
   };
@@ -79,7 +84,7 @@ void Redactor::redact_block(std::string_view block, Input input, std::string& ou
     const std::string_view line = io::take_line(rest);
     const bool indented = input == Input::document && opens_document(line);
     std::string_view unit = indented ? indented_document(block) : line;
-    if (const io::Json entry = parser_.parse(unit)) {
+    if (const io::Json entry = parser_.parse(unit, padded)) {
       redact_unparsed();
       listener_->on_entry(entry);
       const std::size_t begin = out.size();
@@ -99,33 +104,55 @@ void Redactor::redact_block(std::string_view block, Input input, std::string& ou
 }
 
 void Redactor::redact_unit(std::string_view unit, io::Json entry, std::string& out) {
-  to_scan_.assign(1, {0, unit.size()});
-  for (std::size_t round = 0; !unit.empty(); ++round) {
-    if (entry) {
-      view_.read_json(unit, to_scan_, round == 0 ? transcript::opaque_strings(entry) : std::vector<std::size_t>());
-    } else {
-      view_.read_text(unit);
-    }
-    const std::vector<Finding>& findings = scanner_.scan(view_);
-    if (findings.empty()) {
-      break;
-    }
+  const std::size_t begin = out.size();
+  if (entry) {
+    to_scan_.assign(1, {0, unit.size()});
+    view_.read_json(unit, to_scan_, transcript::opaque_strings(entry), parser_.took_as_is());
+  } else {
+    view_.read_text(unit);
+  }
+  const std::vector<Finding>* findings = &scanner_.scan(view_);
+  if (findings->empty()) {
+    out += unit;
+  }
+  for (std::size_t round = 0; !findings->empty(); ++round) {
     if (round == max_rounds) {
       throw Error("residual-secret", fmt::format("a finding of kind {} remains after {} rounds of masking; a pattern "
                                                  "seems to match what masking leaves behind",
-                                                 findings.front().kind, max_rounds));
+                                                 findings->front().kind, max_rounds));
     }
-    std::string& masked = rounds_[round % 2];
-    masked.clear();
-    splice(unit, findings, masked);
-    unit = masked;
+    if (round > 0) {
+      unit = last_round_ = unit;
+      out.resize(begin);
+    }
+    splice(unit, *findings, out);
+    unit = std::string_view(out).substr(begin);
+    findings = &scan_again(unit, static_cast<bool>(entry));
   }
-  out += unit;
 }
 
-/// Also leaves in `to_scan_` the members of `out` that changed. No match leaves its member, so rescanning those is
-/// as good as rescanning all.
+const std::vector<Finding>& Redactor::scan_again(std::string_view unit, bool is_json) {
+  static const std::vector<Finding> none;
+  if (!is_json) {
+    view_.read_text(unit);
+    return scanner_.scan(view_);
+  }
+  std::erase_if(to_scan_, [&](Span member) { return clean_.contains(member.in(unit)); });
+  if (to_scan_.empty()) {
+    return none;
+  }
+  view_.read_json(unit, to_scan_);
+  const std::vector<Finding>& findings = scanner_.scan(view_);
+  for (std::size_t index = 0; findings.empty() && index < to_scan_.size(); ++index) {
+    clean_.add(to_scan_[index].in(unit));
+  }
+  return findings;
+}
+
+/// Also leaves in `to_scan_` the members that changed, counted from where it began in `out`. No match leaves its
+/// member, so rescanning those is as good as rescanning all.
 void Redactor::splice(std::string_view unit, const std::vector<Finding>& findings, std::string& out) {
+  const std::size_t start = out.size();
   std::size_t copied = 0;
   std::size_t line = line_;
   std::size_t line_begin = 0;
@@ -155,16 +182,19 @@ void Redactor::splice(std::string_view unit, const std::vector<Finding>& finding
         continue;
       }
       const Span member = view_.is_json() ? view_.origin(view_.member_of(scope)) : Span{0, unit.size()};
-      if (const std::size_t begin = out.size() + member.begin - copied; member.begin >= copied) {
+      if (const std::size_t begin = out.size() - start + member.begin - copied; member.begin >= copied) {
         to_scan_.push_back({begin, begin});
       }
       pass_to(bytes.begin, true);
       listener_->on_mask({finding.kind, finding.tag, line, bytes.begin - line_begin + 1, bytes.size()});
       const std::string_view quote = number ? "\"" : "";
-      out += finding.tag.empty() ? "~"
-                                 : fmt::format("{}{}{}:{}]{}", quote, mask_opening, finding.kind, finding.tag, quote);
+      if (finding.tag.empty()) {
+        out += '~';
+      } else {
+        out += fmt::format("{}{}{}:{}]{}", quote, mask_opening, finding.kind, finding.tag, quote);
+      }
       pass_to(bytes.end, false);
-      to_scan_.back().end = out.size() + member.end - copied;
+      to_scan_.back().end = out.size() - start + member.end - copied;
       if (scope.end >= finding.span.end) {
         break;
       }

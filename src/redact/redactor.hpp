@@ -3,6 +3,7 @@
 
 #include "io/json.hpp"
 #include "io/lines.hpp"
+#include "redact/clean_members.hpp"
 #include "redact/scanner.hpp"
 
 namespace annals::redact {
@@ -31,6 +32,8 @@ struct Listener {
   /// After an entry's masks: the entry as it was, and its text as it is now.
   std::function<void(io::Json, std::string_view)> on_redacted_entry = [](io::Json, std::string_view) {};
   std::function<void(std::string_view)> on_damaged_line = [](std::string_view) {};
+  /// After the masks of a run of lines that are no entries: their text as it is now.
+  std::function<void(std::string_view)> on_redacted_text = [](std::string_view) {};
   std::function<void(const Mask&)> on_mask = [](const Mask&) {};
   /// Whole lines, as they were and as they are now. Masks never add or remove a line.
   std::function<void(std::string_view source, const Redacted&)> on_block;
@@ -63,15 +66,17 @@ public:
 
 private:
   bool finds(std::string_view text, Tier last);
-  void redact_block(std::string_view block, Input input, std::string& out);
+  void redact_block(std::string_view block, Input input, bool padded, std::string& out);
   void redact_unit(std::string_view unit, io::Json entry, std::string& out);
+  const std::vector<Finding>& scan_again(std::string_view unit, bool is_json);
   void splice(std::string_view unit, const std::vector<Finding>& findings, std::string& out);
 
   Scanner scanner_;
   io::JsonParser parser_;
   View view_;
   std::vector<Span> to_scan_;
-  std::array<std::string, 2> rounds_;
+  CleanMembers clean_;
+  std::string last_round_;
   Redacted block_;
   Listener quiet_;
   const Listener* listener_ = &quiet_;

@@ -70,6 +70,8 @@ struct Rule {
   bool starts_at_keyword = false;
   /// So many letters and digits follow the keyword in any match. It saves RE2 the hits of a keyword such as "pat".
   std::size_t run = 0;
+  /// Rules out a hit from the bytes around it, before its scope is looked up.
+  bool (*screen)(std::string_view text, Span hit) = nullptr;
   Finder finder = nullptr;
   std::string literal; ///< The value or name that the finder looks for.
 

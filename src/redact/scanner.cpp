@@ -102,12 +102,15 @@ void Scanner::scan_layer(const View& view) {
 
 void Scanner::try_hit(const View& view, io::Hit hit) {
   const Rule& rule = compiled_.rules[hit.label];
+  if (!std::ranges::all_of(view.text().substr(hit.end, rule.run), [](char c) { return io::is_alnum(c); }) ||
+      (rule.screen != nullptr && !rule.screen(view.text(), {hit.begin, hit.end}))) {
+    return;
+  }
   Progress& progress = progress_[hit.label];
   if (progress.pass != pass_) {
     progress = {.pass = pass_};
   }
-  const std::string_view run = view.text().substr(hit.end, rule.run);
-  if (hit.begin < progress.resume || !std::ranges::all_of(run, io::is_alnum)) {
+  if (hit.begin < progress.resume) {
     return;
   }
   if (rule.pattern && !rule.starts_at_keyword) {

@@ -1,92 +1,99 @@
 #include "redact/shapes.hpp"
 
-#include "io/byte_lanes.hpp"
+#include "io/chunks.hpp"
 
+#include <algorithm>
 #include <bit>
 
 namespace annals::redact {
 namespace {
 
-constexpr std::size_t chunk_bytes = 64;
+/// No shape looks further back than this, so chunks overlap by as much.
+constexpr std::size_t overlap = 14;
+constexpr std::size_t stride = io::chunk_bytes - overlap;
 
-/// One bit a byte, for this chunk and the one before it.
-struct Trail {
-  std::uint64_t now = 0;
-  std::uint64_t before = 0;
+using ShapeBits = std::array<std::uint64_t, std::tuple_size_v<ShapeRules>>;
 
-  void advance(std::uint64_t bits) {
-    before = now;
-    now = bits;
+/// The classes of bytes in a run of chunks, a word for each, laid out so that the compiler vectorises `shapes_in`.
+struct Classes {
+  static constexpr std::size_t chunks = 64;
+  using Words = std::array<std::uint64_t, chunks>;
+  Words digit, letter, dot, colon, dash, at_sign;
+
+  template <typename Chunk>
+  void set(std::size_t index, Chunk chunk) {
+    digit[index] = chunk.within('0', '9');
+    letter[index] = chunk.within('a', 'f', 0x20);
+    dot[index] = chunk.equal('.');
+    colon[index] = chunk.equal(':');
+    dash[index] = chunk.equal('-') | chunk.equal(' ');
+    at_sign[index] = chunk.equal('@');
   }
-
-  /// Bit i tells whether byte i - distance is in the class.
-  [[nodiscard]] std::uint64_t back(unsigned distance) const {
-    return (now << distance) | (before >> (chunk_bytes - distance));
-  }
-  [[nodiscard]] std::uint64_t back_2_to_4() const { return back(2) | back(3) | back(4); }
 };
 
-template <typename Test>
-std::uint64_t classify(const char* chunk, const Test& test) {
-  std::uint64_t bits = 0;
-#pragma GCC unroll 4
-  for (unsigned i = 0; i < chunk_bytes; i += sizeof(io::ByteLanes)) {
-    bits |= std::uint64_t{io::lane_bits(test(io::load_lanes(chunk + i)))} << i;
+/// In each word, a shift left by n tells of the byte n before.
+inline ShapeBits shapes_in(const Classes& classes, std::size_t index) {
+  const auto back_2_to_4 = [](std::uint64_t bits) { return (bits << 2U) | (bits << 3U) | (bits << 4U); };
+  const std::uint64_t digit = classes.digit[index];
+  const std::uint64_t hex = digit | classes.letter[index];
+  const std::uint64_t colon = classes.colon[index];
+  const std::uint64_t dash = classes.dash[index];
+  const std::uint64_t octet = digit & (classes.dot[index] << 1U) & (digit << 2U); // a digit after "digit."
+  const std::uint64_t two_hex = hex & (hex << 1U);
+  const std::uint64_t pair = (colon | dash) & (two_hex << 1U); // the last byte of "hh:" or "hh-"
+  const std::uint64_t two_pairs = pair & (pair << 3U);
+  const std::uint64_t two_digits = digit & (digit << 1U);
+  const std::uint64_t four_digits = two_digits & (two_digits << 2U);
+  const std::uint64_t eight_digits = four_digits & (four_digits << 4U);
+
+  // Fourteen digits in a row, or two groups of four, that do not continue a hex string.
+  const std::uint64_t unbroken = eight_digits & (eight_digits << 6U) & ~(hex << 14U);
+  const std::uint64_t grouped = four_digits & (dash << 4U) & (four_digits << 5U) & ~(hex << 9U);
+  return {
+      classes.at_sign[index],
+      octet & back_2_to_4(octet & back_2_to_4(octet)),
+      colon & (two_hex << 1U) & (two_hex << 3U), // Every address worth masking opens with a group of four digits.
+      two_pairs & (two_pairs << 6U) & (pair << 12U),
+      unbroken | grouped,
+  };
+}
+
+[[gnu::noinline]] void add_hits(const ShapeBits& found, std::uint64_t fresh, std::size_t at, const ShapeRules& rules,
+                                std::vector<io::Hit>& hits) {
+  for (std::size_t shape = 0; shape < found.size(); ++shape) {
+    for (std::uint64_t bits = found[shape] & fresh; bits != 0 && rules[shape] != no_rule; bits &= bits - 1) {
+      const auto offset = static_cast<std::uint32_t>(at) + static_cast<std::uint32_t>(std::countr_zero(bits));
+      hits.push_back({offset, offset + 1, rules[shape]});
+    }
   }
-  return bits;
 }
 
 } // namespace
 
 void find_shapes(const View& view, const ShapeRules& rules, std::vector<io::Hit>& hits) {
-  static_assert(View::padding >= chunk_bytes);
-  const std::string_view text = view.text();
-  Trail digit;
-  Trail hex;
-  Trail dot;
-  Trail colon;
-  Trail dash;
-  Trail octet;      // a digit after "digit."
-  Trail two_octets; // the second such in a row
-  Trail pair;       // the last byte of "hh:" or "hh-"
-  Trail four_hex;
-  Trail four_digits;
-  for (std::size_t at = 0; at < text.size(); at += chunk_bytes) {
-    const char* const chunk = text.data() + at;
-    digit.advance(classify(chunk, [](io::ByteLanes c) { return (c >= '0') & (c <= '9'); }));
-    hex.advance(digit.now | classify(chunk, [](io::ByteLanes c) { return ((c | 0x20) >= 'a') & ((c | 0x20) <= 'f'); }));
-    dot.advance(classify(chunk, [](io::ByteLanes c) { return c == '.'; }));
-    colon.advance(classify(chunk, [](io::ByteLanes c) { return c == ':'; }));
-    dash.advance(classify(chunk, [](io::ByteLanes c) { return (c == '-') | (c == ' '); }));
-    octet.advance(digit.now & dot.back(1) & digit.back(2));
-    two_octets.advance(octet.now & octet.back_2_to_4());
-    pair.advance((colon.now | dash.now) & hex.back(1) & hex.back(2));
-    four_hex.advance(hex.now & hex.back(1) & hex.back(2) & hex.back(3));
-    four_digits.advance(digit.now & digit.back(1) & digit.back(2) & digit.back(3));
-
-    // Fourteen digits in a row, or two groups of four, that do not continue a hex string.
-    const std::uint64_t unbroken =
-        four_digits.now & four_digits.back(4) & four_digits.back(8) & four_digits.back(10) & ~hex.back(14);
-    const std::uint64_t grouped = four_digits.now & dash.back(4) & four_digits.back(5) & ~hex.back(9);
-    const std::array<std::uint64_t, 5> found{
-        classify(chunk, [](io::ByteLanes c) { return c == '@'; }),
-        octet.now & two_octets.back_2_to_4(),
-        colon.now & four_hex.back(1), // Every address worth masking opens with a group of four digits.
-        pair.now & pair.back(3) & pair.back(6) & pair.back(9) & pair.back(12),
-        unbroken | grouped,
-    };
-    if ((found[0] | found[1] | found[2] | found[3] | found[4]) == 0) {
-      continue;
-    }
-    for (std::size_t shape = 0; shape < found.size(); ++shape) {
-      for (std::uint64_t bits = found[shape]; bits != 0 && rules[shape] != no_rule; bits &= bits - 1) {
-        if (const auto offset = static_cast<std::uint32_t>(at) + static_cast<std::uint32_t>(std::countr_zero(bits));
-            offset < text.size()) {
-          hits.push_back({offset, offset + 1, rules[shape]});
+  static_assert(View::padding >= io::chunk_bytes);
+  io::with_chunks([&, text = view.text()]<typename Chunk>() {
+    const std::size_t total = text.size() > overlap ? (text.size() - overlap + stride - 1) / stride : 1;
+    Classes classes;
+    Classes::Words any;
+    for (std::size_t first = 0; first < total; first += Classes::chunks) {
+      const std::size_t count = std::min(Classes::chunks, total - first);
+      for (std::size_t index = 0; index < count; ++index) {
+        classes.set(index, Chunk{text.data() + ((first + index) * stride)});
+      }
+      for (std::size_t index = 0; index < count; ++index) {
+        const ShapeBits found = shapes_in(classes, index);
+        any[index] = found[0] | found[1] | found[2] | found[3] | found[4];
+      }
+      for (std::size_t index = 0; index < count; ++index) {
+        if (any[index] != 0) {
+          const std::size_t at = (first + index) * stride;
+          add_hits(shapes_in(classes, index), io::bits_below(text.size() - at) & ~io::bits_below(at > 0 ? overlap : 0),
+                   at, rules, hits);
         }
       }
     }
-  }
+  });
 }
 
 } // namespace annals::redact

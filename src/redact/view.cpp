@@ -1,28 +1,26 @@
 #include "redact/view.hpp"
 
-#include "io/byte_lanes.hpp"
+#include "io/chunks.hpp"
 #include "redact/escapes.hpp"
 
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <utility>
 
 namespace annals::redact {
 namespace {
 
-constexpr std::size_t lane_count = sizeof(io::ByteLanes);
-constexpr char substitute = '?';
-
 /// The next backslash, percent sign or ESC at or after `from` in padded text, or the end of the text.
 std::size_t find_introducer(std::string_view text, std::size_t from) {
-  for (; from < text.size(); from += lane_count) {
-    const io::ByteLanes lanes = io::load_lanes(text.data() + from);
-    if (const std::uint32_t bits = io::lane_bits((lanes == '\\') | (lanes == '%') | (lanes == '\x1B')); bits != 0) {
-      return std::min(from + static_cast<std::size_t>(std::countr_zero(bits)), text.size());
+  return io::with_chunks([text, from]<typename Chunk>() {
+    for (std::size_t at = from; at < text.size(); at += io::chunk_bytes) {
+      const Chunk chunk{text.data() + at};
+      if (const std::uint64_t bits = chunk.equal('\\') | chunk.equal('%') | chunk.equal('\x1B'); bits != 0) {
+        return std::min(at + static_cast<std::size_t>(std::countr_zero(bits)), text.size());
+      }
     }
-  }
-  return text.size();
+    return text.size();
+  });
 }
 
 Decoded decode_any(std::string_view text, bool percent, char* out) {
@@ -88,62 +86,8 @@ inline void View::close_scope(std::size_t begin) {
   strings_.push_back({static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(size_)});
 }
 
-void View::read_json(std::string_view json, std::span<const Span> ranges, std::span<const std::size_t> opaque) {
-  reset(json.size() + ranges.size(), true);
-  for (const Span range : ranges) {
-    read_json_range(json, range, opaque);
-    append(";"); // No JSON punctuation, so that two ranges never read as neighbours.
-  }
-  io::mend_utf8(buffer_.data(), size_, substitute);
-}
-
-void View::read_json_range(std::string_view json, Span range, std::span<const std::size_t> opaque) {
-  constexpr std::size_t outside = std::string_view::npos;
-  json = json.substr(0, range.end);
-  char* const out = buffer_.data();
-  std::size_t string_begin = outside;
-  std::size_t at = range.begin;
-  anchor(at);
-  while (at < json.size()) {
-    // Copy a whole vector first and look afterwards; most of it is kept.
-    std::array<char, 2 * lane_count> last{};
-    const std::size_t count = std::min(last.size(), json.size() - at);
-    const char* const in =
-        count == last.size() ? json.data() + at : (std::copy_n(json.data() + at, count, last.data()), last.data());
-    std::memcpy(out + size_, in, last.size());
-    const auto specials = [](io::ByteLanes lanes) { return io::lane_bits((lanes == '"') | (lanes == '\\')); };
-    std::uint32_t bits = specials(io::load_lanes(in)) | (specials(io::load_lanes(in + lane_count)) << lane_count);
-    const std::size_t chunk_at = at;
-    const auto advance_to = [&](std::size_t target) {
-      size_ += target - at;
-      at = target;
-    };
-    for (;; bits &= bits - 1) {
-      if (bits == 0) {
-        advance_to(chunk_at + count);
-        break;
-      }
-      advance_to(chunk_at + static_cast<std::size_t>(std::countr_zero(bits)));
-      if (json[at] == '\\') {
-        const Decoded escape = decode_backslash(json.substr(at), out + size_);
-        anchor(at, escape.size, escape.origin_size);
-        at += escape.origin_size;
-        break;
-      }
-      if (string_begin != outside) {
-        close_scope(std::exchange(string_begin, outside));
-        continue;
-      }
-      string_begin = size_ + 1;
-      if (!opaque.empty() && opaque.front() == strings_.size()) {
-        opaque = opaque.subspan(1);
-        ++size_;
-        at = json.find('"', at + 1);
-        anchor(at);
-        break;
-      }
-    }
-  }
+void View::mend_text() {
+  io::mend_utf8(buffer_.data(), size_, '?');
 }
 
 void View::read_text(std::string_view text) {
@@ -158,7 +102,7 @@ void View::read_text(std::string_view text) {
   }
   append(text.substr(at));
   close_scope(0);
-  io::mend_utf8(buffer_.data(), size_, substitute);
+  mend_text();
 }
 
 bool View::read_nested(const View& outer) {
@@ -181,7 +125,7 @@ bool View::read_nested(const View& outer) {
     read_nested_line(text, line, !has_other_escape(text, {at, line.end}));
     at = line.end;
   }
-  io::mend_utf8(buffer_.data(), size_, substitute);
+  mend_text();
   return size_ > 0;
 }
 

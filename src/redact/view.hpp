@@ -1,6 +1,7 @@
 // What a scanner reads: text with one layer of escapes decoded, and the way back to the bytes it came from.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -27,8 +28,9 @@ public:
   static constexpr std::size_t padding = 64;
 
   /// Decodes `ranges` of valid JSON, none of which starts or ends inside a string. Punctuation stays as it is.
-  /// The strings whose ordinals are in `opaque` are left empty.
-  void read_json(std::string_view json, std::span<const Span> ranges, std::span<const std::size_t> opaque);
+  /// The strings whose ordinals are in `opaque` are left empty. `is_utf8` saves checking that.
+  void read_json(std::string_view json, std::span<const Span> ranges, std::span<const std::size_t> opaque = {},
+                 bool is_utf8 = false);
   void read_text(std::string_view text);
   /// Decodes those lines of `outer` that still hold backslash escapes, percent-encoding or terminal colour codes.
   /// Returns false if there are none.
@@ -68,11 +70,14 @@ private:
     std::uint32_t end;
   };
 
+  template <typename Chunk>
+  class JsonReader;
+
   void reset(std::size_t capacity, bool is_json);
   void append(std::string_view bytes);
   void anchor(std::size_t origin, std::size_t size = 0, std::size_t origin_size = 0);
   void close_scope(std::size_t begin);
-  void read_json_range(std::string_view json, Span range, std::span<const std::size_t> opaque);
+  void mend_text();
   void read_nested_line(std::string_view outer, Span line, bool percent);
   [[nodiscard]] Span origin_of_byte(std::size_t offset) const;
   [[nodiscard]] std::vector<Scope>::const_iterator string_from(std::size_t offset) const;
@@ -83,6 +88,9 @@ private:
   std::vector<Anchor> anchors_;
   std::vector<Scope> strings_;
   bool is_json_ = false;
+  // Room for a JsonReader.
+  std::vector<std::uint32_t> quotes_;
+  std::array<char, 2 * padding> tail_{};
 };
 
 } // namespace annals::redact

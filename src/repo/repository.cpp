@@ -7,7 +7,7 @@
 
 #include <annals/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::repo {
 namespace {

@@ -3,7 +3,7 @@
 #include "repo/dotenv.hpp"
 #include "repo/gitleaks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 
 #include <annals/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/filtered_re2.h>
 #include <re2/re2.h>
 

@@ -3,7 +3,7 @@
 #include "corpus/notes.hpp"
 #include "io/id_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

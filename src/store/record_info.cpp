@@ -4,7 +4,7 @@
 
 #include <annals/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::store {
 namespace {

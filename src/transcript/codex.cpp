@@ -6,7 +6,7 @@
 #include "io/time.hpp"
 #include "transcript/work/bookkeeper.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 
 #include "io/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::transcript {
 namespace {

@@ -10,7 +10,7 @@
 #include "io/text.hpp"
 #include "transcript/work/bookkeeper.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::transcript {
 namespace {

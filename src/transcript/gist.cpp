@@ -6,6 +6,8 @@
 #include "transcript/harness.hpp"
 #include "transcript/tasks/links.hpp"
 
+#include <fmt/format.h>
+
 namespace annals::transcript {
 namespace {
 
@@ -14,12 +16,16 @@ enum Key : std::uint8_t { links, tool_name, answered_call, running_call, sidecha
 /// An opening that is no replay is given up after these.
 constexpr std::uint64_t max_opening_lines = 100;
 
+constexpr std::array<std::string_view, 6> key_names{links_key,         "name",       "tool_use_id", "call_id",
+                                                    "parentToolUseID", "isSidechain"};
+constexpr std::array<Key, 6> key_labels{links, tool_name, answered_call, answered_call, running_call, sidechain};
+
 const io::KeywordSet& keys() {
   static const io::KeywordSet set([] {
-    std::vector<io::Keyword> all{
-        {'"' + std::string(links_key) + '"', false, links}, {R"("name")", false, tool_name},
-        {R"("tool_use_id")", false, answered_call},         {R"("call_id")", false, answered_call},
-        {R"("parentToolUseID")", false, running_call},      {R"("isSidechain")", false, sidechain}};
+    std::vector<io::Keyword> all;
+    for (std::size_t index = 0; index < key_names.size(); ++index) {
+      all.push_back({fmt::format(R"("{}")", key_names.at(index)), false, key_labels.at(index)});
+    }
     for (const Harness* harness : harnesses()) {
       for (const std::string& mark : harness->spawn_marks()) {
         all.push_back({mark, false, spawn_mark});
@@ -30,17 +36,16 @@ const io::KeywordSet& keys() {
   return set;
 }
 
-bool marks_task(std::uint32_t key, std::string_view after) {
-  return key == links || (key == tool_name && task_tool_named(io::value_after_key(after)) != nullptr);
+bool marks_task(std::uint32_t key, std::string_view value) {
+  return key == links || (key == tool_name && task_tool_named(value) != nullptr);
 }
 
-bool is_worth_parsing(std::uint32_t key, std::string_view after, const Gist& gist) {
-  const std::string_view value = io::value_after_key(after);
+bool is_worth_parsing(std::uint32_t key, std::string_view value, const Gist& gist) {
   if (key == sidechain) {
     return !gist.has_sidechains && value == "true";
   }
   if (key != answered_call && key != running_call) {
-    return key == spawn_mark || marks_task(key, after) ||
+    return key == spawn_mark || marks_task(key, value) ||
            (key == tool_name && io::is_listed(value, "Agent Task spawn_agent"));
   }
   const auto spawn = gist.spawns.find(value);
@@ -109,14 +114,20 @@ void Gist::add(std::string_view lines) {
   add_probed(lines, search, parser);
 }
 
+bool Gist::may_learn_from(io::Json entry) const {
+  return !opening.over || entry.has_member(key_names, [this](std::size_t index, io::Json value) {
+    return is_worth_parsing(key_labels.at(index), value.boolean() == true ? "true" : value.string(), *this);
+  });
+}
+
 void Gist::add_probed(std::string_view lines, const io::KeywordSearch& search, io::JsonParser& parser) {
   std::vector<io::Hit> hits;
   search.find(lines, hits);
   std::size_t line_end = 0;
   std::string_view damaged; // The line that ends there, while it is damaged and has not been noted.
   for (const io::Hit hit : hits) {
-    const std::string_view after = lines.substr(hit.end);
-    if (hit.begin >= line_end && is_worth_parsing(hit.label, after, *this)) {
+    const std::string_view value = io::value_after_key(lines.substr(hit.end));
+    if (hit.begin >= line_end && is_worth_parsing(hit.label, value, *this)) {
       const std::size_t begin = lines.rfind('\n', hit.begin) + 1;
       const std::string_view line = io::before(lines.substr(begin), "\n");
       const io::Json entry = parser.parse(line);
@@ -124,8 +135,7 @@ void Gist::add_probed(std::string_view lines, const io::KeywordSearch& search, i
       line_end = begin + line.size();
       damaged = entry ? "" : line;
     }
-    if (hit.begin < line_end && !damaged.empty() &&
-        (marks_task(hit.label, after) || tasks.awaited.contains(io::value_after_key(after)))) {
+    if (hit.begin < line_end && !damaged.empty() && (marks_task(hit.label, value) || tasks.awaited.contains(value))) {
       tasks.add_damaged(std::exchange(damaged, ""));
     }
   }
@@ -171,7 +181,8 @@ Gist Gist::from_json(std::string_view json) {
 TaskMarkerProbe::TaskMarkerProbe() : probe_(keys()) {}
 
 bool TaskMarkerProbe::finds(io::ByteSource& text) {
-  return probe_.finds(text, marks_task);
+  return probe_.finds(
+      text, [](std::uint32_t key, std::string_view after) { return marks_task(key, io::value_after_key(after)); });
 }
 
 } // namespace annals::transcript

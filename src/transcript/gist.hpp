@@ -21,6 +21,9 @@ struct Gist {
 
   /// Takes in the transcript's next lines. After its opening, it parses only those that a probe of their keys picks.
   void add(std::string_view lines);
+  /// For a line that is parsed already, a quicker probe: if not, `add` may be spared it. It does not see a harness's
+  /// `spawn_marks`.
+  [[nodiscard]] bool may_learn_from(io::Json entry) const;
   /// Throws Error.
   static Gist of(io::ByteSource& text);
 

@@ -1,7 +1,7 @@
 #include "support/samples.hpp"
 #include "support/sandbox.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::test {
 namespace {
@@ -65,9 +65,10 @@ TEST_CASE("abcd records of every layout come in once, redacted again, and the so
   CHECK(!contains(box.everything_stored(), std::string(io::after(abcd({}, body), "sha256: ").substr(0, 64))));
   const Result listing = box.history("list --json");
   CHECK_THAT(listing.column("records", "harness"),
-             Catch::UnorderedEquals(Strings{"claude-code", "claude-code", "unknown"}));
-  CHECK_THAT(listing.column("records", "via"), Catch::UnorderedEquals(Strings{"imported", "imported", "adopted"}));
-  CHECK_THAT(listing.column("records", "parent_agent_id"), Catch::VectorContains(std::string("a0")));
+             Catch::Matchers::UnorderedEquals(Strings{"claude-code", "claude-code", "unknown"}));
+  CHECK_THAT(listing.column("records", "via"),
+             Catch::Matchers::UnorderedEquals(Strings{"imported", "imported", "adopted"}));
+  CHECK_THAT(listing.column("records", "parent_agent_id"), Catch::Matchers::VectorContains(std::string("a0")));
   CHECK(box.history("verify").exit == 0);
   CHECK(box.import("--strict").column("migrated", "path").empty());
   CHECK(files_below(box.root / "abcd") == sources);
@@ -164,7 +165,8 @@ TEST_CASE("growing snapshots become one record, and one that went another way a 
   CHECK(box.body("s-1") == box.masked_lines(5));
   box.put("6", {}, box.masked_lines(2) + claude({.text = "another way"}));
   CHECK(box.import().column("migrated", "path").size() == 1);
-  CHECK_THAT(box.history("list --json").column("records", "lines"), Catch::UnorderedEquals(Strings{"5", "3"}));
+  CHECK_THAT(box.history("list --json").column("records", "lines"),
+             Catch::Matchers::UnorderedEquals(Strings{"5", "3"}));
   CHECK(box.import().column("migrated", "path").empty());
 }
 

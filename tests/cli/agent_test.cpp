@@ -1,7 +1,7 @@
 // Sub-agents in each harness's layouts. `Session::stream` also holds the store's answer equal to the files'.
 #include "support/session.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::test {
 namespace {

@@ -1,6 +1,6 @@
 #include "support/stats.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::test {
 namespace {

@@ -2,7 +2,7 @@
 #include "io/database.hpp"
 #include "support/session.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::test {
 namespace {

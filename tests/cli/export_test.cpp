@@ -2,7 +2,7 @@
 #include "io/lines.hpp"
 #include "support/stats.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::test {
 namespace {

@@ -78,7 +78,7 @@ TEST_CASE("forget names the forks that hold copied lines") {
   CHECK(copied.only("forks", "session_id") == "fork");
   CHECK(copied.only("forks", "lines") == "2");
   CHECK(contains(box.body("fork"), "u1"));
-  CHECK_THAT(forget(box, "t1").column("forks", "session_id"), Catch::UnorderedEquals(Strings{"t2", "t3"}));
+  CHECK_THAT(forget(box, "t1").column("forks", "session_id"), Catch::Matchers::UnorderedEquals(Strings{"t2", "t3"}));
 }
 
 TEST_CASE("a sub-agent without times hides no fork, in any order of the records") {

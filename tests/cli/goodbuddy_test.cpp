@@ -2,7 +2,7 @@
 #include "io/database.hpp"
 #include "support/stats.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 

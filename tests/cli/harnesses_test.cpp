@@ -1,7 +1,7 @@
 // pi, Copilot CLI and Gemini CLI.
 #include "support/stats.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::test {
 namespace {

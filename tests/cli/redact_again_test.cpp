@@ -88,7 +88,8 @@ TEST_CASE("masking over a fifth of a record needs --force, and an id is never ma
   const Result careful = box.migrate("--apply");
   CHECK(careful.exit == 3);
   CHECK(careful.only("migrated", "session_id") == "s-2");
-  CHECK_THAT(careful.column("refused", "reason"), Catch::UnorderedEquals(Strings{"masks-too-much", "residual-secret"}));
+  CHECK_THAT(careful.column("refused", "reason"),
+             Catch::Matchers::UnorderedEquals(Strings{"masks-too-much", "residual-secret"}));
   CHECK(!contains(careful.out + careful.err + box.history("verify").out, "zzz"));
   CHECK(contains(box.body("s-1"), "zzz"));
   CHECK(box.migrate("--apply --force").only("migrated", "session_id") == "s-1");

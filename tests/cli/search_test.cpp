@@ -1,7 +1,7 @@
 #include "search/scan.hpp"
 #include "support/session.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 #include <sstream>

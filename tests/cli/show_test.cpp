@@ -1,7 +1,7 @@
 #include "support/samples.hpp"
 #include "support/sandbox.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::test {
 namespace {

@@ -1,7 +1,7 @@
 // Statistics of Claude Code's transcripts, and the verb itself.
 #include "support/stats.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::test {
 namespace {

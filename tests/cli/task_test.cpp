@@ -1,7 +1,7 @@
 // A board's tasks. `both` also holds the store's answer equal to the files'.
 #include "support/board.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::test {
 namespace {

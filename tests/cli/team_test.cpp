@@ -1,7 +1,7 @@
 // A team's files, and the logs of its OpenCode members.
 #include "support/board.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::test {
 namespace {

@@ -5,7 +5,7 @@
 #include "store/store.hpp"
 #include "support/samples.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 

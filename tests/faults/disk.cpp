@@ -2,7 +2,7 @@
 
 #include "faults/image.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::test {
 

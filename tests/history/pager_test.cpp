@@ -4,7 +4,7 @@
 #include "support/samples.hpp"
 #include "support/sandbox.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

@@ -1,6 +1,6 @@
 #include "support/engine.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <functional>
 

@@ -2,7 +2,7 @@
 
 #include "io/time.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::test {
 

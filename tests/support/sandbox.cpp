@@ -2,7 +2,7 @@
 
 #include "support/samples.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zstd.h>
 
 #include <fstream>

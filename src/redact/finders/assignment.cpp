@@ -211,19 +211,6 @@ Found in_later_scope(const Site& site, Span name, Promise promise) {
   return found;
 }
 
-/// Most hits end here, on "input_tokens" or "keyboard".
-bool may_end_a_name(const Site& site) {
-  const std::string_view rest = site.view.text().substr(site.scope.begin + site.hit.end, 10);
-  if (rest.empty() || !io::is_lower(rest.front())) {
-    return true;
-  }
-  if (rest.front() == 's') {
-    return io::contains(rest.substr(0, 6), "[") || io::equal_caseless(site.hit.in(site.text), "credential");
-  }
-  return rest.starts_with("word") || rest.starts_with("wd") || rest.starts_with("phrase") ||
-         rest.starts_with("orization");
-}
-
 Promise promise_at(const Site& site, Span name) {
   std::string_view word = name.in(site.text);
   if (io::equal_caseless(word, "key")) {
@@ -241,10 +228,19 @@ Promise promise_at(const Site& site, Span name) {
 
 } // namespace
 
-Found find_assignment(const Site& site) {
-  if (!may_end_a_name(site)) {
-    return {};
+bool may_end_a_name(std::string_view text, Span hit) {
+  const std::string_view rest = text.substr(hit.end, 10);
+  if (rest.empty() || !io::is_lower(rest.front())) {
+    return true;
   }
+  if (rest.front() == 's') {
+    return io::is_one_of('[', rest.substr(0, 6)) || io::equal_caseless(hit.in(text), "credential");
+  }
+  return rest.starts_with("word") || rest.starts_with("wd") || rest.starts_with("phrase") ||
+         rest.starts_with("orization");
+}
+
+Found find_assignment(const Site& site) {
   const Span name = site.widened(site.hit, max_name_bytes, is_name_part);
   const bool ends_scope = name.end == site.text.size();
   if (ends_scope ? !site.view.is_json() : !io::is_one_of(site.at(name.end), "\"'` \t\n=:>({")) {

@@ -7,6 +7,8 @@ namespace annals::redact {
 
 Found find_private_key(const Site& site);
 Found find_assignment(const Site& site);
+/// Its screen. Most hits end here, on "input_tokens" or "keyboard".
+bool may_end_a_name(std::string_view text, Span hit);
 
 /// Rule::literal is the caller's HOME.
 Found find_own_home(const Site& site);

@@ -3,7 +3,7 @@
 #include "io/digest.hpp"
 #include "io/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::stream {
 namespace {

@@ -3,7 +3,7 @@
 #include "corpus/target.hpp"
 #include "io/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::stream {
 namespace {

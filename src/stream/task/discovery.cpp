@@ -2,7 +2,7 @@
 
 #include "io/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::stream {
 namespace {

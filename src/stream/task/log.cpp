@@ -4,7 +4,7 @@
 #include "stream/task/roll.hpp"
 #include "stream/task/runtime.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -6,7 +6,7 @@
 #include "stream/task/roll.hpp"
 #include "stream/task/runtime.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::stream {
 namespace {

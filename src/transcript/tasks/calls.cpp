@@ -3,7 +3,7 @@
 #include "io/text.hpp"
 #include "transcript/event.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::transcript {
 namespace {

@@ -5,7 +5,7 @@
 #include "io/text.hpp"
 #include "io/time.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace annals::transcript::goodbuddy {
 namespace {
