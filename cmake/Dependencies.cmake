@@ -5,11 +5,12 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(tomlplusplus REQUIRED)
-pkg_check_modules(ANNALS_SYSTEM REQUIRED IMPORTED_TARGET re2 libhs libzstd sqlite3 libcrypto)
+set(ANNALS_SYSTEM_MODULES re2 libhs libzstd sqlite3 libcrypto)
+pkg_check_modules(ANNALS_SYSTEM REQUIRED IMPORTED_TARGET ${ANNALS_SYSTEM_MODULES})
 # Headers only: src/repo/libgit2.cpp loads the library.
 pkg_check_modules(ANNALS_GIT REQUIRED libgit2)
 
 add_library(annals_dependencies INTERFACE)
-target_include_directories(annals_dependencies SYSTEM INTERFACE ${ANNALS_GIT_INCLUDE_DIRS})
+target_include_directories(annals_dependencies SYSTEM INTERFACE "$<BUILD_INTERFACE:${ANNALS_GIT_INCLUDE_DIRS}>")
 target_link_libraries(annals_dependencies INTERFACE Threads::Threads fmt::fmt simdjson::simdjson
                                                     tomlplusplus::tomlplusplus PkgConfig::ANNALS_SYSTEM ${CMAKE_DL_LIBS})

@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
-# On Debian or Ubuntu: installs the packages that are missing, and builds an optimised build/annals.
+# On Debian or Ubuntu: installs the packages that are missing, builds an optimised build/annals, and then does what
+# its first argument says.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 build_packages=(g++ cmake ninja-build pkg-config git libcli11-dev libfmt-dev libsimdjson-dev libre2-dev libgit2-dev
   libvectorscan-dev libzstd-dev libsqlite3-dev libssl-dev libtomlplusplus-dev)
-test_packages=(catch2 jq zstd bsdutils)
+deb_packages=(dpkg-dev file)
+test_packages=(catch2 jq zstd bsdutils groff-base "${deb_packages[@]}")
 
 install() {
   local package missing=() as_root=()
@@ -42,11 +44,25 @@ test)
   build all -DANNALS_TESTS=ON "${@:2}"
   ctest --test-dir build --output-on-failure --no-tests=error --parallel "$(nproc)"
   ;;
+install)
+  prefix=$(realpath -m "${2:-/usr/local}")
+  install "${build_packages[@]}"
+  build all -DANNALS_TESTS=OFF -DCMAKE_INSTALL_PREFIX="$prefix" "${@:3}"
+  as_owner=()
+  mkdir -p "$prefix" 2>/dev/null && [[ -w $prefix ]] || as_owner=(sudo)
+  "${as_owner[@]}" cmake --install build --strip >/dev/null
+  echo "Installed $prefix/bin/annals"
+  ;;
+deb)
+  install "${build_packages[@]}" "${deb_packages[@]}"
+  build all -DANNALS_TESTS=OFF -DCMAKE_INSTALL_PREFIX=/usr "${@:2}"
+  cmake --build build --target package
+  ;;
 install-packages)
   install "${@:2}"
   ;;
 *)
-  echo "usage: cmake/bootstrap.sh demo|test [CMAKE_OPTION...]" >&2
+  echo "usage: cmake/bootstrap.sh demo|test|deb [CMAKE_OPTION...]"$'\n'"       cmake/bootstrap.sh install [PREFIX [CMAKE_OPTION...]]" >&2
   exit 2
   ;;
 esac

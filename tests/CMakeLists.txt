@@ -2,16 +2,34 @@ find_package(Catch2 REQUIRED)
 include(Catch)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER test_sources EXCLUDE REGEX /faults/preload\\.cpp$)
+list(FILTER test_sources EXCLUDE REGEX "/(faults/preload|fuzz/main|package/consumer/main)\\.cpp$")
 add_library(annals_faults MODULE faults/preload.cpp)
-target_compile_options(annals_faults PRIVATE -O0)
+target_compile_options(annals_faults PRIVATE -O0 -fno-sanitize=all)
+target_link_options(annals_faults PRIVATE -fno-sanitize=all)
 target_link_libraries(annals_faults PRIVATE ${CMAKE_DL_LIBS})
 
+# An object file is linked before the library's members, so this program takes the POSIX path.
+add_executable(annals_posix ../src/cli/main.cpp ../src/io/system_posix.cpp)
+set_target_properties(annals_posix PROPERTIES OUTPUT_NAME annals RUNTIME_OUTPUT_DIRECTORY posix)
+target_link_libraries(annals_posix PRIVATE annals_verbs)
+
+# These two are compiled in every build, so that they are checked.
+add_library(annals_consumer OBJECT package/consumer/main.cpp)
+target_link_libraries(annals_consumer PRIVATE annals::annals)
+add_library(annals_fuzz_main OBJECT fuzz/main.cpp)
+target_include_directories(annals_fuzz_main PUBLIC . ${PROJECT_SOURCE_DIR}/src)
+if(ANNALS_FUZZ)
+  add_executable(annals_fuzz fuzz/targets.cpp)
+  target_link_libraries(annals_fuzz PRIVATE annals_fuzz_main annals::annals annals_dependencies -fsanitize=fuzzer)
+endif()
+
 add_executable(annals_tests ${test_sources})
-add_dependencies(annals_tests annals_program annals_faults)
+add_dependencies(annals_tests annals_program annals_posix annals_faults)
 target_include_directories(annals_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(annals_tests PRIVATE ANNALS_PROGRAM="$<TARGET_FILE:annals_program>"
+                                                ANNALS_POSIX="$<TARGET_FILE:annals_posix>"
                                                 ANNALS_FAULTS="$<TARGET_FILE:annals_faults>"
+                                                ANNALS_SANITIZED=$<BOOL:${ANNALS_SANITIZE}>
                                                 ANNALS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Optimising the tests themselves costs minutes and gains nothing.
 target_compile_options(annals_tests PRIVATE -O0)
@@ -31,3 +49,18 @@ if(duckdb)
 endif()
 
 add_test(NAME "the demo runs" COMMAND bash ${PROJECT_SOURCE_DIR}/cmake/demo.sh $<TARGET_FILE:annals_program>)
+add_test(NAME "the command reference is that of the program"
+         COMMAND sh -c [["$0" markdown | diff - "$1"]] $<TARGET_FILE:annals_manual> ${PROJECT_SOURCE_DIR}/docs/commands.md)
+
+if(NOT ANNALS_SANITIZE)
+  add_test(NAME "an installation works outside the checkout"
+           COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/installed.sh ${PROJECT_BINARY_DIR}
+                   -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})
+endif()
+# Only a build against Debian's own libraries can name their packages.
+if(NOT ANNALS_SANITIZE AND EXISTS /etc/debian_version AND ANNALS_GIT_PREFIX STREQUAL /usr)
+  add_test(NAME "the Debian package works, and names what it needs"
+           COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/deb.sh ${PROJECT_BINARY_DIR})
+  set_tests_properties("an installation works outside the checkout" "the Debian package works, and names what it needs"
+                       PROPERTIES RESOURCE_LOCK install_manifest)
+endif()

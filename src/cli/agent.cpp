@@ -203,8 +203,8 @@ void run_listing(const Sources& sources, Console& console) {
 } // namespace
 
 void add_agent(Command& parent) {
-  parent.verb("agent", "Show a sub-agent's turns", declare, run);
-  parent.verb("agents", "Draw a session's tree of sub-agents", declare_sources, run_listing);
+  parent.verb({"agent", "Show a sub-agent's turns", "reviewer --session 5d1c0de0"}, declare, run);
+  parent.verb({"agents", "Draw a session's tree of sub-agents", "--session 5d1c0de0"}, declare_sources, run_listing);
 }
 
 } // namespace annals::cli

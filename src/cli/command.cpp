@@ -2,6 +2,7 @@
 
 #include "io/text.hpp"
 #include "io/time.hpp"
+#include "store/record_info.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -10,6 +11,7 @@ namespace {
 
 constexpr unsigned max_workers = 1024;
 constexpr std::size_t epoch_digits = 13;
+constexpr std::string_view example_heading = "Example:\n  ";
 
 CLI::Validator not_empty() {
   return {[](const std::string& text) { return text.empty() ? "the value is empty" : std::string(); }, ""};
@@ -25,10 +27,36 @@ void add_common_options(CLI::App& app, Console& console) {
       ->transform(CLI::IsMember({"auto", "always", "never"}, CLI::ignore_case).description(""));
 }
 
-/// The words that lead to the deepest command that was named.
-std::string named_command(const CLI::App& app) {
+std::string path_of(const CLI::App& app) {
+  return (app.get_parent() != nullptr ? path_of(*app.get_parent()) + " " : "") + app.get_name();
+}
+
+const CLI::App& deepest_named(const CLI::App& app) {
   const auto chosen = app.get_subcommands();
-  return app.get_name() + (chosen.empty() ? "" : " " + named_command(*chosen.front()));
+  return chosen.empty() ? app : deepest_named(*chosen.front());
+}
+
+Usage usage_of(const CLI::App& app, const CLI::App& root) {
+  const std::string footer = app.get_footer();
+  Usage usage{app.get_name(), path_of(app), app.get_description(),
+              footer.substr(std::min(footer.size(), example_heading.size()))};
+  for (const CLI::Option* option : app.get_options()) {
+    Parameter& parameter = usage.parameters.emplace_back();
+    const std::string name = option->get_name();
+    if (!option->get_snames().empty()) {
+      parameter.names.push_back(std::string("-").append(option->get_snames().front()));
+    }
+    parameter.names.push_back(name);
+    parameter.type = option->get_expected_max() > 0 ? option->get_type_name() : "";
+    parameter.help = option->get_description();
+    parameter.required = option->get_required();
+    parameter.repeats = option->get_expected_max() > 1;
+    parameter.common = root.get_option_no_throw(name) != nullptr && name != "--version";
+  }
+  for (const CLI::App* command : app.get_subcommands({})) {
+    usage.commands.push_back(usage_of(*command, root));
+  }
+  return usage;
 }
 
 } // namespace
@@ -39,10 +67,12 @@ Command Command::group(const std::string& name, const std::string& help) {
   return {*group, *console_};
 }
 
-Command Command::add_verb(const std::string& name, const std::string& help, std::function<void(Console&)> run) {
-  Command verb = group(name, help);
-  verb.app_->require_subcommand(0, 1)->callback([run = std::move(run), console = console_] { run(*console); });
-  return verb;
+Command Command::add_verb(const Verb& verb, std::function<void(Console&)> run) {
+  Command command = group(verb.name, verb.help);
+  CLI::App& app = *command.app_;
+  app.footer(std::string(example_heading).append(io::trimmed(path_of(app) + " " + verb.example)));
+  app.require_subcommand(0, 1)->callback([run = std::move(run), console = console_] { run(*console); });
+  return command;
 }
 
 void Command::flag(const std::string& name, bool& value, const std::string& help) {
@@ -107,13 +137,29 @@ void Command::store(StoreChoice& choice) {
   repo->type_name("REPO")->check(not_empty())->excludes("--store");
 }
 
-void Command::dispatch(int argc, const char* const* argv, Console& console, void (*add_verbs)(Command&)) {
-  CLI::App app("Recovers coding agents' transcripts into a redacted store for each git repository.", "annals");
-  app.set_version_flag("--version", "annals " ANNALS_VERSION);
-  app.require_subcommand(1);
-  add_common_options(app, console);
-  Command root(app, console);
+std::unique_ptr<CLI::App> Command::program(Console& console) {
+  auto app = std::make_unique<CLI::App>(
+      "Recovers coding agents' transcripts into a redacted store for each git repository.", "annals");
+  app->set_help_flag("-h,--help", "Print the help");
+  app->set_version_flag("--version",
+                        "annals " ANNALS_VERSION " (store format " + std::to_string(store::format_version) + ")")
+      ->description("Print the version, and the store format that it writes");
+  app->require_subcommand(1);
+  add_common_options(*app, console);
+  Command root(*app, console);
   add_verbs(root);
+  return app;
+}
+
+Usage Command::usage() {
+  Console unused;
+  const std::unique_ptr<CLI::App> app = program(unused);
+  return usage_of(*app, *app);
+}
+
+void Command::dispatch(int argc, const char* const* argv, Console& console) {
+  const std::unique_ptr<CLI::App> owner = program(console);
+  CLI::App& app = *owner;
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -125,7 +171,7 @@ void Command::dispatch(int argc, const char* const* argv, Console& console, void
     console.json = std::any_of(argv, argv + argc, [](std::string_view word) { return word == "--json"; });
     const std::vector<std::string> unknown = app.remaining(true);
     const std::string cause = unknown.empty() ? error.what() : "unknown argument " + unknown.front();
-    throw Error("usage", cause + "; see `" + named_command(app) + " --help`");
+    throw Error("usage", cause + "; see `" + path_of(deepest_named(app)) + " --help`");
   }
 }
 

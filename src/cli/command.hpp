@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/console.hpp"
+#include "cli/usage.hpp"
 
 #include <annals/history.hpp>
 
@@ -19,14 +20,19 @@ class Command {
 public:
   enum class Need : std::uint8_t { optional, required };
 
+  struct Verb {
+    std::string name;
+    std::string help;
+    std::string example; ///< The arguments of a typical call.
+  };
+
   Command group(const std::string& name, const std::string& help);
 
   /// Adds a verb. `declare(command, arguments)` names its arguments, and `run(arguments, console)` carries it out.
   template <typename Arguments>
-  void verb(const std::string& name, const std::string& help, void (*declare)(Command&, Arguments&),
-            void (*run)(const Arguments&, Console&)) {
+  void verb(const Verb& verb, void (*declare)(Command&, Arguments&), void (*run)(const Arguments&, Console&)) {
     const auto arguments = std::make_shared<Arguments>();
-    Command command = add_verb(name, help, [arguments, run](Console& console) { run(*arguments, console); });
+    Command command = add_verb(verb, [arguments, run](Console& console) { run(*arguments, console); });
     declare(command, *arguments);
   }
 
@@ -48,17 +54,20 @@ public:
   /// --repo and --store.
   void store(StoreChoice& choice);
 
-  /// Parses the command line, with the verbs that `add_verbs` gives, and runs the one it names.
-  /// Throws Error("usage").
-  static void dispatch(int argc, const char* const* argv, Console& console, void (*add_verbs)(Command&));
+  /// Parses the command line, and runs the verb that it names. Throws Error("usage").
+  static void dispatch(int argc, const char* const* argv, Console& console);
+  static Usage usage();
 
 private:
   Command(CLI::App& app, Console& console) : app_(&app), console_(&console) {}
-  Command add_verb(const std::string& name, const std::string& help, std::function<void(Console&)> run);
+  static std::unique_ptr<CLI::App> program(Console& console);
+  Command add_verb(const Verb& verb, std::function<void(Console&)> run);
 
   CLI::App* app_;
   Console* console_;
 };
+
+void add_verbs(Command& root);
 
 void add_ingest(Command& parent);
 void add_list(Command& parent);

@@ -45,7 +45,7 @@ void print_content(std::string_view text) {
 }
 
 void print_json(const std::function<void(io::JsonWriter&)>& write_members) {
-  io::JsonWriter json;
+  io::JsonWriter json(print);
   json.object([&] { write_members(json); });
   print(json.text());
   print("\n");

@@ -165,7 +165,9 @@ void run(const Arguments& arguments, Console& console) {
 } // namespace
 
 void add_export(Command& parent) {
-  parent.verb("export", "Print a record as it is stored, or sessions as Markdown or as rows", declare, run);
+  parent.verb({"export", "Print a record as it is stored, or sessions as Markdown or as rows",
+               "5d1c0de0 --format markdown -o session.md"},
+              declare, run);
 }
 
 } // namespace annals::cli

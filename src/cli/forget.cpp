@@ -82,7 +82,9 @@ void run(const Arguments& arguments, Console& console) {
 } // namespace
 
 void add_forget(Command& parent) {
-  parent.verb("forget", "Remove a session for good, and keep later ingests from storing it", declare, run);
+  parent.verb(
+      {"forget", "Remove a session for good, and keep later ingests from storing it", "--into . 5d1c0de0 --apply"},
+      declare, run);
 }
 
 } // namespace annals::cli

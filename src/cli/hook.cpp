@@ -108,8 +108,10 @@ void run_install(const Arguments& arguments, Console& console) {
 } // namespace
 
 void add_hooks(Command& parent) {
-  parent.verb("hook", "Ingest the session that a harness's hook names on stdin", declare_hook, run_hook);
-  parent.verb("install", "Have a harness run that hook in this repository", declare_install, run_install);
+  parent.verb({"hook", "Ingest the session that a harness's hook names on stdin", "--into ~/src/widget"}, declare_hook,
+              run_hook);
+  parent.verb({"install", "Have a harness run that hook in this repository", "claude-code --into ."}, declare_install,
+              run_install);
 }
 
 } // namespace annals::cli

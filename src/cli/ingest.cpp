@@ -97,7 +97,9 @@ void run(const Arguments& arguments, Console& console) {
 } // namespace
 
 void add_ingest(Command& parent) {
-  parent.verb("ingest", "Store a repository's transcripts, redacted under its rules", declare, run);
+  parent.verb({"ingest", "Store a repository's transcripts, redacted under its rules",
+               "--into . ~/.claude/projects ~/.codex/sessions"},
+              declare, run);
 }
 
 } // namespace annals::cli

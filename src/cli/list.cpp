@@ -101,7 +101,7 @@ void run(const Arguments& arguments, Console& console) {
 } // namespace
 
 void add_list(Command& parent) {
-  parent.verb("list", "List the stored sessions, newest first", declare, run);
+  parent.verb({"list", "List the stored sessions, newest first", "--since 2026-03-01"}, declare, run);
 }
 
 } // namespace annals::cli

@@ -1,5 +1,6 @@
 #include "cli/command.hpp"
 #include "io/interruption.hpp"
+#include "io/process.hpp"
 #include "io/text.hpp"
 
 #include <csignal>
@@ -10,30 +11,6 @@
 
 namespace annals::cli {
 namespace {
-
-void add_verbs(Command& root) {
-  add_ingest(root);
-  add_migrate(root);
-  Command history = root.group("history", "Fill, read and maintain a repository's store");
-  add_ingest(history);
-  add_list(history);
-  add_show(history);
-  add_search(history);
-  add_stats(history);
-  add_export(history);
-  add_restore(history);
-  add_secrets(history);
-  add_verify(history);
-  add_forget(history);
-  add_migrate(history);
-  Command stream = root.group("stream", "Read one task's log, or one sub-agent's turns");
-  add_task(stream);
-  add_agent(stream);
-  add_redact(root);
-  Command capture = root.group("capture", "Keep a store complete, through hooks and timed ingests");
-  add_hooks(capture);
-  add_schedule(capture);
-}
 
 /// Is asked before the parse, which may fail.
 bool is_hook(int argc, const char* const* argv) {
@@ -66,7 +43,7 @@ void fail(const Error& error, Console& console) {
 
 void run(int argc, const char* const* argv, Console& console) {
   try {
-    Command::dispatch(argc, argv, console, add_verbs);
+    Command::dispatch(argc, argv, console);
   } catch (const Error& error) {
     fail(error, console);
   } catch (const std::bad_alloc&) {
@@ -85,6 +62,7 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   annals::io::defer_interruptions();
+  annals::io::note_invocation(argv[0]);
   // A harness takes a hook's output, and its exit status 2, for orders to the agent.
   const bool hook = annals::cli::is_hook(argc, argv);
   if (hook && ::dup2(STDERR_FILENO, STDOUT_FILENO) < 0) {

@@ -60,7 +60,8 @@ void run(const Arguments& arguments, Console& console) {
 } // namespace
 
 void add_migrate(Command& parent) {
-  parent.verb("migrate", "Redact a store again under today's rules, and import other stores", declare, run);
+  parent.verb({"migrate", "Redact a store again under today's rules, and import other stores", "--into . --apply"},
+              declare, run);
 }
 
 } // namespace annals::cli

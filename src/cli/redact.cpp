@@ -85,7 +85,8 @@ void run(const Arguments& arguments, Console& console) {
 } // namespace
 
 void add_redact(Command& parent) {
-  parent.verb("redact", "Filter JSONL or plain text through a repository's rules", declare, run);
+  parent.verb({"redact", "Filter JSONL or plain text through a repository's rules", "--repo . build.log"}, declare,
+              run);
 }
 
 } // namespace annals::cli

@@ -73,7 +73,9 @@ void run(const Arguments& arguments, Console& console) {
 } // namespace
 
 void add_restore(Command& parent) {
-  parent.verb("restore", "Write a session back where its harness can resume it", declare, run);
+  parent.verb({"restore", "Write a session back where its harness can resume it",
+               "5d1c0de0 --to ~/.claude/projects/-home-me-src-widget"},
+              declare, run);
 }
 
 } // namespace annals::cli

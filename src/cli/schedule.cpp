@@ -161,11 +161,14 @@ void run_install(const Arguments& arguments, Console& console) {
 
 void add_schedule(Command& parent) {
   Command schedule = parent.group("schedule", "Keep and run timed ingests");
-  schedule.verb("add", "Add a job: an ingest for once, each day or each week", declare_add, run_add);
-  schedule.verb("list", "List the jobs, with their next and last runs", declare_nothing, run_list);
-  schedule.verb("remove", "Remove a job and its runs", declare_remove, run_remove);
-  schedule.verb("run-due", "Run each job that is due, once", declare_nothing, run_due);
-  schedule.verb("install", "Have systemd or cron call run-due every five minutes", declare_install, run_install);
+  schedule.verb({"add", "Add a job: an ingest for once, each day or each week",
+                 "--into . ~/.claude/projects --every daily --at 03:00"},
+                declare_add, run_add);
+  schedule.verb({"list", "List the jobs, with their next and last runs", "--json"}, declare_nothing, run_list);
+  schedule.verb({"remove", "Remove a job and its runs", "1"}, declare_remove, run_remove);
+  schedule.verb({"run-due", "Run each job that is due, once", ""}, declare_nothing, run_due);
+  schedule.verb({"install", "Have systemd or cron call run-due every five minutes", "--cron"}, declare_install,
+                run_install);
 }
 
 } // namespace annals::cli

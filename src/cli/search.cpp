@@ -151,7 +151,9 @@ void run(const Arguments& arguments, Console& console) {
 } // namespace
 
 void add_search(Command& parent) {
-  parent.verb("search", "Find a pattern in what was said, and in tools' calls and results", declare, run);
+  parent.verb({"search", "Find a pattern in what was said, and in tools' calls and results",
+               R"(-i -F "connection refused" --role tool)"},
+              declare, run);
 }
 
 } // namespace annals::cli

@@ -58,7 +58,8 @@ void run(const Arguments& arguments, Console& console) {
 } // namespace
 
 void add_secrets(Command& parent) {
-  parent.verb("secrets", "List what was masked, by kind and tag, and in which sessions", declare, run);
+  parent.verb({"secrets", "List what was masked, by kind and tag, and in which sessions", "--repo ~/src/widget"},
+              declare, run);
 }
 
 } // namespace annals::cli

@@ -151,7 +151,7 @@ void run(const Arguments& arguments, Console& console) {
 } // namespace
 
 void add_show(Command& parent) {
-  parent.verb("show", "Show a page of a transcript, from its end backwards", declare, run);
+  parent.verb({"show", "Show a page of a transcript, from its end backwards", "5d1c0de0 -n 20"}, declare, run);
 }
 
 } // namespace annals::cli

@@ -86,7 +86,8 @@ void run(const Arguments& arguments, Console& console) {
 } // namespace
 
 void add_stats(Command& parent) {
-  parent.verb("stats", "Sum the time that requests ran, and their tokens", declare, run);
+  parent.verb({"stats", "Sum the time that requests ran, and their tokens", "--project --by day --since 2026-03-01"},
+              declare, run);
 }
 
 } // namespace annals::cli

@@ -82,8 +82,8 @@ void run_listing(const Sources& sources, Console& console) {
 } // namespace
 
 void add_task(Command& parent) {
-  parent.verb("task", "Show one task's log, out of all the transcripts", declare, run);
-  parent.verb("tasks", "List the tasks", declare_sources, run_listing);
+  parent.verb({"task", "Show one task's log, out of all the transcripts", "42 --team builders"}, declare, run);
+  parent.verb({"tasks", "List the tasks", "--repo ~/src/widget"}, declare_sources, run_listing);
 }
 
 } // namespace annals::cli

@@ -116,7 +116,8 @@ void run(const Arguments& arguments, Console& console) {
 } // namespace
 
 void add_verify(Command& parent) {
-  parent.verb("verify", "Check every record for damage, and for what today's rules would mask", declare, run);
+  parent.verb({"verify", "Check every record for damage, and for what today's rules would mask", "--repo ~/src/widget"},
+              declare, run);
 }
 
 } // namespace annals::cli

@@ -13,26 +13,33 @@ using Result = IngestReport::Attachment;
 /// Finds the transcript that an attachment goes with: a sidecar's own, else its session's main thread.
 class Transcripts {
 public:
-  explicit Transcripts(const std::vector<Source>& sources) {
+  Transcripts(const Sources& sources, const std::vector<Attachment>& attachments) {
+    for (const Attachment& attachment : attachments) {
+      for (std::string& name : names_of(attachment)) {
+        by_name_.emplace(std::move(name), nullptr);
+      }
+    }
+    by_name_.erase("");
     for (const Source& file : sources) {
       if (file.identity.session_id.empty() || !file.identity.refusal.empty()) {
         continue;
       }
       const transcript::Location location = file.location();
-      by_path_[location.sidecar] = &file;
-      // A session that moved into a worktree has a folder of its name in that project too.
-      for (const std::string& folder : {location.session_folder.native(), file.identity.session_id}) {
-        const Source*& leader = by_path_[folder];
-        leader = leader == nullptr || rank(file) > rank(*leader) ? &file : leader;
+      if (const auto sidecar = by_name_.find(location.sidecar); sidecar != by_name_.end()) {
+        sidecar->second = &file;
+      }
+      for (const std::string& name : {location.session_folder.native(), file.identity.session_id}) {
+        if (const auto leader = by_name_.find(name);
+            leader != by_name_.end() && (leader->second == nullptr || rank(file) > rank(*leader->second))) {
+          leader->second = &file;
+        }
       }
     }
-    by_path_.erase("");
   }
 
-  [[nodiscard]] const Source* of(const FoundAttachment& attachment) const {
-    for (const fs::path& path :
-         {attachment.path, attachment.place.session_folder, attachment.place.session_folder.filename()}) {
-      if (const auto found = by_path_.find(path); found != by_path_.end()) {
+  [[nodiscard]] const Source* of(const Attachment& attachment) const {
+    for (const std::string& name : names_of(attachment)) {
+      if (const auto found = by_name_.find(name); found != by_name_.end() && found->second != nullptr) {
         return found->second;
       }
     }
@@ -40,11 +47,16 @@ public:
   }
 
 private:
+  /// A session that moved into a worktree has a folder of its name in that project too.
+  static std::array<std::string, 3> names_of(const Attachment& attachment) {
+    return {attachment.path, attachment.place.session_folder, attachment.place.session_folder.filename()};
+  }
+
   static std::pair<bool, bool> rank(const Source& file) {
     return {file.is_main(), std::holds_alternative<IngestReport::Captured>(file.result)};
   }
 
-  std::map<std::string, const Source*> by_path_;
+  std::map<std::string, const Source*> by_name_;
 };
 
 /// Sets the session in `result`, and the reason if the attachment is not the destination's.
@@ -53,17 +65,17 @@ corpus::Provenance place_attachment(const FoundAttachment& attachment, const Sou
   if (transcript == nullptr) {
     // Its transcripts may be gone from disk, but stored.
     const std::string session_id = attachment.place.session_folder.filename();
-    const Holdings& held = run.holdings(session_id);
-    if (held.digests.empty() || held.forgotten) {
-      result.reason = held.forgotten ? "forgotten" : "no-transcript";
-      result.error = held.forgotten ? "" : "no transcript of its session is in this run or in the store";
+    const auto held = run.inventory.of(session_id);
+    if (held->digests.empty() || held->forgotten) {
+      result.reason = held->forgotten ? "forgotten" : "no-transcript";
+      result.error = held->forgotten ? "" : "no transcript of its session is in this run or in the store";
       return {};
     }
     result.session_id = session_id;
-    return {held.adopted_project ? "adopted" : "store", held.adopted_project.value_or("")};
+    return {held->adopted_project ? "adopted" : "store", held->adopted_project.value_or("")};
   }
   if (const auto* captured = std::get_if<IngestReport::Captured>(&transcript->result)) {
-    result.session_id = captured->session_id;
+    result.session_id = transcript->identity.session_id;
     return {captured->via, captured->adopted_project};
   }
   if (const auto* skipped = std::get_if<IngestReport::Skipped>(&transcript->result)) {
@@ -86,66 +98,66 @@ void refuse_binary(std::string_view format) {
 }
 
 struct Task {
-  const FoundAttachment* file;
-  store::RecordInfo subject;
+  Attachment* file;
   corpus::Provenance provenance;
   Result* result;
+
+  [[nodiscard]] store::RecordInfo subject(Worker& worker) const {
+    return corpus::first_record(
+        {.kind = result->kind, .harness = std::string(file->harness->name()), .session_id = result->session_id},
+        file->place.relative_path, worker.redactor());
+  }
 };
 
 void store_attachment(const Task& task, std::vector<store::StoredRecord>& records, Run& run, Worker& worker) {
   Result& result = *task.result;
   const auto bytes = io::plain_source(io::File::open(task.file->path));
   refuse_binary(io::foreign_format_of(*bytes));
-  corpus::Intake intake(run.destination, run.writer, worker.redactor(), task.subject, records, *bytes);
+  corpus::Intake intake(run.destination, run.writer, worker.redactor(), task.subject(worker), records, *bytes);
   transcript::Evidence none;
   intake.read(none, [](std::string_view block) {
     refuse_binary(block.find('\0') != std::string_view::npos ? "binary data" : "");
   });
   const corpus::Outcome outcome = intake.commit(task.provenance);
-  run.note_outcome(outcome);
+  run.note_outcome(result.session_id, outcome);
   result.record_id = outcome.record_id;
   result.status = outcome.status;
   result.wrote = outcome.status != "unchanged" && !run.options.dry_run;
   result.redactions = outcome.redactions;
-  run.cache.remember(
-      *task.file,
-      {.record_id = outcome.record_id, .record_digest = outcome.source_digest, .record_path = outcome.record_path},
-      worker.redactor());
+  task.file->note = {.record_id = outcome.record_id, .record_digest = outcome.source_digest};
 }
 
 } // namespace
 
-std::vector<Result> ingest_attachments(const std::vector<FoundAttachment>& found, const std::vector<Note>& notes,
-                                       const std::vector<Source>& sources, Run& run) {
+std::vector<Result> ingest_attachments(std::vector<Attachment>& found, const Sources& sources, Run& run) {
   if (found.empty()) {
     return {};
   }
-  const Transcripts transcripts(sources);
+  const Transcripts transcripts(sources, found);
   std::vector<Result> results(found.size());
   std::map<std::string, std::size_t> job_of_subject;
   std::vector<std::vector<Task>> jobs;
   for (std::size_t i = 0; i < found.size(); ++i) {
-    const FoundAttachment& file = found[i];
+    Attachment& file = found[i];
     Result& result = results[i] = {.path = file.path, .kind = std::string(file.place.kind), .status = "skipped"};
     const corpus::Provenance provenance = place_attachment(file, transcripts.of(file), run, result);
     if (!result.reason.empty()) {
       continue;
     }
-    if (run.holdings(result.session_id).covers(notes[i])) {
-      result.record_id = notes[i].record_id;
+    if (run.inventory.of(result.session_id)->covers(file.note)) {
+      result.record_id = file.note.record_id;
       result.status = "unchanged";
       continue;
     }
-    store::RecordInfo subject = corpus::first_record(
-        {.kind = result.kind, .harness = std::string(file.harness->name()), .session_id = result.session_id},
-        file.place.relative_path, run.crew.worker().redactor());
-    const std::size_t job = job_of_subject.try_emplace(subject.id, jobs.size()).first->second;
+    const Task task{&file, provenance, &result};
+    const std::size_t job = job_of_subject.try_emplace(task.subject(run.crew.worker()).id, jobs.size()).first->second;
     jobs.resize(job_of_subject.size());
-    jobs[job].push_back({&file, std::move(subject), provenance, &result});
+    jobs[job].push_back(task);
   }
   run.crew.in_parallel(jobs.size(), [&](std::size_t index, Worker& worker) {
-    const store::RecordInfo& subject = jobs[index].front().subject;
-    std::vector<store::StoredRecord> records = run.holdings(subject.session_id).of(subject.id);
+    const store::RecordInfo subject = jobs[index].front().subject(worker);
+    const auto held = run.inventory.of(subject.session_id);
+    std::vector<store::StoredRecord> records = held->of(subject.id);
     for (const Task& task : jobs[index]) {
       try {
         store_attachment(task, records, run, worker);

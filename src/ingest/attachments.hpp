@@ -4,10 +4,9 @@
 
 namespace annals::recovery {
 
-/// Stores each sidecar and spill whose session the destination has taken. `sources` have their results, and `notes`
-/// are the cache's for `found`. Gives one result for each of `found`.
-std::vector<IngestReport::Attachment> ingest_attachments(const std::vector<FoundAttachment>& found,
-                                                         const std::vector<Note>& notes,
-                                                         const std::vector<Source>& sources, Run& run);
+/// Stores each sidecar and spill whose session the destination has taken, and renews its note. `sources` have their
+/// results. Gives one result for each of `found`.
+std::vector<IngestReport::Attachment> ingest_attachments(std::vector<Attachment>& found, const Sources& sources,
+                                                         Run& run);
 
 } // namespace annals::recovery

@@ -10,7 +10,7 @@ void failing_alone(Source& file, const Step& step) {
   try {
     step();
   } catch (const Error& error) {
-    file.result = IngestReport::Failed{file.path, failure_reason(error), error.what()};
+    file.result = IngestReport::Failed{.reason = failure_reason(error), .error = error.what()};
   }
 }
 

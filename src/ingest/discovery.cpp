@@ -45,8 +45,10 @@ public:
       }
     }
     Discovery found;
+    found.transcripts.reserve(transcripts_.size());
+    found.attachments.reserve(attachments_.size());
     for (const auto& [path, stamp] : transcripts_) {
-      if (const fs::path plain = transcript::plain_name(path); plain == path || !transcripts_.contains(plain)) {
+      if (const std::string plain = transcript::plain_name(path); plain == path || !transcripts_.contains(plain)) {
         found.transcripts.push_back({path, stamp});
       }
     }
@@ -134,7 +136,7 @@ private:
 
   fs::path excluded_;
   IngestReport& report_;
-  std::vector<fs::path> pending_;
+  std::vector<std::string> pending_;
   std::set<fs::path> agent_folders_;
   std::set<std::string> entered_;
   std::set<std::string> failed_;

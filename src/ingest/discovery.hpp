@@ -7,7 +7,7 @@
 namespace annals::recovery {
 
 struct FoundFile {
-  fs::path path; ///< Canonical.
+  std::string path; ///< Canonical. An fs::path takes four times the memory.
   io::FileStamp stamp;
 };
 

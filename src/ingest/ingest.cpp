@@ -27,19 +27,54 @@ std::vector<fs::path> configured_sources(const corpus::Destination& destination,
   return roots;
 }
 
-void add_result(Source& source, const std::map<std::string, std::string>& unwritten, IngestReport& report) {
+/// The records that could not be written, each with the cause.
+using Unwritten = std::map<std::string, std::string>;
+
+void remember_files(const Sources& sources, const std::vector<Attachment>& attachments, const IngestReport& report,
+                    const Unwritten& unwritten, Run& run) {
+  const auto stamped = [&](Note note, std::string kind, const std::string& session_id) {
+    const store::RecordInfo record{.id = note.record_id, .kind = std::move(kind), .session_id = session_id};
+    const fs::path path = run.destination.store().path_of(record);
+    note.record_stamp = unwritten.contains(note.record_id) ? "" : io::FileStamp::at(path).text();
+    return note;
+  };
+  run.crew.in_parallel(sources.size(), [&](std::size_t index, Worker& worker) {
+    const Source& file = sources[index];
+    const auto* skipped = std::get_if<IngestReport::Skipped>(&file.result);
+    if (file.complete && !file.note.fresh && (skipped == nullptr || skipped->reason != "forgotten")) {
+      const bool captured = std::holds_alternative<IngestReport::Captured>(file.result);
+      Note note = captured ? stamped(file.note, "transcript", file.identity.session_id) : Note{};
+      note.evidence = file.evidence;
+      run.cache.remember(file, note, worker.redactor());
+    }
+  });
+  for (std::size_t index = 0; index < attachments.size(); ++index) {
+    const Attachment& file = attachments[index];
+    if (const IngestReport::Attachment& result = report.attachments[index];
+        !result.record_id.empty() && !file.note.fresh) {
+      run.cache.remember(file, stamped(file.note, result.kind, result.session_id), run.crew.worker().redactor());
+    }
+  }
+  run.cache.save();
+}
+
+void add_result(Source& source, const Unwritten& unwritten, IngestReport& report) {
+  const auto add = [&](auto& list, auto& result) { list.emplace_back(std::move(result)).path = source.path; };
   if (auto* captured = std::get_if<IngestReport::Captured>(&source.result)) {
     if (const auto failure = unwritten.find(captured->record_id); failure != unwritten.end()) {
       report.failed.push_back({source.path, "write-failed", failure->second});
-    } else {
-      report.captured.push_back(std::move(*captured));
+      return;
     }
+    captured->harness = source.evidence.harness();
+    captured->session_id = std::move(source.identity.session_id);
+    captured->agent_id = std::move(source.identity.agent_id);
+    add(report.captured, *captured);
   } else if (auto* skipped = std::get_if<IngestReport::Skipped>(&source.result)) {
-    report.skipped.push_back(std::move(*skipped));
+    add(report.skipped, *skipped);
   } else if (auto* orphan = std::get_if<IngestReport::Orphan>(&source.result)) {
-    report.orphans.push_back(std::move(*orphan));
+    add(report.orphans, *orphan);
   } else {
-    report.failed.push_back(std::move(std::get<IngestReport::Failed>(source.result)));
+    add(report.failed, std::get<IngestReport::Failed>(source.result));
   }
 }
 
@@ -67,32 +102,42 @@ void look_for_stale_records(const Run& run, IngestReport& report) {
   store.catalog().set_common_rules(stale == 0 ? fingerprint : "none");
 }
 
-void run_ingest(Run& run, IngestReport& report) {
-  const Discovery found =
+void find_files(Run& run, Sources& sources, std::vector<Attachment>& attachments, IngestReport& report) {
+  Discovery found =
       discover(run.options.sources.empty() ? configured_sources(run.destination, report) : run.options.sources,
                run.home.folder(), report);
-  std::vector<Source> sources;
-  sources.reserve(found.transcripts.size());
-  for (Note& note : run.cache.load(found.transcripts)) {
-    sources.push_back({found.transcripts[sources.size()], std::move(note)});
+  for (FoundFile& file : found.transcripts) {
+    sources.push_back({std::move(file)});
   }
-  const std::vector<Note> attachment_notes = run.cache.load(found.attachments);
+  attachments.reserve(found.attachments.size());
+  for (FoundAttachment& file : found.attachments) {
+    attachments.push_back({std::move(file)});
+  }
+  run.cache.load(sources);
+  run.cache.load(attachments);
+}
+
+void run_ingest(Run& run, IngestReport& report) {
+  Sources sources;
+  std::vector<Attachment> attachments;
+  find_files(run, sources, attachments, report);
   std::map<std::string, bool> sidecars;
-  for (std::size_t i = 0; i < found.attachments.size(); ++i) {
-    if (found.attachments[i].place.kind == "sidecar") {
-      sidecars.emplace(found.attachments[i].path, attachment_notes[i].fresh);
+  for (const Attachment& file : attachments) {
+    if (file.place.kind == "sidecar") {
+      sidecars.emplace(file.path, file.note.fresh);
     }
   }
 
   ingest_transcripts(sources, sidecars, run);
-  report.attachments = ingest_attachments(found.attachments, attachment_notes, sources, run);
-  const std::map<std::string, std::string> unwritten = run.writer.finish();
+  report.attachments = ingest_attachments(attachments, sources, run);
+  const Unwritten unwritten = run.writer.finish();
   if (!run.options.dry_run) {
-    run.cache.save(unwritten);
+    remember_files(sources, attachments, report, unwritten, run);
   }
 
-  for (Source& source : sources) {
-    add_result(source, unwritten, report);
+  report.captured.reserve(sources.size());
+  for (; !sources.empty(); sources.pop_front()) {
+    add_result(sources.front(), unwritten, report);
   }
   for (IngestReport::Attachment& attachment : report.attachments) {
     if (const auto failure = unwritten.find(attachment.record_id); failure != unwritten.end()) {

@@ -1,46 +1,16 @@
 #include "ingest/run.hpp"
 
-#include "corpus/subject.hpp"
 #include "io/text.hpp"
 
 namespace annals::recovery {
-
-bool Holdings::covers(const Note& note) const {
-  const auto record = digests.find(note.record_id);
-  return note.fresh && record != digests.end() && record->second == note.record_digest + note.record_stamp;
-}
-
-std::vector<store::StoredRecord> Holdings::of(const std::string& subject) const {
-  const auto found = by_subject.find(subject);
-  return found == by_subject.end() ? std::vector<store::StoredRecord>() : found->second;
-}
 
 Run::Run(const IngestOptions& chosen, const store::Home& stores, const corpus::Destination& into)
     : options(chosen), home(stores), destination(into),
       writer(into.store(), chosen.dry_run ? store::Writer::Mode::discard : store::Writer::Mode::publish,
              chosen.on_wait),
       cache(stores.source_cache(), into.tag_key()), votes(into), other_stores(stores.store_keys()),
-      crew(into.rules(), into.tag_key(), chosen.workers) {
+      crew(into.rules(), into.tag_key(), chosen.workers), inventory(into.store()) {
   std::erase(other_stores, destination.key());
-}
-
-const Holdings& Run::holdings(const std::string& session_id) {
-  if (const std::scoped_lock guard(mutex_); holdings_.contains(session_id)) {
-    return holdings_.at(session_id);
-  }
-  store::Contents contents = destination.store().session(session_id);
-  Holdings held{.forgotten = destination.store().has_forgotten(session_id)};
-  for (store::StoredRecord& record : contents.records) {
-    held.digests.emplace(record.info.id, record.info.source_digest + io::FileStamp::at(record.path).text());
-    if (record.info.via == "adopted") {
-      held.adopted_project = record.info.labels["adopted_project"];
-    }
-    held.by_subject[corpus::record_id(record.info, 0)].push_back(std::move(record));
-  }
-  // A thread that read later than another may have seen this run's writes, but then the other's reading stands.
-  const std::scoped_lock guard(mutex_);
-  damage_.insert(contents.damage.begin(), contents.damage.end());
-  return holdings_.try_emplace(session_id, std::move(held)).first->second;
 }
 
 void Run::note_adoption(const std::string& name) {
@@ -48,7 +18,10 @@ void Run::note_adoption(const std::string& name) {
   adopted_names_.insert(name);
 }
 
-void Run::note_outcome(const corpus::Outcome& outcome) {
+void Run::note_outcome(const std::string& session_id, const corpus::Outcome& outcome) {
+  if (outcome.status != "unchanged") {
+    inventory.note_change(session_id);
+  }
   if (outcome.healed) {
     const std::scoped_lock guard(mutex_);
     healed_.insert(outcome.record_path);
@@ -56,7 +29,7 @@ void Run::note_outcome(const corpus::Outcome& outcome) {
 }
 
 std::vector<std::string> Run::notices(const std::map<std::string, std::string>& unwritten) const {
-  std::map<fs::path, std::string> damage = damage_;
+  std::map<fs::path, std::string> damage = inventory.damage();
   for (const fs::path& path : healed_) {
     const bool written = !options.dry_run && !unwritten.contains(store::id_in_name(path));
     damage[path] = path.string() + (written ? " was damaged, and has been made again from its source"

@@ -14,10 +14,10 @@ std::string comparable(std::string_view name) {
   return redact::without_tags(name.substr(0, std::max<std::size_t>(name.find_last_not_of('/') + 1, 1)));
 }
 
-std::string project_of(const Source& file) {
+std::string project_of(const Source& file, const transcript::Evidence& evidence) {
   const std::string project = file.location().project;
-  const transcript::Names& hashes = file.evidence.directory_hashes;
-  return !project.empty() ? project : (hashes.empty() ? file.evidence.first_directory : *hashes.begin());
+  const transcript::Names& hashes = evidence.directory_hashes;
+  return !project.empty() ? project : (hashes.empty() ? evidence.first_directory : *hashes.begin());
 }
 
 } // namespace
@@ -27,7 +27,7 @@ SessionClaims::SessionClaims(const std::string& session_id, const std::vector<So
   transcript::Names directories;
   for (const Source* file : files) {
     if (file->is_main()) {
-      directories.insert(file->evidence.directories.begin(), file->evidence.directories.end());
+      directories.merge(file->evidence.unpacked().directories);
     }
   }
   claims_.session_votes = run.votes.of(directories);
@@ -43,9 +43,10 @@ SessionClaims::SessionClaims(const std::string& session_id, const std::vector<So
   if (claims_.holders.size() != 1 && std::ranges::none_of(files, &Source::is_main)) {
     find_unnamed_main(*files.front(), worker);
   }
-  claims_.commit_is_ours = std::ranges::any_of(
-      files, [&](const Source* file) { return file->is_main() && run.votes.is_our_commit(file->evidence.commit); });
-  adopted_project_ = run.holdings(session_id).adopted_project;
+  claims_.commit_is_ours = std::ranges::any_of(files, [&](const Source* file) {
+    return file->is_main() && run.votes.is_our_commit(file->evidence.unpacked().commit);
+  });
+  adopted_project_ = run.inventory.of(session_id)->adopted_project;
   find_adoption(files, worker);
   claims_.adopted = adopted_project_.has_value();
 }
@@ -59,7 +60,8 @@ void SessionClaims::visit_records(const std::string& session_id,
       }
     }
   };
-  for (const auto& [subject, records] : run_.holdings(session_id).by_subject) {
+  const auto held = run_.inventory.of(session_id);
+  for (const auto& [subject, records] : held->by_subject) {
     visit_all(records, run_.destination.key());
   }
   for (const std::string& key : run_.other_stores) {
@@ -93,7 +95,8 @@ void SessionClaims::find_unnamed_main(const Source& agent, Worker& worker) {
 void SessionClaims::find_holders(const std::string& session_id, const std::vector<Source*>& files) {
   std::set<std::string> placing_themselves;
   for (const Source* file : files) {
-    if (!run_.votes.of(file->evidence.directories).empty() || run_.votes.is_our_commit(file->evidence.commit)) {
+    const transcript::Evidence evidence = file->evidence.unpacked();
+    if (!run_.votes.of(evidence.directories).empty() || run_.votes.is_our_commit(evidence.commit)) {
       placing_themselves.insert(file->identity.agent_id);
     }
   }
@@ -109,25 +112,27 @@ void SessionClaims::find_holders(const std::string& session_id, const std::vecto
 void SessionClaims::find_adoption(const std::vector<Source*>& files, Worker& worker) {
   const auto main = std::ranges::find_if(files, &Source::is_main);
   const Source& leader = **(main != files.end() ? main : files.begin());
-  project_ = worker.shown(project_of(leader));
-  directory_ = worker.shown(leader.evidence.first_directory);
+  const transcript::Evidence leading = leader.evidence.unpacked();
+  project_ = worker.shown(project_of(leader, leading));
+  directory_ = worker.shown(leading.first_directory);
 
   transcript::Names names{project_, directory_};
   transcript::Names hashes;
   for (const Source* file : files) {
+    transcript::Evidence evidence = file->evidence.unpacked();
     if (file->is_main() || main == files.end()) {
-      names.insert({project_of(*file), file->evidence.first_directory});
+      names.insert({project_of(*file, evidence), evidence.first_directory});
     }
     if (file->is_main()) {
-      names.insert(file->evidence.directories.begin(), file->evidence.directories.end());
+      names.merge(evidence.directories);
     }
-    hashes.insert(file->evidence.directory_hashes.begin(), file->evidence.directory_hashes.end());
+    hashes.merge(evidence.directory_hashes);
   }
   for (const auto* wishes : {&run_.options.adopt, &run_.destination.history().adopt_projects}) {
     for (const std::string& wish : *wishes) {
       const auto is_wished = [&](const std::string& name) { return comparable(name) == comparable(wish); };
-      if (!wish.empty() && (std::ranges::any_of(names, is_wished) ||
-                            hashes.contains(io::to_hex(io::Sha256().update(comparable(wish)).digest())))) {
+      if (!wish.empty() &&
+          (std::ranges::any_of(names, is_wished) || hashes.contains(directory_hash(comparable(wish))))) {
         adopted_project_ = project_;
         run_.note_adoption(wish);
       }
@@ -141,9 +146,10 @@ Claims SessionClaims::for_file(const Source& file) const {
     if (const auto own = holders_by_thread_.find(file.identity.agent_id); own != holders_by_thread_.end()) {
       claims.holders.insert(own->second.begin(), own->second.end());
     }
-    claims.file_votes = run_.votes.of(file.evidence.directories);
-    claims.commit_is_ours = claims.commit_is_ours || run_.votes.is_our_commit(file.evidence.commit);
-    claims.hash_is_ours = run_.votes.are_our_hashes(file.evidence.directory_hashes);
+    const transcript::Evidence evidence = file.evidence.unpacked();
+    claims.file_votes = run_.votes.of(evidence.directories);
+    claims.commit_is_ours = claims.commit_is_ours || run_.votes.is_our_commit(evidence.commit);
+    claims.hash_is_ours = run_.votes.are_our_hashes(evidence.directory_hashes);
   }
   return claims;
 }

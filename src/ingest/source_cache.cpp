@@ -11,20 +11,11 @@ namespace {
 /// File times tick coarsely, so a file changed this lately could change again under the same stamp.
 constexpr std::int64_t clock_tick_ns = 20'000'000;
 
-/// The one list of members, for writing and for reading.
-template <typename AnyNote, typename Visit>
-void visit_members(AnyNote& note, const Visit& visit) {
-  visit("harness", note.evidence.harness);
-  visit("sessions", note.evidence.session_ids);
-  visit("agents", note.evidence.agent_ids);
-  visit("opens_as_agent", note.evidence.opens_as_agent);
-  visit("opens_damaged", note.evidence.opens_damaged);
-  visit("parent", note.evidence.parent_thread);
-  visit("ancestor", note.evidence.ancestor_thread);
-  visit("commit", note.evidence.commit);
-  visit("first_directory", note.evidence.first_directory);
-  visit("directories", note.evidence.directories);
-  visit("directory_hashes", note.evidence.directory_hashes);
+constexpr std::size_t rows_a_write = 8192;
+
+template <typename AnyNote, typename AnyEvidence, typename Visit>
+void visit_members(AnyNote& note, AnyEvidence& evidence, const Visit& visit) {
+  visit_evidence(evidence, visit);
   visit("record", note.record_id);
   visit("digest", note.record_digest);
   visit("record_stamp", note.record_stamp);
@@ -48,37 +39,37 @@ SourceCache::SourceCache(const fs::path& file, const io::Hmac& key)
       started_ns_(std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count()) {}
 
 std::string SourceCache::key_of(const FoundFile& file) const {
-  return key_.hex("path " + file.path.native()).substr(0, 32);
+  return key_.hex("path " + file.path).substr(0, 32);
 }
 
 Note SourceCache::read(io::Json json, const FoundFile& file) {
   Note note{.fresh = json["stamp"].string() == file.stamp.text()};
-  visit_members(note, [json](std::string_view name, auto& value) { json[name].read(value); });
+  transcript::Evidence evidence;
+  visit_members(note, evidence, [json](std::string_view name, auto& value) { json[name].read(value); });
+  note.evidence = PackedEvidence(evidence);
   return note;
 }
 
 void SourceCache::remember(const FoundFile& file, const Note& note, redact::Redactor& redactor) {
-  if (holds_secret(note.evidence, redactor)) {
+  const transcript::Evidence evidence = note.evidence.unpacked();
+  if (holds_secret(evidence, redactor)) {
     return;
   }
+  io::JsonWriter json;
+  json.object([&] {
+    json.field("stamp", file.stamp.changed_ns < started_ns_ - clock_tick_ns ? file.stamp.text() : "");
+    visit_members(note, evidence, [&](std::string_view name, const auto& value) { json.field(name, value); });
+  });
   const std::scoped_lock guard(mutex_);
-  notes_.emplace_back(file, note);
+  rows_.emplace_back(key_of(file), json.text());
+  if (rows_.size() >= rows_a_write) {
+    save();
+  }
 }
 
-void SourceCache::save(const std::map<std::string, std::string>& unwritten) {
-  io::DerivedTable::Rows rows;
-  for (auto& noted : notes_) {
-    const FoundFile& file = noted.first;
-    Note& note = noted.second;
-    note.record_stamp = unwritten.contains(note.record_id) ? "" : io::FileStamp::at(note.record_path).text();
-    io::JsonWriter json;
-    json.object([&] {
-      json.field("stamp", file.stamp.changed_ns < started_ns_ - clock_tick_ns ? file.stamp.text() : "");
-      visit_members(note, [&](std::string_view name, const auto& value) { json.field(name, value); });
-    });
-    rows.emplace_back(key_of(file), json.text());
-  }
-  table_.put(rows);
+void SourceCache::save() {
+  table_.put(rows_);
+  rows_.clear();
 }
 
 } // namespace annals::recovery

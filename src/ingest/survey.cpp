@@ -19,7 +19,7 @@ void refuse_foreign_format(io::ByteSource& bytes, const fs::path& path) {
 /// Threads by their id, each with the ancestor that it names or is filed under.
 class Ancestry {
 public:
-  Ancestry(const std::vector<Source>& sources, Run& run) : run_(run) {
+  Ancestry(const Sources& sources, Run& run) : run_(run) {
     for (const Source& source : sources) {
       if (source.is_pending() && source.identity.refusal.empty() && source.is_main()) {
         tops_.insert(source.identity.session_id);
@@ -30,21 +30,22 @@ public:
   }
 
   static bool is_thread(const Source& source) {
-    return source.is_pending() && source.identity.refusal.empty() && !source.evidence.ancestor_thread.empty();
+    return source.is_pending() && source.identity.refusal.empty() && !source.is_main() &&
+           !source.evidence.unpacked().ancestor_thread.empty();
   }
 
   std::string session_of(const Source& source) {
     store::RecordInfo subject{.kind = "transcript",
-                              .harness = source.evidence.harness,
+                              .harness = source.evidence.harness(),
                               .session_id = source.identity.session_id,
                               .agent_id = source.identity.agent_id};
     for (std::set<std::string> seen{subject.agent_id}; seen.insert(subject.session_id).second;) {
       if (tops_.contains(subject.session_id) ||
-          run_.holdings(subject.session_id).by_subject.contains(corpus::record_id(subject, 0))) {
+          run_.inventory.of(subject.session_id)->by_subject.contains(corpus::record_id(subject, 0))) {
         break;
       }
       if (!above_.contains(subject.session_id)) {
-        learn_from_store(source.evidence.harness);
+        learn_from_store(subject.harness);
       }
       const auto higher = above_.find(subject.session_id);
       subject.session_id =
@@ -66,7 +67,7 @@ private:
   }
 
   Run& run_;
-  std::set<std::string> tops_;
+  std::set<std::string_view> tops_;
   std::set<std::string> learnt_;
   std::map<std::string, std::string> above_;
 };
@@ -77,15 +78,17 @@ void probe(Source& source, io::JsonParser& parser) {
   source.complete = source.note.fresh;
   if (source.note.fresh) {
     source.evidence = source.note.evidence;
-    source.identity = transcript::identify(source.evidence, source.path);
+    source.identity = transcript::identify(source.evidence.unpacked(), source.path);
     return;
   }
   const auto bytes = io::transcript_source(io::File::open(source.path));
   refuse_foreign_format(*bytes, source.path);
-  source.complete = transcript::gather_head(*bytes, source.path, parser, source.evidence, source.identity);
+  transcript::Evidence evidence;
+  source.complete = transcript::gather_head(*bytes, source.path, parser, evidence, source.identity);
+  source.evidence = PackedEvidence(evidence);
 }
 
-std::map<std::string, std::string> sessions_of_threads(const std::vector<Source>& sources, Run& run) {
+std::map<std::string, std::string> sessions_of_threads(const Sources& sources, Run& run) {
   Ancestry ancestry(sources, run);
   std::map<std::string, std::string> sessions;
   for (const Source& source : sources) {

@@ -12,6 +12,6 @@ void probe(Source& source, io::JsonParser& parser);
 
 /// For each sub-agent that is a thread of its own, the session it is filed under: the one that holds it already, else
 /// its highest ancestor among `sources` and the destination's records.
-std::map<std::string, std::string> sessions_of_threads(const std::vector<Source>& sources, Run& run);
+std::map<std::string, std::string> sessions_of_threads(const Sources& sources, Run& run);
 
 } // namespace annals::recovery

@@ -4,18 +4,22 @@
 #include "ingest/survey.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 namespace annals::recovery {
 namespace {
 
 struct Session {
+  std::string id;
   std::vector<Source*> files;
+  std::uint64_t pending_bytes = 0;
+  std::atomic<std::size_t> jobs_left = 0;
   std::once_flag once;
-  std::optional<SessionClaims> claims;
+  std::unique_ptr<SessionClaims> claims;
 };
 
+/// The files of one thread.
 struct Job {
-  std::string session_id;
   Session* session = nullptr;
   std::vector<Source*> files;
   std::uint64_t bytes = 0;
@@ -24,68 +28,91 @@ struct Job {
 /// One round of work: a job for each main thread that is pending, or if there is none, for each sub-agent.
 class Wave {
 public:
-  explicit Wave(std::vector<Source>& sources)
+  explicit Wave(Sources& sources)
       : mains_(std::ranges::any_of(sources, [](const Source& file) { return file.is_pending() && file.is_main(); })) {
-    std::map<std::pair<std::string, std::string>, Job> threads;
+    std::vector<Source*> files;
     for (Source& file : sources) {
-      if (file.identity.session_id.empty() || !file.identity.refusal.empty()) {
-        continue;
-      }
-      Session& session = sessions_[file.identity.session_id];
-      session.files.push_back(&file);
-      if (file.is_pending() && file.is_main() == mains_) {
-        Job& job = threads
-                       .try_emplace({file.identity.session_id, file.identity.agent_id},
-                                    Job{file.identity.session_id, &session})
-                       .first->second;
-        job.files.push_back(&file);
-        job.bytes += file.stamp.size;
+      if (!file.identity.session_id.empty() && file.identity.refusal.empty()) {
+        files.push_back(&file);
       }
     }
-    for (auto& [thread, job] : threads) {
-      jobs_.push_back(std::move(job));
+    const auto session_of = [](const Source* file) { return std::string_view(file->identity.session_id); };
+    std::ranges::stable_sort(files, {}, session_of);
+    for (auto first = files.begin(); first != files.end();) {
+      const auto end = std::ranges::upper_bound(first, files.end(), session_of(*first), {}, session_of);
+      add_session({first, end});
+      first = end;
     }
-    // The largest first, so that no core is left alone with one at the end.
-    std::ranges::stable_sort(jobs_, std::greater(), &Job::bytes);
+    // The largest first, so that no core is left alone with one at the end. A session's jobs stay together, so that
+    // what they share is soon dropped.
+    std::ranges::stable_sort(jobs_, std::greater(), [](const Job& job) { return job.session->pending_bytes; });
   }
 
   [[nodiscard]] bool empty() const { return jobs_.empty(); }
 
   void run(Run& run, const std::map<std::string, std::string>& thread_sessions,
            const std::map<std::string, bool>& sidecars) {
-    // Sub-agents share their session's claims, which are made while no file of it is being changed.
-    run.crew.in_parallel(mains_ ? 0 : jobs_.size(), [&](std::size_t index, Worker& worker) {
-      Session& session = *jobs_[index].session;
-      std::call_once(session.once,
-                     [&] { session.claims.emplace(jobs_[index].session_id, session.files, run, worker); });
-    });
     run.crew.in_parallel(jobs_.size(), [&](std::size_t index, Worker& worker) {
       const Job& job = jobs_[index];
+      Session& session = *job.session;
+      const auto make_claims = [&] {
+        session.claims = std::make_unique<SessionClaims>(session.id, session.files, run, worker);
+      };
+      if (!mains_) { // Sub-agents share their session's claims, which are made while no file of it is being changed.
+        std::call_once(session.once, make_claims);
+      }
       const auto claims = [&]() -> const SessionClaims& {
         if (mains_) {
-          std::erase_if(job.session->files, [&](const Source* file) {
-            return file->identity.session_id != job.session_id || !file->identity.refusal.empty();
+          std::erase_if(session.files, [&](const Source* file) {
+            return file->identity.session_id != session.id || !file->identity.refusal.empty();
           });
-          return job.session->claims.emplace(job.session_id, job.session->files, run, worker);
+          make_claims();
         }
-        return job.session->claims.value();
+        return *session.claims;
       };
       ThreadCapture(run, worker, {thread_sessions, sidecars, claims}).capture(job.files);
       for (Source* file : job.files) {
         run.count_bytes(file->bytes_to_count, file->bytes_to_count);
       }
+      if (--session.jobs_left == 0) {
+        session.claims.reset();
+      }
     });
   }
 
 private:
+  void add_session(std::vector<Source*> files) {
+    std::map<std::string_view, Job> threads;
+    for (Source* file : files) {
+      if (file->is_pending() && file->is_main() == mains_) {
+        Job& job = threads[file->identity.agent_id];
+        job.files.push_back(file);
+        job.bytes += file->stamp.size;
+      }
+    }
+    if (threads.empty()) {
+      return;
+    }
+    Session& session = sessions_.emplace_back();
+    session.id = files.front()->identity.session_id;
+    session.files = std::move(files);
+    session.jobs_left = threads.size();
+    for (auto& [agent, job] : threads) {
+      job.session = &session;
+      session.pending_bytes += job.bytes;
+      jobs_.push_back(std::move(job));
+    }
+    std::ranges::stable_sort(std::span(jobs_).last(threads.size()), std::greater(), &Job::bytes);
+  }
+
   bool mains_;
-  std::map<std::string, Session> sessions_;
+  std::deque<Session> sessions_;
   std::vector<Job> jobs_;
 };
 
 } // namespace
 
-void ingest_transcripts(std::vector<Source>& sources, const std::map<std::string, bool>& sidecars, Run& run) {
+void ingest_transcripts(Sources& sources, const std::map<std::string, bool>& sidecars, Run& run) {
   run.crew.in_parallel(sources.size(), [&](std::size_t index, Worker& worker) {
     failing_alone(sources[index], [&] { probe(sources[index], worker.parser()); });
   });
@@ -104,16 +131,6 @@ void ingest_transcripts(std::vector<Source>& sources, const std::map<std::string
     }
     wave.run(run, thread_sessions, sidecars);
   }
-  run.crew.in_parallel(sources.size(), [&](std::size_t index, Worker& worker) {
-    Source& file = sources[index];
-    const auto* skipped = std::get_if<IngestReport::Skipped>(&file.result);
-    if (file.complete && !file.note.fresh && (skipped == nullptr || skipped->reason != "forgotten")) {
-      const bool captured = std::holds_alternative<IngestReport::Captured>(file.result);
-      Note note = captured ? file.note : Note{};
-      note.evidence = file.evidence;
-      run.cache.remember(file, note, worker.redactor());
-    }
-  });
 }
 
 } // namespace annals::recovery

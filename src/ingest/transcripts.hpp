@@ -6,6 +6,6 @@ namespace annals::recovery {
 
 /// Gives each of `sources` its result: main threads first, since they place their sessions, then sub-agents.
 /// `sidecars` tells for each sidecar's path whether it is as the cache last saw it.
-void ingest_transcripts(std::vector<Source>& sources, const std::map<std::string, bool>& sidecars, Run& run);
+void ingest_transcripts(Sources& sources, const std::map<std::string, bool>& sidecars, Run& run);
 
 } // namespace annals::recovery

@@ -16,6 +16,10 @@ constexpr std::string_view out_of_sight = "?";
 
 } // namespace
 
+std::string directory_hash(std::string_view directory) {
+  return io::to_hex(io::Sha256().update(directory).digest());
+}
+
 std::string Votes::vote_of(const std::string& directory) {
   if (!directory.starts_with('/') || directory.find('\0') != std::string::npos) {
     return {};
@@ -65,7 +69,7 @@ bool Votes::are_our_hashes(const transcript::Names& hashes) {
   const std::scoped_lock guard(mutex_);
   if (tree_hashes_.empty() && !hashes.empty()) {
     for (const fs::path& tree : destination_.checkout().working_trees()) {
-      tree_hashes_.insert(io::to_hex(io::Sha256().update(tree.native()).digest()));
+      tree_hashes_.insert(directory_hash(tree.native()));
     }
   }
   return !hashes.empty() && std::ranges::includes(tree_hashes_, hashes);

@@ -8,6 +8,9 @@
 
 namespace annals::recovery {
 
+/// What a harness that records no directory has in its place.
+std::string directory_hash(std::string_view directory);
+
 /// Asks this machine about recorded directories and commits, once each. Safe to share between threads.
 class Votes {
 public:

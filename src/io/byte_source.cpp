@@ -35,7 +35,7 @@ private:
   std::uint64_t size_;
 };
 
-class ZstdSource final : public ByteSource {
+class ZstdSource : public ByteSource {
 public:
   explicit ZstdSource(std::shared_ptr<const File> file) : file_(std::move(file)), context_(ZSTD_createDCtx()) {}
 
@@ -53,6 +53,10 @@ public:
     }
     return decompress(out, size);
   }
+
+  [[nodiscard]] const std::shared_ptr<const File>& file() const { return file_; }
+  /// How much of the file has been unpacked.
+  [[nodiscard]] std::uint64_t used() const { return consumed_ - (input_.size - input_.pos); }
 
 private:
   std::size_t decompress(void* out, std::size_t size) {
@@ -92,6 +96,47 @@ private:
   bool inside_frame_ = false;
 };
 
+/// Refuses a file that expands as no transcript does. Unpacking is far quicker than what readers do with the bytes, so
+/// at the first stretch that looks so, it looks ahead.
+class ForeignZstdSource final : public ZstdSource {
+public:
+  using ZstdSource::ZstdSource;
+
+  std::size_t read_at(std::uint64_t offset, char* out, std::size_t size) override {
+    const std::size_t count = ZstdSource::read_at(offset, out, size);
+    if (const std::uint64_t end = offset + count; !vetted_ && end > stretch_start_ + stretch_bytes) {
+      if (used() < used_before_stretch_ + ((end - stretch_start_) / max_ratio)) {
+        vet();
+      }
+      stretch_start_ = end;
+      used_before_stretch_ = used();
+    }
+    return count;
+  }
+
+private:
+  static constexpr std::uint64_t stretch_bytes = std::uint64_t{1} << 20;
+  static constexpr std::uint64_t allowed_bytes = std::uint64_t{1} << 30;
+  static constexpr std::uint64_t max_ratio = 200;
+
+  void vet() {
+    ZstdSource ahead(file());
+    std::string block(ZSTD_DStreamOutSize(), '\0');
+    for (std::uint64_t at = 0; ahead.read_at(at, block.data(), block.size()) == block.size(); at += block.size()) {
+      if (at > allowed_bytes + (max_ratio * ahead.used())) {
+        throw Error("unreadable", fmt::format("{}: it expands past the limit of 1 GiB plus {} times its size; "
+                                              "if it is a transcript, unpack it with `zstd -d`",
+                                              file()->path().string(), max_ratio));
+      }
+    }
+    vetted_ = true;
+  }
+
+  std::uint64_t stretch_start_ = 0;
+  std::uint64_t used_before_stretch_ = 0;
+  bool vetted_ = false;
+};
+
 } // namespace
 
 std::uint64_t ByteSource::newlines_before(std::uint64_t offset) {
@@ -115,7 +160,7 @@ std::unique_ptr<ByteSource> zstd_source(std::shared_ptr<const File> file) {
 
 std::unique_ptr<ByteSource> transcript_source(File file) {
   if (file.path().extension() == ".zst") {
-    return zstd_source(std::make_shared<File>(std::move(file)));
+    return std::make_unique<ForeignZstdSource>(std::make_shared<File>(std::move(file)));
   }
   return plain_source(std::move(file));
 }

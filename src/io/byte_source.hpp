@@ -33,7 +33,8 @@ std::unique_ptr<ByteSource> plain_source(File file, std::uint64_t begin = 0);
 /// What the zstd frames of `file` hold.
 std::unique_ptr<ByteSource> zstd_source(std::shared_ptr<const File> file);
 
-/// As `plain_source`, but decompressed when the file's name ends in ".zst".
+/// As `plain_source`, but decompressed when the file's name ends in ".zst". Reads throw Error("unreadable") if it
+/// expands past the limit.
 std::unique_ptr<ByteSource> transcript_source(File file);
 
 /// See `foreign_format`.

@@ -7,7 +7,8 @@
 
 #include <tuple>
 
-#include <sys/stat.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 namespace annals::io {
 namespace {
@@ -61,7 +62,9 @@ void DerivedTable::remove(const fs::path& file) {
 int DerivedTable::try_put(const Rows& rows) const {
   const Uninterrupted while_there_is_a_journal;
   // SQLite would create the file readable by all. Its journal takes the mode of the database.
-  ::mknod(file_.c_str(), S_IFREG | 0600, 0);
+  if (const int created = ::open(file_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600); created >= 0) {
+    ::close(created);
+  }
   Database database(file_, Database::Access::write, writer_patience_ms);
   const int status = database.execute("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; BEGIN IMMEDIATE;"
                                       "CREATE TABLE IF NOT EXISTS " +

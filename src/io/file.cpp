@@ -2,6 +2,7 @@
 
 #include "io/handle.hpp"
 #include "io/interruption.hpp"
+#include "io/system.hpp"
 
 #include <annals/error.hpp>
 
@@ -27,7 +28,7 @@ template <typename Read>
 std::size_t fill(std::size_t size, const fs::path& path, const Read& read) {
   std::size_t done = 0;
   while (done < size) {
-    const ssize_t count = TEMP_FAILURE_RETRY(read(done));
+    const ssize_t count = retried([&] { return read(done); });
     if (count < 0) {
       throw_errno("unreadable", path);
     }
@@ -91,7 +92,11 @@ File File::open_directory(const fs::path& path) {
 }
 
 File File::create_unnamed(const fs::path& directory) {
-  return open_with(directory, O_RDWR | O_TMPFILE, "write-failed");
+  const int descriptor = open_unnamed(directory);
+  if (descriptor < 0) {
+    throw_errno("write-failed", directory);
+  }
+  return {descriptor, directory};
 }
 
 File File::create(const fs::path& path) {
@@ -162,7 +167,7 @@ std::size_t File::read_some(char* out, std::size_t size) const {
 
 bool write_all(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
-    const ssize_t count = TEMP_FAILURE_RETRY(::write(descriptor, bytes.data(), bytes.size()));
+    const ssize_t count = retried([&] { return ::write(descriptor, bytes.data(), bytes.size()); });
     if (count >= 0) {
       bytes.remove_prefix(static_cast<std::size_t>(count));
     } else if (errno == EAGAIN) { // Some callers, Node.js among them, hand over a pipe that does not block.
@@ -183,13 +188,13 @@ void File::write(std::string_view bytes) const {
 
 void File::take_mode(const struct stat& other) const {
   [[maybe_unused]] const int refused = ::fchown(descriptor_, other.st_uid, other.st_gid);
-  if (::fchmod(descriptor_, other.st_mode & ACCESSPERMS) != 0) {
+  if (::fchmod(descriptor_, other.st_mode & permission_bits) != 0) {
     throw_errno("write-failed", path_);
   }
 }
 
 void File::start_sync() const {
-  ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+  begin_writeback(descriptor_);
 }
 
 void File::sync() const {
@@ -199,8 +204,7 @@ void File::sync() const {
 }
 
 bool File::link_as(const fs::path& name) const {
-  const std::string self = fmt::format("/proc/self/fd/{}", descriptor_);
-  if (::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0) {
+  if (name_unnamed(descriptor_, name)) {
     return true;
   }
   if (errno != EEXIST) {
@@ -231,7 +235,7 @@ void File::lock(const std::function<void()>& on_wait) const {
   if (on_wait) {
     on_wait();
   }
-  if (TEMP_FAILURE_RETRY(::flock(descriptor_, LOCK_EX)) != 0) {
+  if (retried([&] { return ::flock(descriptor_, LOCK_EX); }) != 0) {
     throw_errno("write-failed", path_);
   }
 }

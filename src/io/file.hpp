@@ -17,6 +17,10 @@ namespace fs = std::filesystem;
 
 namespace annals::io {
 
+/// What a file is called, or its name begins with, while it is on its way to its place. A crash may leave one.
+inline constexpr std::string_view passing_name = "next.tmp";
+inline constexpr mode_t permission_bits = 0777;
+
 /// What changes whenever a file's bytes may have.
 struct FileStamp {
   std::uint64_t device = 0;

@@ -11,6 +11,14 @@ void JsonWriter::separate() {
   }
 }
 
+void JsonWriter::drain() {
+  constexpr std::size_t enough = std::size_t{64} << 10;
+  if (sink_ != nullptr && out_.size() > enough) {
+    sink_(std::string_view(out_).substr(0, out_.size() - 1));
+    out_.erase(0, out_.size() - 1); // `separate` looks at the last character.
+  }
+}
+
 JsonWriter& JsonWriter::key(std::string_view name) {
   value(name);
   out_ += ':';

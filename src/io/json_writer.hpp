@@ -11,6 +11,10 @@ namespace annals::io {
 /// Builds compact JSON that is valid UTF-8 whatever bytes it is given.
 class JsonWriter {
 public:
+  JsonWriter() = default;
+  /// Hands the beginning of a long text to `sink`, so that `text` is only the rest.
+  explicit JsonWriter(void (*sink)(std::string_view)) : sink_(sink) {}
+
   template <typename Members>
   JsonWriter& object(const Members& write_members) {
     return enclose('{', write_members, '}');
@@ -24,6 +28,7 @@ public:
         [&] {
           for (const auto& item : items) {
             write_item(item);
+            drain();
           }
         },
         ']');
@@ -94,9 +99,11 @@ private:
   }
 
   void separate();
+  void drain();
   /// Removes the first character of `text`, and writes it as it may stand in a string.
   void put_character(std::string_view& text);
 
+  void (*sink_)(std::string_view) = nullptr;
   std::string out_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "io/chunks.hpp"
 #include "io/json.hpp"
+#include "io/system.hpp"
 
 #include <annals/error.hpp>
 
@@ -66,8 +67,8 @@ std::string_view LineBlocks::next() {
     exhausted_ = added.empty();
     check_line_length(filled_ - line_start + std::min(added.find('\n'), added.size()));
     filled_ += added.size();
-    if (const void* newline = ::memrchr(added.data(), '\n', added.size())) {
-      line_start = static_cast<std::size_t>(static_cast<const char*>(newline) - buffer_.get()) + 1;
+    if (const std::size_t newline = last_newline(added); newline != std::string_view::npos) {
+      line_start = filled_ - added.size() + newline + 1;
       has_new_line = true;
     }
     // A short read that stops inside a line may be the end, and a last line must not be parted from its context.

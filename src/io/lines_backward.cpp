@@ -1,10 +1,9 @@
 #include "io/lines_backward.hpp"
 
 #include "io/json.hpp"
-#include "io/memory.hpp"
+#include "io/system.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 namespace annals::io {
@@ -32,9 +31,9 @@ std::string_view LinesBackward::previous() {
     }
     const bool at_end = offset() == end;
     own_newline += static_cast<std::size_t>(at_end && block_[unread_ - 1] == '\n');
-    const auto* newline = static_cast<const char*>(::memrchr(block_.data(), '\n', at_end ? unread_ - 1 : unread_));
-    found = newline != nullptr;
-    unread_ = found ? static_cast<std::size_t>(newline - block_.data()) + 1 : 0;
+    const std::size_t newline = last_newline({block_.data(), at_end ? unread_ - 1 : unread_});
+    found = newline != std::string_view::npos;
+    unread_ = found ? newline + 1 : 0;
     check_line_length(end - offset() - own_newline);
   }
   if (end <= block_start_ + block_.size()) {

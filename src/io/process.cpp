@@ -1,21 +1,27 @@
 #include "io/process.hpp"
 
-#include <cerrno>
+#include "io/system.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>
-#include <sys/auxv.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+extern char** environ; // NOLINT(readability-redundant-declaration): in POSIX no header declares it
+
 namespace annals::io {
+namespace {
+
+const char* invocation = "annals";
+
+} // namespace
+
+void note_invocation(const char* first_argument) {
+  invocation = first_argument != nullptr ? first_argument : invocation;
+}
 
 fs::path own_program() {
-  const fs::path real = fs::read_symlink("/proc/self/exe");
-  const auto* typed = reinterpret_cast<const char*>(::getauxval(AT_EXECFN)); // NOLINT(performance-no-int-to-ptr)
-  const fs::path started = typed != nullptr ? fs::absolute(typed).lexically_normal() : real;
-  std::error_code ignored;
-  return fs::equivalent(started, real, ignored) ? started : real;
+  return own_program(invocation);
 }
 
 bool succeeds(std::vector<std::string> words) {
@@ -32,7 +38,7 @@ bool succeeds(std::vector<std::string> words) {
   const bool started = ::posix_spawnp(&child, words.at(0).c_str(), &actions, nullptr, arguments.data(), environ) == 0;
   ::posix_spawn_file_actions_destroy(&actions);
   int status = -1;
-  return started && TEMP_FAILURE_RETRY(::waitpid(child, &status, 0)) == child && status == 0;
+  return started && retried([&] { return ::waitpid(child, &status, 0); }) == child && status == 0;
 }
 
 } // namespace annals::io

@@ -4,7 +4,10 @@
 
 namespace annals::io {
 
-/// The running program, by the link that it was started through if any: an upgrade keeps that, and moves the file.
+/// For `main` to call with `argv[0]`.
+void note_invocation(const char* first_argument);
+
+/// What a hook or a timer should run to start this program again.
 fs::path own_program();
 
 /// Runs a program from the PATH, with no shell and no input or output. Returns whether it ran and exited 0.

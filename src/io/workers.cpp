@@ -1,20 +1,16 @@
 #include "io/workers.hpp"
 
+#include "io/system.hpp"
+
 #include <algorithm>
 #include <atomic>
 #include <future>
 #include <vector>
 
-#include <sched.h>
-
 namespace annals::io {
 
 unsigned worker_count(unsigned requested) {
-  if (requested > 0) {
-    return requested;
-  }
-  cpu_set_t allowed;
-  return ::sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? static_cast<unsigned>(CPU_COUNT(&allowed)) : 1;
+  return requested > 0 ? requested : usable_cores();
 }
 
 void run_in_parallel(std::size_t count, unsigned workers, const std::function<void(std::size_t, unsigned)>& job) {

@@ -7,6 +7,10 @@ namespace {
 
 constexpr std::size_t seal_digits = 16;
 
+std::string records_table() {
+  return "records_" + std::to_string(format_version);
+}
+
 /// A row is this and its text. SQLite has no checksums of its own.
 std::string seal_of(const io::FileStamp& record, std::string_view text) {
   return io::Sha256().part(record.text()).update(text).hex(seal_digits);
@@ -20,8 +24,7 @@ std::optional<std::string_view> unsealed(const io::FileStamp& record, std::strin
 } // namespace
 
 Catalog::Catalog(const fs::path& store_folder)
-    : file_(store_folder / "catalog.sqlite"), records_(file_, "records_" + std::to_string(format_version)),
-      facts_(file_, "facts") {}
+    : file_(store_folder / "catalog.sqlite"), records_(file_, records_table()), facts_(file_, "facts") {}
 
 std::optional<RecordInfo> Catalog::Snapshot::find(const std::string& name, const io::FileStamp& stamp) const {
   const auto row = rows_.find(name);
@@ -58,6 +61,10 @@ void Catalog::put(const std::vector<NotedRecord>& records) const {
 std::pair<std::string, std::string> Catalog::row_for(const fs::path& record, const RecordInfo& info) {
   const std::string json = info.to_json();
   return {record.filename(), seal_of(io::FileStamp::at(record), json) + json};
+}
+
+Note Catalog::note_of(const RecordInfo& info) {
+  return {records_table(), info.to_json()};
 }
 
 } // namespace annals::store

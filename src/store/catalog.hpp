@@ -50,6 +50,8 @@ public:
   // The rest is for whoever holds the store's lock.
 
   static std::pair<std::string, std::string> row_for(const fs::path& record, const RecordInfo& info);
+  /// The same row, as a note.
+  static Note note_of(const RecordInfo& info);
   void put(const io::DerivedTable::Rows& rows) const { records_.put(rows); }
   /// Leaves out a record that has changed since: its note may hold what has been masked by now.
   void put(const std::vector<NotedRecord>& records) const;

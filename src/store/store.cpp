@@ -66,6 +66,15 @@ std::vector<std::string> Contents::damage_messages() const {
   return messages;
 }
 
+io::DerivedTable::Rows Contents::catalog_rows() const {
+  io::DerivedTable::Rows rows;
+  rows.reserve(records.size());
+  for (const StoredRecord& record : records) {
+    rows.push_back(Catalog::row_for(record.path, record.info));
+  }
+  return rows;
+}
+
 std::string session_key(std::string_view session_id) {
   return io::Sha256().update(session_id).hex(key_digits);
 }
@@ -144,13 +153,8 @@ void Store::mend_catalog() const {
   if (contents.catalog_in_step) {
     return;
   }
-  io::DerivedTable::Rows rows;
-  rows.reserve(contents.records.size());
-  for (const StoredRecord& record : contents.records) {
-    rows.push_back(Catalog::row_for(record.path, record.info));
-  }
   catalog().remove();
-  catalog().put(rows);
+  catalog().put(contents.catalog_rows());
 }
 
 } // namespace annals::store

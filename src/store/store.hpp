@@ -26,6 +26,7 @@ struct Contents {
   bool catalog_in_step = true;
 
   [[nodiscard]] std::vector<std::string> damage_messages() const;
+  [[nodiscard]] io::DerivedTable::Rows catalog_rows() const;
 };
 
 /// What a session's folder and its marker are named.

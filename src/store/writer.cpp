@@ -11,7 +11,9 @@ namespace {
 
 /// Each queued record holds a descriptor, and two groups are open at once.
 constexpr std::size_t group_size = 32;
-constexpr std::string_view passing_name = "next.tmp";
+constexpr std::size_t max_noted_bytes = std::size_t{8} << 20;
+/// What a note takes in memory beside its text.
+constexpr std::size_t note_overhead = 700;
 constexpr std::string_view unsynced_name = "unsynced";
 
 } // namespace
@@ -33,7 +35,7 @@ void Writer::recover() const {
   if (!fs::exists(flag) && !fs::is_empty(store_.records_folder())) {
     return;
   }
-  io::remove_file(store_.records_folder() / passing_name);
+  io::remove_file(store_.records_folder() / io::passing_name);
   for (const std::string& name : io::names_in(store_.records_folder())) {
     if (is_session_key(name)) {
       io::sync_directory(store_.records_folder() / name);
@@ -57,6 +59,7 @@ void Writer::publish(StoredRecord& record, std::shared_ptr<const io::File> file,
     record.discarded = std::move(file);
     return;
   }
+  notes.push_back(Catalog::note_of(record.info));
   const std::scoped_lock guard(mutex_);
   queue_.push_back({record.info.id, record.path, std::move(file), replaces, std::move(notes)});
   if (queue_.size() >= group_size) {
@@ -68,21 +71,22 @@ void Writer::start_group() {
   if (group_.valid()) {
     group_.get();
   }
-  group_ = std::async(std::launch::async, [this, group = std::exchange(queue_, {})] { publish_group(group); });
+  group_ =
+      std::async(std::launch::async, [this, group = std::exchange(queue_, {})]() mutable { publish_group(group); });
 }
 
 void Writer::give_name(const Queued& record) const {
   io::make_private_directory(record.path.parent_path());
   if (record.replaces) {
-    record.file->replace(record.path, store_.records_folder() / passing_name);
+    record.file->replace(record.path, store_.records_folder() / io::passing_name);
   } else if (!record.file->link_as(record.path)) {
     io::throw_errno("write-failed", record.path);
   }
 }
 
-void Writer::publish_group(const std::vector<Queued>& group) {
+void Writer::publish_group(std::vector<Queued>& group) {
   const auto each = [&](const auto& step) {
-    for (const Queued& record : group) {
+    for (Queued& record : group) {
       try {
         if (!failures_.contains(record.id)) {
           step(record);
@@ -98,12 +102,13 @@ void Writer::publish_group(const std::vector<Queued>& group) {
   const io::Uninterrupted naming;
   const fs::path flag = store_.records_folder() / unsynced_name;
   std::optional<io::File> raised;
-  each([&](const Queued& record) {
+  each([&](Queued& record) {
     if (!raised) {
       raised = io::File::create(flag);
     }
     give_name(record);
     ++unsynced_;
+    record.stamp = io::FileStamp::at(record.path);
   });
   std::set<fs::path> synced;
   each([&](const Queued& record) {
@@ -114,39 +119,37 @@ void Writer::publish_group(const std::vector<Queued>& group) {
       }
     }
     --unsynced_;
-    published_.push_back(record.path);
     for (const Note& note : record.notes) {
-      noted_.push_back({record.path, record.file->stamp(), note});
+      noted_.push_back({record.path, record.stamp, note});
+      noted_bytes_ += note.text.size() + note_overhead;
     }
   });
   if (std::error_code ignored; raised && unsynced_ == 0) {
     fs::remove(flag, ignored);
   }
+  if (noted_bytes_ > max_noted_bytes) {
+    write_notes();
+  }
 }
 
-void Writer::update_catalog() {
-  if (!store_.catalog().exists()) {
-    store_.mend_catalog();
-    return;
-  }
-  io::DerivedTable::Rows rows;
-  for (const fs::path& path : published_) {
-    rows.push_back(Catalog::row_for(path, Record::open(path).info()));
-  }
-  store_.catalog().put(rows);
+void Writer::write_notes() {
+  catalog_is_partial_ = catalog_is_partial_ || !store_.catalog().exists();
+  store_.catalog().put(noted_);
+  noted_.clear();
+  noted_bytes_ = 0;
 }
 
 std::map<std::string, std::string> Writer::finish() {
   if (lock_) {
     start_group();
     group_.get();
+    write_notes();
     try {
-      update_catalog();
-      store_.catalog().put(noted_);
+      if (std::exchange(catalog_is_partial_, false)) {
+        store_.catalog().put(store_.all().catalog_rows());
+      }
     } catch (const Error&) { // NOLINT(bugprone-empty-catch): the records are safe, and the next listing mends it
     }
-    published_.clear();
-    noted_.clear();
   }
   return failures_;
 }
@@ -173,9 +176,17 @@ void Writer::forget(const std::string& key) {
 
 void Writer::purge_leftovers() const {
   store_.catalog().remove();
+  const auto remove_strays = [](const fs::path& folder) {
+    for (const std::string& name : io::names_in(folder)) {
+      if (name.starts_with(io::passing_name)) {
+        io::remove_file(folder / name);
+      }
+    }
+  };
+  remove_strays(store_.records_folder());
   for (const std::string& name : io::names_in(store_.records_folder())) {
-    if (is_session_key(name)) { // Format 1 allows a stray copy in each of these.
-      io::remove_file(store_.records_folder() / name / passing_name);
+    if (is_session_key(name)) {
+      remove_strays(store_.records_folder() / name);
     }
   }
 }

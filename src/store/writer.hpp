@@ -40,18 +40,20 @@ private:
     std::shared_ptr<const io::File> file;
     bool replaces = false;
     std::vector<Note> notes;
+    io::FileStamp stamp; ///< Once it has its name.
   };
 
   void recover() const;
   void start_group();
   void give_name(const Queued& record) const;
-  void update_catalog();
-  void publish_group(const std::vector<Queued>& group);
+  void publish_group(std::vector<Queued>& group);
+  void write_notes();
 
   Store store_;
   std::optional<io::File> lock_;
-  std::vector<fs::path> published_;
-  std::vector<NotedRecord> noted_;
+  std::vector<NotedRecord> noted_; ///< Not in the catalog yet.
+  std::size_t noted_bytes_ = 0;
+  bool catalog_is_partial_ = false;
   std::size_t unsynced_ = 0; ///< Names that are visible, but not durable.
   std::map<std::string, std::string> failures_;
   std::mutex mutex_;

@@ -15,7 +15,7 @@ from measure import Cost, Goal, backlog_parser, measure, report, scratch
 
 FILES_A_CALL = 2000
 GOALS = {
-    "first ingest, CPU / floor": 3.0,
+    "first ingest, CPU / floor": 1.75,
     "first ingest, peak memory in MB": 150.0,
     "nothing new, wall time in % of the floor": 2.0,
     "store size / zstd -1": 1.1,

@@ -107,8 +107,7 @@ TEST_CASE("a label that begins with separators is one branch at the top") {
   EventLog log;
   const std::string label = GENERATE(".x", "/.x", ".", "./");
   log.add(label, "one");
-  const Result tree =
-      log.shell("ulimit -v 1000000; annals stream agents --json --eventlog file:log.db --session 's_%'");
+  const Result tree = log.shell(memory_limit + "annals stream agents --json --eventlog file:log.db --session 's_%'");
   CHECK(tree.only("agents", "branch") == label);
   CHECK(tree.only("agents", "turns") == "1");
 }

@@ -1,3 +1,4 @@
+#include "io/chunks.hpp"
 #include "io/digest.hpp"
 #include "io/json_writer.hpp"
 #include "io/lines.hpp"
@@ -51,6 +52,36 @@ TEST_CASE("blocks end at line ends and add up to the input, for any block size")
     }
     REQUIRE(output == input);
   }
+}
+
+TEST_CASE("each kind of chunk classifies bytes as a loop over them does") {
+  std::mt19937 random(1);
+  for (int round = 0; round < 500; ++round) {
+    std::string bytes(io::chunk_bytes, '\0');
+    std::ranges::generate(bytes, [&] { return static_cast<char>(random()); });
+    std::array<std::uint64_t, 3> expected{};
+    for (std::size_t at = 0; at < bytes.size(); ++at) {
+      const std::uint64_t bit = std::uint64_t{1} << at;
+      expected[0] |= bytes[at] == '"' ? bit : 0;
+      expected[1] |= contains("0123456789", bytes.substr(at, 1)) ? bit : 0;
+      expected[2] |= contains("abcdefABCDEF", bytes.substr(at, 1)) ? bit : 0;
+    }
+    const auto classify = [&]<typename Chunk>() {
+      const Chunk chunk{bytes.data()};
+      return std::array{chunk.equal('"'), chunk.within('0', '9'), chunk.within('a', 'f', 0x20)};
+    };
+    REQUIRE(io::with_chunks(classify) == expected);
+    REQUIRE(classify.operator()<io::NarrowChunk>() == expected);
+  }
+}
+
+TEST_CASE("JSON that is handed on in pieces is the same JSON") {
+  static std::string handed_on;
+  const Strings items(30'000, "item");
+  io::JsonWriter json([](std::string_view piece) { handed_on += piece; });
+  json.value(items);
+  CHECK(!handed_on.empty());
+  CHECK((handed_on + json.text() == "[" + repeated(R"("item",)", items.size() - 1) + R"("item"])"));
 }
 
 TEST_CASE("an endless line is refused at the limit") {

@@ -13,6 +13,9 @@ namespace annals::test {
 using io::contains;
 using Strings = std::vector<std::string>;
 
+/// Opens a script that must do with 1 GB of addresses. A sanitizer reserves terabytes, so it gets no limit.
+inline const std::string memory_limit = ANNALS_SANITIZED ? "" : "ulimit -v 1000000; ";
+
 struct Result {
   int exit = 0;
   std::string out;

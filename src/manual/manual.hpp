@@ -1,0 +1,22 @@
+// The documents that the build makes from the command line's own declarations, so that none can fall behind it.
+#pragma once
+
+#include "cli/usage.hpp"
+
+namespace annals::manual {
+
+using cli::Parameter;
+using cli::Usage;
+
+/// `program` and every command below it, each before its own.
+std::vector<const Usage*> commands_of(const Usage& program);
+
+std::string man_page(const Usage& program);
+/// docs/commands.md.
+std::string command_reference(const Usage& program);
+
+std::string bash_completion(const Usage& program);
+std::string zsh_completion(const Usage& program);
+std::string fish_completion(const Usage& program);
+
+} // namespace annals::manual

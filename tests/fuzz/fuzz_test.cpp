@@ -1,0 +1,29 @@
+#include "fuzz/targets.hpp"
+#include "support/samples.hpp"
+#include "support/sandbox.hpp"
+
+namespace annals::test {
+
+TEST_CASE("each parser keeps its promises for the fixtures, and for mutations of them") {
+  Strings seeds{abcd({.root_commit = std::string(40, 'a')}, claude({.text = token()}))};
+  for (const auto& [path, bytes] : files_below(ANNALS_SOURCE_DIR "/tests/fixtures")) {
+    seeds.push_back(bytes.substr(0, 3000));
+  }
+  std::mt19937 random(1);
+  for (const auto& target : fuzz_targets()) {
+    for (std::size_t round = 0; round < 20 * seeds.size(); ++round) {
+      std::string input = seeds[round % seeds.size()];
+      for (std::size_t changes = round / seeds.size() % 5; changes > 0; --changes) {
+        const std::string& other = seeds[random() % seeds.size()];
+        const std::string piece = other.substr(random() % other.size(), 12);
+        const std::size_t at = random() % input.size();
+        input.replace(at, random() % 12, piece);
+      }
+      input.insert(0, target.first == "abcd" || target.first == "events" ? 0 : 1, static_cast<char>(random()));
+      INFO(target.first << ", round " << round);
+      REQUIRE_NOTHROW(target.second(input));
+    }
+  }
+}
+
+} // namespace annals::test

@@ -1,0 +1,262 @@
+#include "fuzz/targets.hpp"
+
+#include "history/pager.hpp"
+#include "io/abridge.hpp"
+#include "io/lines_backward.hpp"
+#include "io/salvage.hpp"
+#include "io/zstd_frame.hpp"
+#include "migrate/abcd_record.hpp"
+#include "redact/redactor.hpp"
+#include "stream/agent/cursor.hpp"
+#include "transcript/evidence.hpp"
+#include "transcript/gist.hpp"
+#include "transcript/tasks/message.hpp"
+#include "transcript/work/ledger_maker.hpp"
+
+#include <annals/error.hpp>
+
+#include <algorithm>
+#include <tuple>
+
+#include <unistd.h>
+
+namespace annals::test {
+namespace {
+
+void promise(bool kept, const char* what) {
+  if (!kept) {
+    throw std::logic_error(what);
+  }
+}
+
+/// An Error is how a parser refuses. Returns whether there was none.
+template <typename Step>
+bool accepted(const Step& step) {
+  try {
+    step();
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+std::size_t take_byte(std::string_view& input) {
+  const std::size_t byte = input.empty() ? 0 : static_cast<unsigned char>(input.front());
+  input.remove_prefix(std::min<std::size_t>(input.size(), 1));
+  return byte;
+}
+
+class Memory final : public io::ByteSource {
+public:
+  explicit Memory(std::string_view bytes) : bytes_(bytes) {}
+
+  std::size_t read_at(std::uint64_t offset, char* out, std::size_t size) override {
+    return offset < bytes_.size() ? bytes_.copy(out, size, offset) : 0;
+  }
+  [[nodiscard]] std::optional<std::uint64_t> size() const override { return bytes_.size(); }
+
+private:
+  std::string_view bytes_;
+};
+
+struct ScratchFile {
+  fs::path path = fs::temp_directory_path() / ("annals-fuzz-" + std::to_string(::getpid()));
+
+  explicit ScratchFile(std::string_view bytes) { io::File::create(path).write(bytes); }
+  ScratchFile(const ScratchFile&) = delete;
+  ScratchFile& operator=(const ScratchFile&) = delete;
+  ~ScratchFile() { ::unlink(path.c_str()); }
+};
+
+std::vector<std::string_view> lines_of(std::string_view text) {
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    lines.push_back(io::take_line(text));
+  }
+  return lines;
+}
+
+void walk_lines(std::string_view input) {
+  const std::size_t block_bytes = 1 + take_byte(input);
+  const std::vector<std::string_view> lines = lines_of(input);
+  Memory text(input);
+  io::LineBlocks forward(text, 0, io::to_the_end, block_bytes);
+  io::LinesBackward backward(text, input.size(), block_bytes);
+  thread_local io::JsonParser parser;
+  std::string buffer;
+  for (std::size_t at = 0; at < lines.size(); ++at) {
+    const std::string_view line = forward.next_line();
+    promise(line == lines[at], "the forward walker gives each line");
+    promise(backward.previous() == lines[lines.size() - 1 - at], "the backward walker gives each line");
+    if (parser.parse(line, true)) {
+      promise(static_cast<bool>(parser.parse(io::abridged(line, buffer), true)), "an abridged entry parses");
+    }
+    for (const std::string_view object : io::objects_in_damaged_line(line)) {
+      promise(object.starts_with('{') && object.ends_with('}'), "what is salvaged has an object's ends");
+    }
+  }
+  promise(forward.next_line().empty() && backward.previous().empty(), "the walkers end");
+  promise(std::cmp_equal(io::count_newlines(input), std::ranges::count(input, '\n')), "newlines are counted");
+}
+
+void redact_text(std::string_view input) {
+  static const io::Hmac key("a key for tests");
+  static const redact::RuleSet rules({}, [] { return redact::Caller(); });
+  static redact::Redactor redactor(rules, key);
+  thread_local io::JsonParser parser;
+  const auto filtered = [](std::string_view text, std::size_t block_bytes) {
+    Memory source(text);
+    io::LineBlocks blocks(source, 0, io::to_the_end, block_bytes);
+    std::string output;
+    redactor.stream(blocks, redact::Input::document,
+                    {.on_block = [&](std::string_view, const redact::Redacted& block) { output += block.text(); }});
+    return output;
+  };
+  constexpr std::size_t whole = std::size_t{16} << 10;
+  const std::size_t block_bytes = 1 + take_byte(input);
+  std::string output;
+  if (!accepted([&] { output = filtered(input, whole); })) {
+    return;
+  }
+  const std::vector<std::string_view> before = lines_of(input);
+  const std::vector<std::string_view> after = lines_of(output);
+  promise(before.size() == after.size(), "no line is added or lost");
+  for (std::size_t at = 0; at < before.size(); ++at) {
+    promise(!parser.parse(before[at]) || parser.parse(after[at]), "JSON stays JSON");
+  }
+  promise(filtered(output, whole) == output, "a second pass finds nothing");
+  promise(filtered(input, block_bytes) == output, "the size of the blocks does not matter");
+}
+
+/// A record whose checksums hold, but whose numbers may be false.
+std::string forged_record(std::string_view input) {
+  store::RecordInfo info{.id = "r", .kind = "transcript", .harness = "claude-code", .session_id = "s"};
+  info.lines = take_byte(input);
+  std::vector<store::Frame> frames;
+  std::string file;
+  while (!input.empty()) {
+    const std::size_t lie = take_byte(input);
+    const std::size_t size = take_byte(input);
+    const std::string_view text = input.substr(0, size);
+    input.remove_prefix(text.size());
+    const std::string_view stored = io::compress_frame(text);
+    store::Frame& frame = frames.emplace_back(store::Frame::of(stored, text));
+    frame.newlines = lie % 8 == 1 ? static_cast<std::uint32_t>(lie / 8) : frame.newlines;
+    frame.bytes = lie % 8 == 2 ? static_cast<std::uint32_t>(lie / 8) : frame.bytes;
+    info.bytes += frame.bytes;
+    file += stored;
+  }
+  return file + store::trailer_of(info, {}, frames);
+}
+
+/// Pages backwards to the head. Returns the entries, newest first.
+std::vector<std::string> paged(const corpus::Transcript& transcript, std::uint64_t limit) {
+  constexpr std::size_t block_bytes = 200;
+  std::vector<std::string> entries;
+  for (PageRequest request{.limit = limit};;) {
+    const Page page = history::page_of(transcript, request, {.block_bytes = block_bytes});
+    for (const PageEntry& entry : page.entries | std::views::reverse) {
+      entries.push_back(entry.line);
+    }
+    if (!page.has_more || entries.size() > transcript.text().size()) {
+      return entries;
+    }
+    request.before = page.cursor;
+  }
+}
+
+void read_record(std::string_view input) {
+  const bool forge = take_byte(input) % 2 == 1;
+  if (const auto info = store::RecordInfo::from_json(input)) {
+    promise(store::RecordInfo::from_json(info->to_json()).has_value(), "metadata can be read again");
+  }
+  const ScratchFile file(forge ? forged_record(input) : std::string(input));
+  accepted([&] {
+    const auto remains = store::Record::what_is_left(io::File::open(file.path));
+    io::LineBlocks blocks(*remains);
+    std::size_t bytes = 0;
+    for (std::string_view block = blocks.next(); !block.empty(); block = blocks.next()) {
+      bytes += block.size();
+    }
+    promise(bytes == remains->size(), "what is left has the size that it states");
+    std::ignore = remains->after_newlines(remains->newlines_before(bytes / 2));
+    paged(corpus::Transcript(io::File::open(file.path), true), 3);
+    store::Record::open(file.path).check();
+  });
+}
+
+void follow_cursors(std::string_view input) {
+  const std::uint64_t limit = 1 + (take_byte(input) % 4);
+  std::string_view cursor = io::take_line(input);
+  cursor = cursor.substr(0, cursor.find('\n'));
+  if (stream::AgentCursor read("s"); read.read(cursor)) {
+    stream::AgentCursor again("s");
+    promise(again.read(read.text()) && again.text() == read.text(), "an agent's cursor can be read again");
+  }
+  const corpus::Transcript transcript(std::make_unique<Memory>(input));
+  std::vector<std::string> entries;
+  for (corpus::Entries forward(transcript.text(), 0, io::to_the_end, 200); const auto entry = forward.next();) {
+    entries.emplace(entries.begin(), entry->line);
+  }
+  promise(paged(transcript, limit) == entries, "pages hold each entry once");
+  accepted([&] {
+    const Page page = history::page_of(transcript, {.limit = limit, .before = std::string(cursor)});
+    promise(page.entries.size() <= limit, "a page keeps to its limit");
+  });
+}
+
+void read_abcd(std::string_view input) {
+  const ScratchFile file(input);
+  accepted([&] {
+    migration::AbcdRecord record(file.path);
+    record.check();
+    promise(record.resembles_record() && record.source_hash().size() == 32, "a good header has a hash");
+    promise(record.body()->size() < input.size(), "the body lies after the header");
+    record.set("session_id", "other");
+    promise(record["session_id"] == "other", "a key can be set");
+  });
+}
+
+void read_events(std::string_view input) {
+  using namespace transcript;
+  thread_local io::JsonParser parser;
+  LedgerMaker maker;
+  MessageReader messages(true);
+  Outline outline;
+  Evidence evidence;
+  Gist gist;
+  gather_lines(input, parser, evidence);
+  const Identity identity = identify(evidence, "/projects/p/s.jsonl");
+  promise(!identity.refusal.empty() || is_fit_id(identity.session_id), "an identity is fit or refused");
+  gist.add(input);
+  for (const std::string_view line : lines_of(input)) {
+    maker.add_line(line);
+    if (const io::Json entry = parser.parse(line)) {
+      messages.add(entry, 0, line.size());
+      for (const Event& event : events_of(entry)) {
+        promise(!role_of(event, entry).empty(), "an event has a role");
+      }
+      for (const Harness* harness : harnesses()) {
+        harness->outline(entry, identity, outline);
+      }
+      std::ignore = std::tuple(marker_of(entry), opaque_strings(entry), sidechain_of(entry), time_of(entry));
+    }
+  }
+  messages.finish();
+  for (const Ledger& ledger : {maker.ledger(), maker.ledger().summary()}) {
+    promise(Ledger::unpacked(ledger.packed(), true).packed() == ledger.packed(), "a ledger can be read again");
+  }
+  const std::string noted = Gist::from_json(gist.to_json()).to_json();
+  promise(Gist::from_json(noted).to_json() == noted, "a gist can be read again");
+}
+
+} // namespace
+
+const std::map<std::string_view, FuzzTarget>& fuzz_targets() {
+  static const std::map<std::string_view, FuzzTarget> targets{{"lines", walk_lines},   {"redactor", redact_text},
+                                                              {"record", read_record}, {"cursors", follow_cursors},
+                                                              {"abcd", read_abcd},     {"events", read_events}};
+  return targets;
+}
+
+} // namespace annals::test
