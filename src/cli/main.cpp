@@ -16,6 +16,9 @@ namespace {
 bool is_hook(int argc, const char* const* argv) {
   std::string verbs;
   for (const std::string_view word : std::span(argv + 1, argv + argc)) {
+    if (word == "--help" || word == "-h") {
+      return false;
+    }
     if (io::is_listed(word, "ingest migrate history stream redact capture hook install schedule")) {
       verbs.append(word).append(" ");
     }

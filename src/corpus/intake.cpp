@@ -18,6 +18,8 @@ constexpr std::size_t transcript_block_bytes = std::size_t{64} << 10;
 constexpr std::uint64_t bytes_before_sideline = std::uint64_t{2} << 20;
 /// A block that a very long line has made larger than this is not held twice.
 constexpr std::size_t max_copied_block_bytes = std::size_t{2} << 20;
+/// A ledger grows with its transcript, so that of a huge one is left to its first reader.
+constexpr std::size_t max_ledger_items = 150'000;
 
 Outcome unchanged(const store::StoredRecord& record) {
   return {record.info.id, record.path, "unchanged", record.info.source_digest};
@@ -149,6 +151,9 @@ redact::Listener Intake::entry_listener(transcript::Evidence& evidence) {
   listener.on_redacted_entry = [this, keys_tell](io::Json entry, std::string_view line) {
     // Nearly every line loses a home folder, which is not worth a second parse: `notes` checks the names.
     const bool masked = std::exchange(entry_has_mask_, false);
+    if (ledger_ && ledger_->items() > max_ledger_items) {
+      ledger_.reset();
+    }
     if (ledger_) {
       masked ? ledger_->add_line(line) : ledger_->add(entry);
     }

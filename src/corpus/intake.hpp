@@ -85,7 +85,8 @@ private:
   std::optional<store::Draft> draft_;
   /// Of the draft, unless the catalog has none of the base. Then the first reader makes it.
   std::optional<transcript::Gist> gist_;
-  /// Only of a draft that is read from its first line, and has no damaged one. Any other is left to the first reader.
+  /// Only of a draft that is read from its first line, has no damaged one, and is not huge. Any other is left to the
+  /// first reader.
   std::optional<transcript::LedgerMaker> ledger_;
   bool entry_has_mask_ = false;
   io::Sha256 hash_;

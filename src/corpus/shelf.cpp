@@ -62,7 +62,7 @@ Shelf stored_shelf(const ShelfChoice& choice) {
   const store::Store store = chosen_store(choice.store);
   const Session session = choice.session.empty() ? Session() : session_of(store, choice.session);
   const store::Contents contents =
-      choice.session.empty() ? store.all_and_mend(io::worker_count(choice.workers)) : store.with_key(session.key);
+      choice.session.empty() ? store.all_and_mend(choice.workers) : store.with_key(session.key);
   if (!choice.session.empty() && contents.records.empty() && contents.damage.empty()) {
     throw Error("no-such-target", fmt::format("session {} has been forgotten", session.id));
   }

@@ -7,7 +7,7 @@
 namespace annals {
 namespace {
 
-RecordSummary summary_of(const store::StoredRecord& record) {
+RecordSummary summary_of(store::StoredRecord record) {
   const store::RecordInfo& info = record.info;
   return {.record_id = info.id,
           .kind = info.kind,
@@ -28,18 +28,19 @@ RecordSummary summary_of(const store::StoredRecord& record) {
           .via = info.via,
           .adopted_project = info.labels["adopted_project"],
           .rule_fingerprints = {info.rules.begin(), info.rules.end()},
-          .path = record.path};
+          .path = std::move(record.path)};
 }
 
 store::Contents contents_for(const store::Store& store, const std::string& session) {
   if (store::Contents exact = session.empty() ? store::Contents{} : store.session(session); !exact.records.empty()) {
     return exact;
   }
-  store::Contents contents = store.all_and_mend();
-  if (!session.empty()) {
-    const std::string id = corpus::session_named(contents.records, session);
-    std::erase_if(contents.records, [&](const store::StoredRecord& record) { return record.info.session_id != id; });
+  if (session.empty()) {
+    return store.all_and_mend();
   }
+  store::Contents contents = corpus::candidates_for(store, session);
+  const std::string id = corpus::session_named(contents.records, session);
+  std::erase_if(contents.records, [&](const store::StoredRecord& record) { return record.info.session_id != id; });
   return contents;
 }
 
@@ -51,12 +52,13 @@ bool is_in_time(const store::RecordInfo& info, const ListFilter& filter) {
 } // namespace
 
 Listing list_records(const StoreChoice& store, const ListFilter& filter) {
-  const store::Contents contents = contents_for(corpus::chosen_store(store), filter.session);
+  store::Contents contents = contents_for(corpus::chosen_store(store), filter.session);
   Listing listing{.damage = contents.damage_messages()};
   std::set<std::string_view> sessions;
-  for (const store::StoredRecord& record : contents.records) {
+  std::vector<store::StoredRecord*> newest;
+  for (store::StoredRecord& record : contents.records) {
     if (record.info.is_transcript() && is_in_time(record.info, filter)) {
-      listing.records.push_back(summary_of(record));
+      newest.push_back(&record);
       sessions.insert(record.info.session_id);
     }
   }
@@ -66,7 +68,11 @@ Listing list_records(const StoreChoice& store, const ListFilter& filter) {
       listing.attachments.push_back(summary_of(record));
     }
   }
-  std::ranges::stable_sort(listing.records, std::greater(), &RecordSummary::ended_at);
+  std::ranges::stable_sort(newest, std::greater(), [](const auto* record) { return record->info.ended_at; });
+  listing.records.reserve(newest.size());
+  for (store::StoredRecord* record : newest) {
+    listing.records.push_back(summary_of(std::move(*record)));
+  }
   std::ranges::stable_sort(listing.attachments, {}, &RecordSummary::source_path);
   return listing;
 }

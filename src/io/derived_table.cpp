@@ -40,16 +40,14 @@ void DerivedTable::visit(const std::vector<std::string>& keys, const Visitor& vi
   }
 }
 
-std::map<std::string, std::string> DerivedTable::all() const {
-  std::map<std::string, std::string> rows;
+void DerivedTable::visit_all(const std::function<void(std::string_view, std::string_view)>& visitor) const {
   if (std::error_code ignored; !fs::is_regular_file(file_, ignored)) {
-    return rows;
+    return;
   }
   const Database database(file_, Database::Access::read);
   for (Statement select = database.prepare("SELECT key, value FROM " + name_); select && select.next();) {
-    rows.emplace(select.text(0), select.text(1));
+    visitor(select.text(0), select.text(1));
   }
-  return rows;
 }
 
 void DerivedTable::remove(const fs::path& file) {

@@ -2,7 +2,6 @@
 
 #include "io/file.hpp"
 
-#include <map>
 #include <utility>
 #include <vector>
 
@@ -24,8 +23,8 @@ public:
   using Visitor = std::function<void(std::size_t index, std::string_view value)>;
   void visit(const std::vector<std::string>& keys, const Visitor& visitor) const;
 
-  /// As `get`, for every row.
-  [[nodiscard]] std::map<std::string, std::string> all() const;
+  /// As `visit`, for every row.
+  void visit_all(const std::function<void(std::string_view key, std::string_view value)>& visitor) const;
 
   /// Removes `file` and its journal durably, with every table in them.
   static void remove(const fs::path& file);

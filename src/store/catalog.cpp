@@ -1,6 +1,9 @@
 #include "store/catalog.hpp"
 
 #include "io/digest.hpp"
+#include "io/text.hpp"
+
+#include <algorithm>
 
 namespace annals::store {
 namespace {
@@ -25,6 +28,25 @@ std::optional<std::string_view> unsealed(const io::FileStamp& record, std::strin
 
 Catalog::Catalog(const fs::path& store_folder)
     : file_(store_folder / "catalog.sqlite"), records_(file_, records_table()), facts_(file_, "facts") {}
+
+Catalog::Snapshot::Snapshot(const Catalog& catalog) {
+  catalog.records_.visit_all([this](std::string_view name, std::string_view row) { rows_.emplace(name, row); });
+}
+
+std::vector<std::string> Catalog::names_without(std::string_view prefix) const {
+  std::vector<std::string> names;
+  records_.visit_all([&](std::string_view name, std::string_view row) {
+    const auto rules_out = [&](std::string_view key) {
+      const std::size_t at = row.find(key);
+      return at != std::string_view::npos && !io::starts_caseless(row.substr(at + key.size()), prefix);
+    };
+    if (!io::starts_caseless(name, prefix) && rules_out(R"("session_id":")") && rules_out(R"("agent_id":")")) {
+      names.emplace_back(name);
+    }
+  });
+  std::ranges::sort(names);
+  return names;
+}
 
 std::optional<RecordInfo> Catalog::Snapshot::find(const std::string& name, const io::FileStamp& stamp) const {
   const auto row = rows_.find(name);

@@ -5,6 +5,8 @@
 #include "io/derived_table.hpp"
 #include "store/record_info.hpp"
 
+#include <unordered_map>
+
 namespace annals::store {
 
 /// What a higher layer has derived from a record's body.
@@ -31,17 +33,21 @@ public:
   /// The rows, read once, for looking up many records.
   class Snapshot {
   public:
-    explicit Snapshot(const Catalog& catalog) : rows_(catalog.records_.all()) {}
+    explicit Snapshot(const Catalog& catalog);
 
     /// Nothing unless the row is whole, and was made from the file with this name and stamp.
     [[nodiscard]] std::optional<RecordInfo> find(const std::string& name, const io::FileStamp& stamp) const;
     [[nodiscard]] std::size_t size() const { return rows_.size(); }
 
   private:
-    std::map<std::string, std::string> rows_;
+    std::unordered_map<std::string, std::string> rows_;
   };
 
   [[nodiscard]] bool exists() const { return fs::exists(file_); }
+
+  /// The sorted names of the record files that have no id beginning with `prefix` in any letter case. A name settles
+  /// the ids, so it does not matter what state of the file a row was made from.
+  [[nodiscard]] std::vector<std::string> names_without(std::string_view prefix) const;
 
   /// Visits each record's note with the record's index, if it is whole and was made from that state of the file.
   void visit_notes(const std::string& table, const std::vector<RecordState>& records,

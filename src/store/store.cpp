@@ -20,17 +20,9 @@ bool has_record_suffix(std::string_view name) {
   return name.ends_with(transcript_suffix) || name.ends_with(attachment_suffix);
 }
 
-/// Adds the records in one session's folder, from `catalog` where it has them.
-void read_folder(const fs::path& folder, const Catalog::Snapshot* catalog, Contents& contents) {
-  std::vector<std::string> names;
-  try {
-    names = io::names_in(folder);
-  } catch (const Error& error) {
-    if (catalog == nullptr) {
-      throw;
-    }
-    contents.damage.emplace(folder, error.what());
-  }
+/// Adds the records of these names in one session's folder, from `catalog` where it has them.
+void read_folder(const fs::path& folder, std::vector<std::string> names, const Catalog::Snapshot* catalog,
+                 Contents& contents) {
   std::erase_if(names, [](const std::string& name) { return !has_record_suffix(name); });
   contents.records.reserve(names.size());
   for (const std::string& name : names) {
@@ -53,6 +45,35 @@ void read_folder(const fs::path& folder, const Catalog::Snapshot* catalog, Conte
       }
     }
   }
+}
+
+/// Reads each session's folder, but not the files that are `left_out`, which are sorted.
+Contents read_sessions(const fs::path& records_folder, const Catalog::Snapshot* catalog,
+                       const std::vector<std::string>& left_out, unsigned workers) {
+  constexpr std::size_t few_sessions = 32;
+  std::vector<std::string> keys = io::names_in(records_folder);
+  std::erase_if(keys, [](const std::string& name) { return !is_session_key(name); });
+  std::vector<Contents> sessions(keys.size());
+  workers = keys.size() < few_sessions ? 1 : io::worker_count(workers);
+  io::run_in_parallel(keys.size(), workers, [&](std::size_t index, unsigned) {
+    const fs::path folder = records_folder / keys[index];
+    std::vector<std::string> names;
+    try {
+      names = io::names_in(folder);
+    } catch (const Error& error) {
+      sessions[index].damage.emplace(folder, error.what());
+    }
+    std::erase_if(names, [&](const std::string& name) { return std::ranges::binary_search(left_out, name); });
+    read_folder(folder, std::move(names), catalog, sessions[index]);
+  });
+  Contents contents;
+  contents.records.reserve(catalog != nullptr ? catalog->size() : 0);
+  for (Contents& session : sessions) {
+    std::ranges::move(std::exchange(session.records, {}), std::back_inserter(contents.records));
+    contents.damage.merge(session.damage);
+    contents.catalog_in_step = contents.catalog_in_step && session.catalog_in_step;
+  }
+  return contents;
 }
 
 } // namespace
@@ -104,21 +125,13 @@ fs::path Store::path_of(const RecordInfo& info) const {
 
 Contents Store::all(unsigned workers) const {
   const Catalog::Snapshot rows(catalog());
-  std::vector<std::string> keys = io::names_in(records_folder());
-  std::erase_if(keys, [](const std::string& name) { return !is_session_key(name); });
-  std::vector<Contents> sessions(keys.size());
-  io::run_in_parallel(keys.size(), workers, [&](std::size_t index, unsigned) {
-    read_folder(records_folder() / keys[index], &rows, sessions[index]);
-  });
-  Contents contents;
-  contents.records.reserve(rows.size());
-  for (Contents& session : sessions) {
-    std::ranges::move(std::exchange(session.records, {}), std::back_inserter(contents.records));
-    contents.damage.merge(session.damage);
-    contents.catalog_in_step = contents.catalog_in_step && session.catalog_in_step;
-  }
+  Contents contents = read_sessions(records_folder(), &rows, {}, workers);
   contents.catalog_in_step = contents.catalog_in_step && rows.size() == contents.records.size();
   return contents;
+}
+
+Contents Store::with_prefix(std::string_view prefix) const {
+  return read_sessions(records_folder(), nullptr, catalog().names_without(prefix), 0);
 }
 
 Contents Store::all_and_mend(unsigned workers) const {
@@ -140,7 +153,7 @@ void Store::unless_busy(const std::function<void()>& improve_catalog) const {
 
 Contents Store::with_key(const std::string& key) const {
   Contents contents;
-  read_folder(records_folder() / key, nullptr, contents);
+  read_folder(records_folder() / key, io::names_in(records_folder() / key), nullptr, contents);
   return contents;
 }
 

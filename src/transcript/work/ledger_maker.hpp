@@ -20,6 +20,9 @@ public:
   void add_all(io::ByteSource& text);
 
   [[nodiscard]] const Ledger& ledger() const { return book_.ledger; }
+  [[nodiscard]] std::size_t items() const {
+    return ledger().requests.size() + ledger().responses.size() + ledger().calls.size();
+  }
 
 private:
   OpenLedger book_;
