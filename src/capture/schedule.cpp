@@ -14,7 +14,6 @@
 namespace annals::capture {
 namespace {
 
-constexpr std::int64_t day_ms = 86'400'000;
 constexpr std::size_t name_characters = 120;
 
 fs::path home() {
@@ -41,7 +40,7 @@ std::int64_t due_time(const JobRequest& request, const std::string& every, std::
   }
   if (const std::optional<std::int64_t> time_of_day =
           io::contains(request.at.substr(0, 3), ":") ? io::parse_time("1970-01-01 " + request.at) : std::nullopt) {
-    return next_after(now, *time_of_day, day_ms);
+    return next_after(now, *time_of_day, io::day_ms);
   }
   const std::optional<std::int64_t> time = io::parse_time(request.at);
   if (!time) {
@@ -156,7 +155,7 @@ std::optional<std::vector<Job>> run_due(const RunOptions& options, const std::st
       Run run = *job.next;
       run.started_at = now;
       // However many were missed, the next is the first that is still to come.
-      const std::int64_t next = next_after(now, run.due_at, job.every == "weekly" ? 7 * day_ms : day_ms);
+      const std::int64_t next = next_after(now, run.due_at, job.every == "weekly" ? 7 * io::day_ms : io::day_ms);
       if (jobs.start(run, now, job.every == "once" ? std::nullopt : std::optional(next))) {
         carry_out(job, options, run);
         jobs.finish(run);

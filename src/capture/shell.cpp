@@ -10,8 +10,7 @@ std::string shell_line(const std::vector<std::string>& words) {
   std::string line;
   for (const std::string& word : words) {
     line += line.empty() ? "" : " ";
-    if (!word.empty() &&
-        std::ranges::all_of(word, [](char c) { return io::is_word(c) || io::is_one_of(c, "-./:@+"); })) {
+    if (io::is_plain_word(word)) {
       line += word;
       continue;
     }

@@ -63,8 +63,14 @@ Usage usage_of(const CLI::App& app, const CLI::App& root) {
 
 Command Command::group(const std::string& name, const std::string& help) {
   CLI::App* group = app_->add_subcommand(name, help)->require_subcommand(1);
-  add_common_options(*group, *console_);
-  return {*group, *console_};
+  if (is_wanted(name)) {
+    add_common_options(*group, *console_);
+  }
+  return {*group, *console_, typed_};
+}
+
+bool Command::is_wanted(std::string_view name) const {
+  return typed_.empty() || std::ranges::find(typed_, name) != typed_.end();
 }
 
 Command Command::add_verb(const Verb& verb, std::function<void(Console&)> run) {
@@ -137,7 +143,7 @@ void Command::store(StoreChoice& choice) {
   repo->type_name("REPO")->check(not_empty())->excludes("--store");
 }
 
-std::unique_ptr<CLI::App> Command::program(Console& console) {
+std::unique_ptr<CLI::App> Command::program(Console& console, Words typed) {
   auto app = std::make_unique<CLI::App>(
       "Recovers coding agents' transcripts into a redacted store for each git repository.", "annals");
   app->set_help_flag("-h,--help", "Print the help");
@@ -146,19 +152,19 @@ std::unique_ptr<CLI::App> Command::program(Console& console) {
       ->description("Print the version, and the store format that it writes");
   app->require_subcommand(1);
   add_common_options(*app, console);
-  Command root(*app, console);
+  Command root(*app, console, typed);
   add_verbs(root);
   return app;
 }
 
 Usage Command::usage() {
   Console unused;
-  const std::unique_ptr<CLI::App> app = program(unused);
+  const std::unique_ptr<CLI::App> app = program(unused, {});
   return usage_of(*app, *app);
 }
 
 void Command::dispatch(int argc, const char* const* argv, Console& console) {
-  const std::unique_ptr<CLI::App> owner = program(console);
+  const std::unique_ptr<CLI::App> owner = program(console, {argv, argv + argc});
   CLI::App& app = *owner;
   try {
     app.parse(argc, argv);

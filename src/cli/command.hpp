@@ -7,6 +7,7 @@
 #include <annals/history.hpp>
 
 #include <memory>
+#include <span>
 
 namespace CLI {
 class App;
@@ -31,6 +32,10 @@ public:
   /// Adds a verb. `declare(command, arguments)` names its arguments, and `run(arguments, console)` carries it out.
   template <typename Arguments>
   void verb(const Verb& verb, void (*declare)(Command&, Arguments&), void (*run)(const Arguments&, Console&)) {
+    if (!is_wanted(verb.name)) {
+      group(verb.name, verb.help);
+      return;
+    }
     const auto arguments = std::make_shared<Arguments>();
     Command command = add_verb(verb, [arguments, run](Console& console) { run(*arguments, console); });
     declare(command, *arguments);
@@ -59,12 +64,18 @@ public:
   static Usage usage();
 
 private:
-  Command(CLI::App& app, Console& console) : app_(&app), console_(&console) {}
-  static std::unique_ptr<CLI::App> program(Console& console);
+  using Words = std::span<const char* const>;
+
+  Command(CLI::App& app, Console& console, Words typed) : app_(&app), console_(&console), typed_(typed) {}
+  /// Declaring every verb's arguments would take a sixth of a short run, so only those of `typed` are; all if it is
+  /// empty.
+  static std::unique_ptr<CLI::App> program(Console& console, Words typed);
+  [[nodiscard]] bool is_wanted(std::string_view name) const;
   Command add_verb(const Verb& verb, std::function<void(Console&)> run);
 
   CLI::App* app_;
   Console* console_;
+  Words typed_;
 };
 
 void add_verbs(Command& root);

@@ -48,7 +48,7 @@ std::string inert_lines(std::string_view text) {
 }
 
 std::string shell_quoted(std::string_view text) {
-  if (!text.empty() && std::ranges::all_of(text, [](char c) { return io::is_word(c) || io::is_one_of(c, "-./:@+"); })) {
+  if (io::is_plain_word(text)) {
     return std::string(text);
   }
   const bool needs_escapes = inert(text) != text;

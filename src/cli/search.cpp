@@ -1,5 +1,6 @@
 #include "search/search.hpp"
 #include "cli/display.hpp"
+#include "cli/entry_printer.hpp"
 #include "cli/shelf_options.hpp"
 #include "cli/wrapping.hpp"
 #include "io/text.hpp"
@@ -55,14 +56,10 @@ search::Filter checked(search::Filter filter) {
   return filter;
 }
 
-std::string record_of(const Match& match) {
-  return match.thread->target.is_record ? store::id_in_name(match.thread->target.path) : "";
-}
-
 std::string json_of(const Match& match) {
   io::JsonWriter json;
   json.object([&] {
-    json.nullable("record_id", record_of(match)).nullable("session_id", match.thread->session_id);
+    json.nullable("record_id", match.thread->record_id()).nullable("session_id", match.thread->session_id);
     json.nullable("agent_id", match.agent_id)
         .field("offset", match.offset)
         .nullable("timestamp", time_text(match.time));
@@ -92,7 +89,7 @@ public:
                                         match.agent_id.empty() ? "" : " in ", match.agent_id);
     const std::string opener =
         fmt::format("annals history show {}{} --before {}",
-                    shell_quoted(thread.target.is_record ? record_of(match) : thread.target.path.native()),
+                    shell_quoted(thread.target.is_record ? match.thread->record_id() : thread.target.path.native()),
                     thread.target.is_record ? store_option(store_) : "", match.cursor);
     return text + fmt::format("  {} {}: {}{}{}\n    {}\n", console_.styled(minute_text(match.time), Style::dim),
                               console_.styled(inert(who), Style::cyan), flat(match.snippet[0]),
@@ -112,9 +109,7 @@ private:
 };
 
 void run(const Arguments& arguments, Console& console) {
-  if (console.json && arguments.jsonl) {
-    throw Error("usage", "choose one of --json and --jsonl");
-  }
+  check_format({.jsonl = arguments.jsonl}, false, console);
   const search::Search wanted{{arguments.pattern, arguments.is_literal, arguments.ignores_case},
                               checked(arguments.filter),
                               arguments.jsonl,

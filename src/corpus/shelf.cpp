@@ -2,6 +2,7 @@
 
 #include "corpus/target.hpp"
 #include "io/text.hpp"
+#include "io/time.hpp"
 #include "io/tree.hpp"
 #include "io/workers.hpp"
 #include "transcript/evidence.hpp"
@@ -158,7 +159,6 @@ std::string session_among(const Shelf& files, const std::string& name) {
 }
 
 void drop_older(const Thread& named, Shelf& shelf) {
-  constexpr std::int64_t day_ms = 86'400'000;
   constexpr std::size_t head_bytes = std::size_t{64} << 10;
   const Transcript file(named.target);
   Entries entries(file.text(), 0, io::to_the_end, head_bytes);
@@ -168,7 +168,7 @@ void drop_older(const Thread& named, Shelf& shelf) {
     outline.add_time(transcript::time_of(entry->json));
   }
   std::erase_if(shelf.threads, [&](const Thread& thread) {
-    return (io::FileStamp::at(thread.target.path).modified_ns / 1'000'000) + day_ms < outline.started_at;
+    return (io::FileStamp::at(thread.target.path).modified_ns / 1'000'000) + io::day_ms < outline.started_at;
   });
 }
 
@@ -195,6 +195,31 @@ Shelf shelf_around(const std::string& name, bool only_recent) {
   shelf.threads.push_back(std::move(named));
   sort_by_path(shelf);
   return shelf;
+}
+
+void identify_files(Shelf& files, unsigned workers) {
+  std::vector<io::JsonParser> parsers(io::worker_count(workers));
+  for_each_thread(files, indices_below(files.threads.size()), workers,
+                  [&](std::size_t index, unsigned worker) { identify(files.threads[index], parsers[worker]); });
+  file_under_ancestors(files.threads);
+  for (Thread& thread : files.threads) {
+    // A file that has just been created, or whose every line is damaged, is still a sub-agent by its place.
+    if (const transcript::Identity place = transcript::identity_in_layout(thread.place);
+        thread.harness.empty() && !place.agent_id.empty()) {
+      thread.harness = transcript::claude_code().name();
+      thread.session_id = place.session_id;
+      thread.agent_id = place.agent_id;
+    }
+  }
+}
+
+void describe_agents(Shelf& files) {
+  io::JsonParser parser;
+  for_each_thread(files, indices_below(files.threads.size()), 1, [&](std::size_t index, unsigned) {
+    if (!files.threads[index].agent_id.empty()) {
+      describe(files.threads[index], parser, files.notices);
+    }
+  });
 }
 
 } // namespace
@@ -235,29 +260,13 @@ Shelf shelf_below(const fs::path& folder, std::size_t depth) {
   return shelf;
 }
 
-void identify_files(Shelf& files, unsigned workers) {
-  std::vector<io::JsonParser> parsers(io::worker_count(workers));
-  for_each_thread(files, indices_below(files.threads.size()), workers,
-                  [&](std::size_t index, unsigned worker) { identify(files.threads[index], parsers[worker]); });
-  file_under_ancestors(files.threads);
-  for (Thread& thread : files.threads) {
-    // A file that has just been created, or whose every line is damaged, is still a sub-agent by its place.
-    if (const transcript::Identity place = transcript::identity_in_layout(thread.place);
-        thread.harness.empty() && !place.agent_id.empty()) {
-      thread.harness = transcript::claude_code().name();
-      thread.session_id = place.session_id;
-      thread.agent_id = place.agent_id;
+void identify_threads(Shelf& shelf, bool with_lineage, unsigned workers) {
+  if (!shelf.store && shelf.session_id.empty()) {
+    identify_files(shelf, workers);
+    if (with_lineage) {
+      describe_agents(shelf);
     }
   }
-}
-
-void describe_agents(Shelf& files) {
-  io::JsonParser parser;
-  for_each_thread(files, indices_below(files.threads.size()), 1, [&](std::size_t index, unsigned) {
-    if (!files.threads[index].agent_id.empty()) {
-      describe(files.threads[index], parser, files.notices);
-    }
-  });
 }
 
 void narrow_to_session(Shelf& files, const std::string& name, unsigned workers) {

@@ -22,6 +22,8 @@ struct Thread {
   io::FileStamp stamp;                ///< Of a record only.
   fs::path directory;                 ///< Of a file only: where its session began.
 
+  /// Empty for a file.
+  [[nodiscard]] std::string record_id() const { return target.is_record ? store::id_in_name(target.path) : ""; }
   /// One of no known harness is an import from abcd, or has no whole line yet, and is taken for Claude Code's.
   [[nodiscard]] const transcript::Harness& author() const;
   /// The session that its place names; empty for a place of no known shape.
@@ -53,11 +55,9 @@ Shelf shelf_of(const ShelfChoice& choice);
 /// The transcripts below `folder`, down to `depth` levels. Throws Error("unreadable") if it cannot be entered.
 Shelf shelf_below(const fs::path& folder, std::size_t depth = std::string::npos);
 
-/// Gives each file its harness, session and agent, from its first lines.
-void identify_files(Shelf& files, unsigned workers);
-
-/// Gives each identified sub-agent's file the lineage that its record would have.
-void describe_agents(Shelf& files);
+/// Gives each file on a shelf of all sessions its harness, session and agent, from its first lines, and
+/// `with_lineage` each sub-agent what its record would say of its descent. Other shelves have that already.
+void identify_threads(Shelf& shelf, bool with_lineage, unsigned workers);
 
 /// Leaves only the files of the session that `name` stands for. Throws as `shelf_of` does.
 void narrow_to_session(Shelf& files, const std::string& name, unsigned workers);

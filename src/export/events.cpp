@@ -45,8 +45,7 @@ bool has_copies(const stats::Account& account) {
 class ThreadRows {
 public:
   ThreadRows(const corpus::Thread& thread, const std::string& session_id, const RowVisitor& visit)
-      : thread_(thread), session_id_(session_id), visit_(visit),
-        record_id_(thread.target.is_record ? store::id_in_name(thread.target.path) : "") {}
+      : thread_(thread), session_id_(session_id), visit_(visit), record_id_(thread.record_id()) {}
 
   /// Returns a notice of damaged lines, if there are any.
   std::string add_events(const transcript::Opening& opening, io::IdTable& seen) {

@@ -35,7 +35,7 @@ Partitions::Partitions(const fs::path& folder, const std::string& repository_key
 }
 
 void Partitions::add(std::optional<std::int64_t> time, std::string_view row) {
-  Day& day = days_[time ? io::format_time(*time).substr(0, 10) : "__HIVE_DEFAULT_PARTITION__"];
+  Day& day = days_[time ? io::format_day(*time) : "__HIVE_DEFAULT_PARTITION__"];
   day.rows += row;
   held_bytes_ += row.size();
   if (day.rows.size() >= frame_bytes) {

@@ -26,6 +26,10 @@ bool is_listed(std::string_view word, std::string_view words) {
   return false;
 }
 
+bool is_plain_word(std::string_view word) {
+  return !word.empty() && std::ranges::all_of(word, [](char c) { return is_word(c) || is_one_of(c, "-./:@+"); });
+}
+
 std::string lowered(std::string_view text) {
   std::string result(text);
   std::ranges::transform(result, result.begin(), to_lower);

@@ -111,4 +111,7 @@ inline constexpr std::size_t signature_bytes = 16;
 /// Names an encoding or container that hides text from a scanner ("UTF-16 text", "gzip data"), or is empty.
 std::string_view foreign_format(std::string_view first_bytes);
 
+/// Whether every shell takes `word` as it stands.
+bool is_plain_word(std::string_view word);
+
 } // namespace annals::io

@@ -101,4 +101,8 @@ std::string format_time(std::int64_t milliseconds) {
                      time.minutes().count(), time.seconds().count(), time.subseconds().count());
 }
 
+std::string format_day(std::int64_t milliseconds) {
+  return std::string(before(format_time(milliseconds), "T"));
+}
+
 } // namespace annals::io

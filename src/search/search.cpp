@@ -94,12 +94,7 @@ std::vector<std::size_t> in_order(const corpus::Shelf& shelf, const Filter& filt
 } // namespace
 
 void search(corpus::Shelf& shelf, const Search& wanted, const std::function<bool(const Match&)>& visit) {
-  if (!shelf.store && shelf.session_id.empty()) {
-    corpus::identify_files(shelf, wanted.workers);
-    if (!wanted.filter.agent.empty()) {
-      corpus::describe_agents(shelf);
-    }
-  }
+  corpus::identify_threads(shelf, !wanted.filter.agent.empty(), wanted.workers);
   const std::vector<std::size_t> order = in_order(shelf, wanted.filter);
   const std::optional<io::KeywordSet> keywords = probe_for(wanted);
   std::vector<std::optional<io::KeywordSearch>> probes(io::worker_count(wanted.workers));

@@ -59,12 +59,7 @@ std::vector<Ledger> ledgers_for(const Query& query, corpus::Shelf& shelf, bool i
 
 std::vector<Account> accounts_of(corpus::Shelf& shelf, const Query& query, bool in_summary, unsigned workers,
                                  Report& report) {
-  if (!shelf.store && shelf.session_id.empty()) {
-    corpus::identify_files(shelf, workers);
-    if (query.by == Grouping::agent) {
-      corpus::describe_agents(shelf);
-    }
-  }
+  corpus::identify_threads(shelf, query.by == Grouping::agent, workers);
   std::vector<Ledger> ledgers = ledgers_for(query, shelf, in_summary, workers);
   report.unread_transcripts = shelf.unreadable.size();
   std::vector<Account> accounts;

@@ -32,8 +32,6 @@ struct Request {
 struct Interval {
   std::int64_t begin = 0;
   std::int64_t end = 0;
-
-  bool operator==(const Interval&) const = default;
 };
 
 struct Timing {

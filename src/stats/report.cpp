@@ -77,7 +77,7 @@ bool Report::is_lower_bound() const {
 }
 
 std::string day_of(Time time) {
-  return time ? io::format_time(*time).substr(0, 10) : "";
+  return time ? io::format_day(*time) : "";
 }
 
 } // namespace annals::stats
