@@ -23,13 +23,14 @@ if(ANNALS_FUZZ)
   target_link_libraries(annals_fuzz PRIVATE annals_fuzz_main annals::annals annals_dependencies -fsanitize=fuzzer)
 endif()
 
+string(COMPARE NOTEQUAL "${ANNALS_SANITIZE}" "" sanitized)
 add_executable(annals_tests ${test_sources})
 add_dependencies(annals_tests annals_program annals_posix annals_faults)
 target_include_directories(annals_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(annals_tests PRIVATE ANNALS_PROGRAM="$<TARGET_FILE:annals_program>"
                                                 ANNALS_POSIX="$<TARGET_FILE:annals_posix>"
                                                 ANNALS_FAULTS="$<TARGET_FILE:annals_faults>"
-                                                ANNALS_SANITIZED=$<BOOL:${ANNALS_SANITIZE}>
+                                                ANNALS_SANITIZED=${sanitized}
                                                 ANNALS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Optimising the tests themselves costs minutes and gains nothing.
 target_compile_options(annals_tests PRIVATE -O0)
