@@ -2,6 +2,7 @@
 # On Debian or Ubuntu: installs the packages that are missing, builds an optimised build/annals, and then does what
 # its first argument says.
 set -euo pipefail
+caller=$PWD
 cd "$(dirname "$0")/.."
 
 build_packages=(g++ cmake ninja-build pkg-config git libcli11-dev libfmt-dev libsimdjson-dev libre2-dev libgit2-dev
@@ -45,12 +46,16 @@ test)
   ctest --test-dir build --output-on-failure --no-tests=error --parallel "$(nproc)"
   ;;
 install)
-  prefix=$(realpath -m "${2:-/usr/local}")
+  [[ ${2:--} != -* ]] || set -- install /usr/local "${@:2}"
+  prefix=$(cd "$caller" && realpath -m -- "$2")
   install "${build_packages[@]}"
   build all -DANNALS_TESTS=OFF -DCMAKE_INSTALL_PREFIX="$prefix" "${@:3}"
   as_owner=()
   mkdir -p "$prefix" 2>/dev/null && [[ -w $prefix ]] || as_owner=(sudo)
   "${as_owner[@]}" cmake --install build --strip >/dev/null
+  # The tests and CPack write the manifest again, and could not if it were root's.
+  cp build/install_manifest.txt build/installed-files.txt
+  rm -f build/install_manifest.txt
   echo "Installed $prefix/bin/annals"
   ;;
 deb)
@@ -62,7 +67,7 @@ install-packages)
   install "${@:2}"
   ;;
 *)
-  echo "usage: cmake/bootstrap.sh demo|test|deb [CMAKE_OPTION...]"$'\n'"       cmake/bootstrap.sh install [PREFIX [CMAKE_OPTION...]]" >&2
+  echo "usage: cmake/bootstrap.sh demo|test|deb [CMAKE_OPTION...]"$'\n'"       cmake/bootstrap.sh install [PREFIX] [CMAKE_OPTION...]" >&2
   exit 2
   ;;
 esac

@@ -129,12 +129,6 @@ bool names_file(const std::string& name) {
   return false;
 }
 
-/// A damaged catalog could hide a record from the quick way, so "none" takes the slow one.
-store::Contents candidates_for(const store::Store& store, std::string_view name) {
-  store::Contents contents = store.with_prefix(name);
-  return contents.records.empty() ? store.all() : std::move(contents);
-}
-
 std::string session_named(const std::vector<store::StoredRecord>& records, std::string_view name) {
   std::set<std::string> sessions;
   for (const store::StoredRecord& record : records) {
@@ -159,7 +153,7 @@ Session session_of(const store::Store& store, std::string_view name) {
       store.has_forgotten(name) || fs::exists(store.records_folder() / key)) {
     return {std::string(name), key};
   }
-  const store::Contents contents = candidates_for(store, name);
+  const store::Contents contents = store.with_prefix(name);
   std::vector<std::pair<std::string, std::string>> ids;
   for (const store::StoredRecord& record : contents.records) {
     for (const std::string& id : {record.info.id, record.info.session_id, record.info.agent_id}) {
@@ -182,7 +176,7 @@ Target record_named(const store::Store& store, std::string_view name) {
     if (const fs::path ruin = damaged_main_thread(contents, name); !ruin.empty()) {
       return {ruin};
     }
-    contents = candidates_for(store, name);
+    contents = store.with_prefix(name);
   }
   auto matches = best_matches(ids_of(contents.records), name);
   // A Codex sub-agent's id is also a session's, if its child was stored before it.

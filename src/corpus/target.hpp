@@ -16,9 +16,6 @@ store::Store chosen_store(const StoreChoice& choice);
 /// Whether a TARGET is a file rather than an id. Throws Error("no-such-target") for a path at which there is none.
 bool names_file(const std::string& name);
 
-/// The records that `name` may stand for, and perhaps others.
-store::Contents candidates_for(const store::Store& store, std::string_view name);
-
 /// The session among `records` that `name` is the id or a prefix of; empty if there is none.
 /// Throws Error("ambiguous-target").
 std::string session_named(const std::vector<store::StoredRecord>& records, std::string_view name);

@@ -38,7 +38,7 @@ store::Contents contents_for(const store::Store& store, const std::string& sessi
   if (session.empty()) {
     return store.all_and_mend();
   }
-  store::Contents contents = corpus::candidates_for(store, session);
+  store::Contents contents = store.with_prefix(session);
   const std::string id = corpus::session_named(contents.records, session);
   std::erase_if(contents.records, [&](const store::StoredRecord& record) { return record.info.session_id != id; });
   return contents;

@@ -18,8 +18,8 @@ Json read_json_file(const fs::path& path, std::size_t limit, JsonParser& parser)
   }
   const Json json = parser.parse(*text);
   if (!json.is_object()) {
-    throw Error("unsupported-input",
-                fmt::format("{} is no JSON object. {}", path.string(), json ? "It is an array." : parser.error()));
+    throw Error("unsupported-input", fmt::format("{} is no JSON object (which has no comments or trailing commas). {}",
+                                                 path.string(), json ? "It is an array." : parser.error()));
   }
   return json;
 }

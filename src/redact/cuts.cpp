@@ -42,8 +42,7 @@ std::size_t open_document(std::string_view block) {
 }
 
 /// The last start of a line, up to `latest`, where cutting `block` changes nothing about what is masked.
-std::size_t harmless_cut(std::string_view block, std::size_t latest,
-                         const std::function<std::string(std::string_view)>& redacted) {
+std::size_t harmless_cut(std::string_view block, std::size_t latest, const TextRedactor& redacted) {
   std::size_t cut = latest;
   for (int tried = 0; tried < max_cuts_tried; ++tried, cut = line_before(block, cut)) {
     const std::size_t begin = cut - std::min(cut, cut_reach);
@@ -53,6 +52,18 @@ std::size_t harmless_cut(std::string_view block, std::size_t latest,
     }
   }
   return latest;
+}
+
+/// Where to cut `block` for the sake of a match that spans lines of plain text.
+std::size_t cut_in_text(std::string_view block, bool more_is_coming, const TextRedactor& redacted) {
+  std::size_t cut =
+      more_is_coming ? line_before(block, block.size() - std::min(block.size(), cut_reach)) : block.size();
+  cut = std::min({cut, open_key_line(block), open_key_line(block.substr(0, cut))});
+  if (cut < block.size()) {
+    cut = harmless_cut(block, cut, redacted);
+    cut = std::min(cut, open_key_line(block.substr(0, cut)));
+  }
+  return cut;
 }
 
 } // namespace
@@ -87,18 +98,17 @@ std::size_t unfinished_bytes(std::string_view block, io::JsonParser& parser) {
   return partial.size() + (open ? key_bytes : 0);
 }
 
-std::size_t continued_bytes(std::string_view block, const std::function<std::string(std::string_view)>& redacted) {
+std::size_t damaged_tail_bytes(std::string_view block, const TextRedactor& redacted) {
+  return ends_in_entry(block) ? 0 : block.size() - cut_in_text(block, true, redacted);
+}
+
+std::size_t continued_bytes(std::string_view block, const TextRedactor& redacted) {
   if (const std::size_t begin = open_document(block); begin != npos && block.size() - begin < max_document_bytes) {
     return block.size() - begin;
   }
   // A short block means that the writer has paused, and its reader should not be kept waiting.
   const bool more_is_coming = block.size() >= io::LineBlocks::default_block_bytes / 2 && !ends_in_entry(block);
-  std::size_t cut = more_is_coming ? line_before(block, block.size() - cut_reach) : block.size();
-  cut = std::min({cut, open_key_line(block), open_key_line(block.substr(0, cut))});
-  if (cut < block.size()) {
-    cut = harmless_cut(block, cut, redacted);
-    cut = std::min(cut, open_key_line(block.substr(0, cut)));
-  }
+  std::size_t cut = cut_in_text(block, more_is_coming, redacted);
   if (cut < block.size() && block.size() < max_document_bytes) {
     cut = std::min(cut, open_document(block.substr(0, cut)));
   }

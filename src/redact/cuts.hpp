@@ -7,6 +7,8 @@
 
 namespace annals::redact {
 
+using TextRedactor = std::function<std::string(std::string_view)>;
+
 /// Whether `line` is the lone bracket that opens an indented JSON document.
 bool opens_document(std::string_view line);
 
@@ -18,7 +20,11 @@ std::string_view indented_document(std::string_view text);
 /// does not parse, or the lines of a private key. Half a secret matches no rule.
 std::size_t unfinished_bytes(std::string_view block, io::JsonParser& parser);
 
-/// How many bytes at the end of a document's `block` belong with the lines that follow. `redacted` redacts plain text.
-std::size_t continued_bytes(std::string_view block, const std::function<std::string(std::string_view)>& redacted);
+/// How many bytes at the end of a transcript's `block` belong with the lines that follow it. Lines that do not parse
+/// may hold a secret between them.
+std::size_t damaged_tail_bytes(std::string_view block, const TextRedactor& redacted);
+
+/// As `damaged_tail_bytes`, for a document.
+std::size_t continued_bytes(std::string_view block, const TextRedactor& redacted);
 
 } // namespace annals::redact

@@ -20,15 +20,14 @@ constexpr std::size_t max_rounds = 4;
 } // namespace
 
 std::size_t Redactor::stream(io::LineBlocks& blocks, Input input, const Listener& listener) {
+  const TextRedactor as_text = [this](std::string_view part) { return text(part).text(); };
   line_ = 1;
   std::size_t held = 0;
   for (std::string_view block = blocks.next(); !block.empty(); block = blocks.next()) {
-    if (input != Input::transcript && blocks.at_end()) {
-      held = 0;
-    } else if (input != Input::document) {
-      held = unfinished_bytes(block, parser_);
+    if (blocks.at_end()) {
+      held = input == Input::transcript ? unfinished_bytes(block, parser_) : 0;
     } else {
-      held = continued_bytes(block, [this](std::string_view part) { return text(part).text(); });
+      held = input == Input::document ? continued_bytes(block, as_text) : damaged_tail_bytes(block, as_text);
     }
     block.remove_suffix(held);
     blocks.put_back(blocks.at_end() ? 0 : held);

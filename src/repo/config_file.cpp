@@ -5,6 +5,7 @@
 #include <annals/error.hpp>
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <set>
 
@@ -35,7 +36,9 @@ std::optional<std::string> read_config_text(const fs::path& root, const fs::path
   if (const std::string_view format = io::foreign_format(*text); !format.empty()) {
     reject(relative, fmt::format("it is {}; save it as UTF-8", format));
   }
-  return std::string(io::without_bom(*text));
+  std::string plain(io::without_bom(*text));
+  RE2::GlobalReplace(&plain, RE2("\r\n?", RE2::Latin1), "\n");
+  return plain;
 }
 
 ConfigObject::ConfigObject(io::Json json, std::string origin, bool strict)

@@ -8,7 +8,8 @@
 
 namespace annals::repo {
 
-/// The text of `relative` without its BOM, or nothing if there is no such file. It must lie inside `root`.
+/// The text of `relative`, without a BOM and with LF for each line end, or nothing if there is no such file. It must
+/// lie inside `root`.
 std::optional<std::string> read_config_text(const fs::path& root, const fs::path& relative, std::size_t limit);
 
 /// An object in a JSON configuration file. A null member counts as absent.

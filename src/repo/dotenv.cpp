@@ -22,7 +22,7 @@ std::string take_quoted(std::string_view& text, const std::string& origin) {
     if (quote == '"' && text[i] == '\\' && i + 1 < text.size() && io::is_one_of(text[i + 1], "n\"\\$")) {
       ++i;
       value += text[i] == 'n' ? '\n' : text[i];
-    } else if (text[i] != '\r') {
+    } else {
       value += text[i];
     }
   }

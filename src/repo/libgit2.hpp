@@ -18,7 +18,7 @@ struct Libgit2 {
   ANNALS_BIND(commit_lookup);
   ANNALS_BIND(commit_parent_id);
   ANNALS_BIND(commit_parentcount);
-  ANNALS_BIND(config_foreach_match);
+  ANNALS_BIND(config_foreach);
   ANNALS_BIND(config_free);
   ANNALS_BIND(error_last);
   ANNALS_BIND(graph_descendant_of);

@@ -126,13 +126,13 @@ GitIdentities Repository::identities() const {
   const std::shared_ptr<git_config> config(opened, git().config_free);
   const auto add = [](const git_config_entry* entry, void* payload) {
     auto& found = *static_cast<GitIdentities*>(payload);
-    if (entry->value != nullptr) {
+    if (entry->value != nullptr &&
+        io::is_listed(entry->name, "user.name user.email author.name author.email committer.name committer.email")) {
       (std::string_view(entry->name).ends_with(".name") ? found.names : found.emails).emplace(entry->value);
     }
     return 0;
   };
-  check(git().config_foreach_match(config.get(), "^(user|author|committer)\\.(name|email)$", add, &identities),
-        checkout_);
+  check(git().config_foreach(config.get(), add, &identities), checkout_);
   for (const char* variable :
        {"GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL", "EMAIL"}) {
     if (const char* value = std::getenv(variable)) {

@@ -3,8 +3,6 @@
 #include "io/digest.hpp"
 #include "io/text.hpp"
 
-#include <algorithm>
-
 namespace annals::store {
 namespace {
 
@@ -33,25 +31,20 @@ Catalog::Snapshot::Snapshot(const Catalog& catalog) {
   catalog.records_.visit_all([this](std::string_view name, std::string_view row) { rows_.emplace(name, row); });
 }
 
-std::vector<std::string> Catalog::names_without(std::string_view prefix) const {
-  std::vector<std::string> names;
-  records_.visit_all([&](std::string_view name, std::string_view row) {
-    const auto rules_out = [&](std::string_view key) {
-      const std::size_t at = row.find(key);
-      return at != std::string_view::npos && !io::starts_caseless(row.substr(at + key.size()), prefix);
-    };
-    if (!io::starts_caseless(name, prefix) && rules_out(R"("session_id":")") && rules_out(R"("agent_id":")")) {
-      names.emplace_back(name);
-    }
-  });
-  std::ranges::sort(names);
-  return names;
+std::optional<std::string_view> Catalog::Snapshot::text_of(const std::string& name, const io::FileStamp& stamp) const {
+  const auto row = rows_.find(name);
+  return row == rows_.end() ? std::nullopt : unsealed(stamp, row->second);
 }
 
 std::optional<RecordInfo> Catalog::Snapshot::find(const std::string& name, const io::FileStamp& stamp) const {
-  const auto row = rows_.find(name);
-  const auto json = row == rows_.end() ? std::nullopt : unsealed(stamp, row->second);
+  const auto json = text_of(name, stamp);
   return json ? RecordInfo::from_json(*json) : std::nullopt;
+}
+
+bool Catalog::Snapshot::rules_out(const std::string& name, const io::FileStamp& stamp, std::string_view prefix) const {
+  const auto json = text_of(name, stamp);
+  const auto differs = [&](std::string_view key) { return !io::starts_caseless(io::after(*json, key), prefix); };
+  return json && differs(R"("id":")") && differs(R"("session_id":")") && differs(R"("agent_id":")");
 }
 
 void Catalog::visit_notes(const std::string& table, const std::vector<RecordState>& records,

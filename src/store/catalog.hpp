@@ -37,17 +37,18 @@ public:
 
     /// Nothing unless the row is whole, and was made from the file with this name and stamp.
     [[nodiscard]] std::optional<RecordInfo> find(const std::string& name, const io::FileStamp& stamp) const;
+    /// Whether such a row shows, without being parsed, that no id of the record begins with `prefix` in any letter
+    /// case.
+    [[nodiscard]] bool rules_out(const std::string& name, const io::FileStamp& stamp, std::string_view prefix) const;
     [[nodiscard]] std::size_t size() const { return rows_.size(); }
 
   private:
+    [[nodiscard]] std::optional<std::string_view> text_of(const std::string& name, const io::FileStamp& stamp) const;
+
     std::unordered_map<std::string, std::string> rows_;
   };
 
   [[nodiscard]] bool exists() const { return fs::exists(file_); }
-
-  /// The sorted names of the record files that have no id beginning with `prefix` in any letter case. A name settles
-  /// the ids, so it does not matter what state of the file a row was made from.
-  [[nodiscard]] std::vector<std::string> names_without(std::string_view prefix) const;
 
   /// Visits each record's note with the record's index, if it is whole and was made from that state of the file.
   void visit_notes(const std::string& table, const std::vector<RecordState>& records,

@@ -20,14 +20,18 @@ bool has_record_suffix(std::string_view name) {
   return name.ends_with(transcript_suffix) || name.ends_with(attachment_suffix);
 }
 
-/// Adds the records of these names in one session's folder, from `catalog` where it has them.
+/// Adds the records of these names in one session's folder, from `catalog` where it has them. It may leave out
+/// those with no id that begins with `prefix`.
 void read_folder(const fs::path& folder, std::vector<std::string> names, const Catalog::Snapshot* catalog,
-                 Contents& contents) {
+                 std::string_view prefix, Contents& contents) {
   std::erase_if(names, [](const std::string& name) { return !has_record_suffix(name); });
-  contents.records.reserve(names.size());
+  contents.records.reserve(prefix.empty() ? names.size() : 0);
   for (const std::string& name : names) {
     const fs::path path = folder / name;
     const io::FileStamp stamp = io::FileStamp::at(path);
+    if (!prefix.empty() && catalog->rules_out(name, stamp, prefix)) {
+      continue;
+    }
     try {
       std::optional<RecordInfo> noted = catalog != nullptr ? catalog->find(name, stamp) : std::nullopt;
       const bool missed = !noted;
@@ -47,9 +51,8 @@ void read_folder(const fs::path& folder, std::vector<std::string> names, const C
   }
 }
 
-/// Reads each session's folder, but not the files that are `left_out`, which are sorted.
-Contents read_sessions(const fs::path& records_folder, const Catalog::Snapshot* catalog,
-                       const std::vector<std::string>& left_out, unsigned workers) {
+Contents read_sessions(const fs::path& records_folder, const Catalog::Snapshot& catalog, std::string_view prefix,
+                       unsigned workers) {
   constexpr std::size_t few_sessions = 32;
   std::vector<std::string> keys = io::names_in(records_folder);
   std::erase_if(keys, [](const std::string& name) { return !is_session_key(name); });
@@ -63,11 +66,10 @@ Contents read_sessions(const fs::path& records_folder, const Catalog::Snapshot* 
     } catch (const Error& error) {
       sessions[index].damage.emplace(folder, error.what());
     }
-    std::erase_if(names, [&](const std::string& name) { return std::ranges::binary_search(left_out, name); });
-    read_folder(folder, std::move(names), catalog, sessions[index]);
+    read_folder(folder, std::move(names), &catalog, prefix, sessions[index]);
   });
   Contents contents;
-  contents.records.reserve(catalog != nullptr ? catalog->size() : 0);
+  contents.records.reserve(prefix.empty() ? catalog.size() : 0);
   for (Contents& session : sessions) {
     std::ranges::move(std::exchange(session.records, {}), std::back_inserter(contents.records));
     contents.damage.merge(session.damage);
@@ -125,13 +127,13 @@ fs::path Store::path_of(const RecordInfo& info) const {
 
 Contents Store::all(unsigned workers) const {
   const Catalog::Snapshot rows(catalog());
-  Contents contents = read_sessions(records_folder(), &rows, {}, workers);
+  Contents contents = read_sessions(records_folder(), rows, "", workers);
   contents.catalog_in_step = contents.catalog_in_step && rows.size() == contents.records.size();
   return contents;
 }
 
 Contents Store::with_prefix(std::string_view prefix) const {
-  return read_sessions(records_folder(), nullptr, catalog().names_without(prefix), 0);
+  return read_sessions(records_folder(), Catalog::Snapshot(catalog()), prefix, 0);
 }
 
 Contents Store::all_and_mend(unsigned workers) const {
@@ -153,7 +155,7 @@ void Store::unless_busy(const std::function<void()>& improve_catalog) const {
 
 Contents Store::with_key(const std::string& key) const {
   Contents contents;
-  read_folder(records_folder() / key, io::names_in(records_folder() / key), nullptr, contents);
+  read_folder(records_folder() / key, io::names_in(records_folder() / key), nullptr, "", contents);
   return contents;
 }
 

@@ -54,7 +54,7 @@ public:
   [[nodiscard]] Contents all(unsigned workers = 0) const;
   /// As `all`, and mends the catalog if it needs that and no writer is at work.
   [[nodiscard]] Contents all_and_mend(unsigned workers = 0) const;
-  /// At least the records with a record, session or agent id that begins with `prefix`. Far quicker than `all`.
+  /// At least the records with a record, session or agent id that begins with `prefix`. Quicker than `all`.
   [[nodiscard]] Contents with_prefix(std::string_view prefix) const;
   /// Takes a time set by the session, not by the store.
   [[nodiscard]] Contents session(std::string_view session_id) const { return with_key(session_key(session_id)); }

@@ -16,6 +16,17 @@ constexpr std::size_t max_noted_bytes = std::size_t{8} << 20;
 constexpr std::size_t note_overhead = 700;
 constexpr std::string_view unsynced_name = "unsynced";
 
+/// Removes the copies of records that were on their way when a writer was cut off.
+void remove_strays(const fs::path& folder) {
+  for (const std::string& name : io::names_in(folder)) {
+    if (name.starts_with(io::passing_name)) {
+      io::remove_file(folder / name);
+    } else if (is_session_key(name)) {
+      remove_strays(folder / name);
+    }
+  }
+}
+
 } // namespace
 
 Writer::Writer(Store store, Mode mode, const std::function<void()>& on_wait) : store_(std::move(store)) {
@@ -35,7 +46,7 @@ void Writer::recover() const {
   if (!fs::exists(flag) && !fs::is_empty(store_.records_folder())) {
     return;
   }
-  io::remove_file(store_.records_folder() / io::passing_name);
+  remove_strays(store_.records_folder());
   for (const std::string& name : io::names_in(store_.records_folder())) {
     if (is_session_key(name)) {
       io::sync_directory(store_.records_folder() / name);
@@ -176,19 +187,7 @@ void Writer::forget(const std::string& key) {
 
 void Writer::purge_leftovers() const {
   store_.catalog().remove();
-  const auto remove_strays = [](const fs::path& folder) {
-    for (const std::string& name : io::names_in(folder)) {
-      if (name.starts_with(io::passing_name)) {
-        io::remove_file(folder / name);
-      }
-    }
-  };
   remove_strays(store_.records_folder());
-  for (const std::string& name : io::names_in(store_.records_folder())) {
-    if (is_session_key(name)) {
-      remove_strays(store_.records_folder() / name);
-    }
-  }
 }
 
 } // namespace annals::store

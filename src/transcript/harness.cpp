@@ -116,7 +116,9 @@ bool is_fit_id(std::string_view id) {
 Identity identify(const Evidence& evidence, const fs::path& path) {
   const Harness* harness = harness_named(evidence.harness);
   if (harness == nullptr || evidence.session_ids.empty()) {
-    return {.refusal = "no-session-id", .detail = "no line names a session of a known harness"};
+    return {.refusal = "no-session-id",
+            .detail = "no line names a session of a known harness (a transcript has one JSON object a line, ended by "
+                      "LF or CRLF, not CR alone)"};
   }
   Identity identity = harness->identify(evidence, path);
   if (identity.refusal.empty() &&

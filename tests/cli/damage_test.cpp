@@ -147,4 +147,17 @@ TEST_CASE("the catalog is made anew when it is missing, damaged or out of step")
   CHECK(!contains(read_file(catalog), "s-1"));
 }
 
+TEST_CASE("a damaged catalog row does not make a prefix unique") {
+  const Sandbox box;
+  for (const std::string session : {"abc1", "abc2"}) {
+    write_file(box.logs / (session + ".jsonl"), claude({.session = session, .cwd = box.repo}));
+  }
+  box.ingest();
+  const fs::path catalog = box.stores / box.key_of(box.repo) / "catalog.sqlite";
+  REQUIRE(contains(read_file(catalog), R"("session_id":"abc2")"));
+  write_file(catalog, replaced(read_file(catalog), R"("session_id":"abc2")", R"("session_id":"xbc2")"));
+  CHECK(box.history("show abc").exit == 2);
+  CHECK(box.shell("annals history forget --into widget abc").exit == 2);
+}
+
 } // namespace annals::test

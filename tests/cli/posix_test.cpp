@@ -20,6 +20,15 @@ TEST_CASE("with POSIX calls only, records are stored and extended, privately and
         numbered_lines(box, 2999, 3000));
 }
 
+TEST_CASE("a copy that a crash left on its way is removed by the next writer") {
+  const Sandbox box;
+  write_file(box.logs / "s-1.jsonl", numbered_lines(box, 0, 3));
+  box.ingest();
+  box.must("cd stores/*/records && touch unsynced && cd */ && cp *.zst next.tmp.AbCdEf");
+  CHECK(box.ingest().only("captured", "status") == "unchanged");
+  CHECK(box.must("find stores -name 'next.tmp*'").empty());
+}
+
 TEST_CASE("with POSIX calls only, a hook names the program, and its settings keep their mode") {
   const Sandbox box;
   write_file(box.repo / ".claude/settings.local.json", "{}");

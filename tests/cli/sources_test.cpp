@@ -212,4 +212,13 @@ TEST_CASE("a Codex sub-agent is found by its id even if its child was stored fir
   CHECK(box.body("child") == read_file(box.logs / "2.jsonl"));
 }
 
+TEST_CASE("a transcript that was saved in another shape is skipped with the cause") {
+  const Sandbox box;
+  const std::string lines = numbered_lines(box, 0, 3);
+  write_file(box.logs / "s-1.jsonl", replaced(lines, "\n", "\r"));
+  CHECK(contains(box.ingest().only("skipped", "detail"), "CR alone"));
+  write_file(box.logs / "s-1.jsonl", box.shell("jq -s .", lines).out);
+  CHECK(contains(box.ingest().only("skipped", "detail"), "one JSON object a line"));
+}
+
 } // namespace annals::test

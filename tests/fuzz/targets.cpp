@@ -16,6 +16,7 @@
 #include <annals/error.hpp>
 
 #include <algorithm>
+#include <ranges>
 #include <tuple>
 
 #include <unistd.h>

@@ -229,4 +229,30 @@ TEST_CASE("the prefiltered engine agrees with trying every rule at every place")
   CHECK(marked > 400);
 }
 
+TEST_CASE("a secret that spans damaged lines of a transcript is masked wherever a block ends") {
+  Engine engine;
+  const std::string entry = claude({});
+  for (const char* lead : {"- name: DB_PASSWORD\n  value: ", "password: |\n  ", "\"password\":\n  "}) {
+    for (const std::string& around : {entry + entry, repeated("plain text\n", 1000)}) {
+      const std::string input = fmt::format("{0}{1}\"swordfish{2}\"\n{0}", around, lead, 2077);
+      for (std::size_t block_bytes = around.size(); block_bytes < around.size() + 50; block_bytes += 3) {
+        std::string_view unread = input;
+        io::LineBlocks blocks(
+            [&](char* out, std::size_t size) {
+              const std::size_t count = unread.copy(out, size);
+              unread.remove_prefix(count);
+              return count;
+            },
+            block_bytes);
+        std::string output;
+        engine.redactor.stream(blocks, redact::Input::transcript,
+                               {.on_block = [&](std::string_view, const auto& block) { output += block.text(); }});
+        INFO(lead << block_bytes);
+        REQUIRE(!io::contains(output, "swordfish"));
+        REQUIRE((output == engine.filtered(input)));
+      }
+    }
+  }
+}
+
 } // namespace annals::test

@@ -62,6 +62,16 @@ TEST_CASE("the secret values of a dotenv file are masked wherever they occur") {
         R"(["say [secret-file] on 8080 in production, or [secret-file]"])");
 }
 
+TEST_CASE("configuration files give the same rules with any line ends") {
+  const Sandbox box;
+  for (const char* end : {"\n", "\r\n", "\r"}) {
+    write_file(box.repo / ".annals/pii.json", replaced("{\n\"secret_files\":[\".env\"]}\n", "\n", end));
+    write_file(box.repo / ".env", replaced("# local\nPORT=80\nA_PASSWORD=swordfish\nMODE=on\n", "\n", end));
+    write_file(box.repo / ".gitleaks.toml", replaced("# ours\n[[rules]]\nid='zq'\nregex='zq_[0-9]+'\n", "\n", end));
+    CHECK(filtered(box, "swordfish zq_123") == "[secret-file] [zq]");
+  }
+}
+
 TEST_CASE("a configuration that is wrong stores nothing, and the message names file and key") {
   const Sandbox box;
   const std::vector<std::array<std::string, 3>> cases{
