@@ -98,8 +98,9 @@ std::size_t unfinished_bytes(std::string_view block, io::JsonParser& parser) {
   return partial.size() + (open ? key_bytes : 0);
 }
 
-std::size_t damaged_tail_bytes(std::string_view block, const TextRedactor& redacted) {
-  return ends_in_entry(block) ? 0 : block.size() - cut_in_text(block, true, redacted);
+std::size_t damaged_tail_bytes(std::string_view block, io::JsonParser& parser, const TextRedactor& redacted) {
+  const std::string_view last_line = block.substr(line_before(block, block.size()));
+  return parser.parse(last_line, true) ? 0 : block.size() - cut_in_text(block, true, redacted);
 }
 
 std::size_t continued_bytes(std::string_view block, const TextRedactor& redacted) {

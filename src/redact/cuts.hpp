@@ -21,8 +21,8 @@ std::string_view indented_document(std::string_view text);
 std::size_t unfinished_bytes(std::string_view block, io::JsonParser& parser);
 
 /// How many bytes at the end of a transcript's `block` belong with the lines that follow it. Lines that do not parse
-/// may hold a secret between them.
-std::size_t damaged_tail_bytes(std::string_view block, const TextRedactor& redacted);
+/// may hold a secret between them. `block` is padded.
+std::size_t damaged_tail_bytes(std::string_view block, io::JsonParser& parser, const TextRedactor& redacted);
 
 /// As `damaged_tail_bytes`, for a document.
 std::size_t continued_bytes(std::string_view block, const TextRedactor& redacted);

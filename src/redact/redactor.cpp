@@ -27,7 +27,7 @@ std::size_t Redactor::stream(io::LineBlocks& blocks, Input input, const Listener
     if (blocks.at_end()) {
       held = input == Input::transcript ? unfinished_bytes(block, parser_) : 0;
     } else {
-      held = input == Input::document ? continued_bytes(block, as_text) : damaged_tail_bytes(block, as_text);
+      held = input == Input::document ? continued_bytes(block, as_text) : damaged_tail_bytes(block, parser_, as_text);
     }
     block.remove_suffix(held);
     blocks.put_back(blocks.at_end() ? 0 : held);

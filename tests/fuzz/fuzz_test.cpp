@@ -26,4 +26,16 @@ TEST_CASE("each parser keeps its promises for the fixtures, and for mutations of
   }
 }
 
+TEST_CASE("a damaged line that ends as an entry does is no place to part a key") {
+  std::mt19937 random(1);
+  const std::string key = expanded("-----BEGIN PRIVATE{} KEY-----\n{alnum:64}}\n{alnum:64}\n{alnum:64}", random);
+  for (char block_bytes = 1; block_bytes < 100; ++block_bytes) {
+    REQUIRE_NOTHROW(fuzz_targets().at("redactor")(block_bytes + key));
+  }
+}
+
+TEST_CASE("a position without numbers does not run into the next of an agent's cursor") {
+  CHECK_NOTHROW(fuzz_targets().at("cursors")("1_a_b.1.2\n"));
+}
+
 } // namespace annals::test

@@ -15,6 +15,8 @@
 
 #include <annals/error.hpp>
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <ranges>
 #include <tuple>
@@ -105,11 +107,12 @@ void redact_text(std::string_view input) {
   static const redact::RuleSet rules({}, [] { return redact::Caller(); });
   static redact::Redactor redactor(rules, key);
   thread_local io::JsonParser parser;
-  const auto filtered = [](std::string_view text, std::size_t block_bytes) {
+  const auto filtered = [](std::string_view text, std::size_t block_bytes,
+                           redact::Input kind = redact::Input::document) {
     Memory source(text);
     io::LineBlocks blocks(source, 0, io::to_the_end, block_bytes);
     std::string output;
-    redactor.stream(blocks, redact::Input::document,
+    redactor.stream(blocks, kind,
                     {.on_block = [&](std::string_view, const redact::Redacted& block) { output += block.text(); }});
     return output;
   };
@@ -121,12 +124,16 @@ void redact_text(std::string_view input) {
   }
   const std::vector<std::string_view> before = lines_of(input);
   const std::vector<std::string_view> after = lines_of(output);
-  promise(before.size() == after.size(), "no line is added or lost");
-  for (std::size_t at = 0; at < before.size(); ++at) {
+  promise(io::count_newlines(input) == io::count_newlines(output), "no line is added or lost");
+  for (std::size_t at = 0; at < after.size(); ++at) {
     promise(!parser.parse(before[at]) || parser.parse(after[at]), "JSON stays JSON");
   }
   promise(filtered(output, whole) == output, "a second pass finds nothing");
-  promise(filtered(input, block_bytes) == output, "the size of the blocks does not matter");
+  // Not for a document, in which a short block stands for a pause.
+  accepted([&] {
+    promise(filtered(input, block_bytes, redact::Input::finished) == filtered(input, whole, redact::Input::finished),
+            "the size of a transcript's blocks does not matter");
+  });
 }
 
 /// A record whose checksums hold, but whose numbers may be false.
@@ -190,7 +197,8 @@ void follow_cursors(std::string_view input) {
   const std::uint64_t limit = 1 + (take_byte(input) % 4);
   std::string_view cursor = io::take_line(input);
   cursor = cursor.substr(0, cursor.find('\n'));
-  if (stream::AgentCursor read("s"); read.read(cursor)) {
+  const std::string sealed = fmt::format("a{}{}", io::Sha256().part("s").update(cursor).hex(8), cursor);
+  if (stream::AgentCursor read("s"); read.read(cursor) || read.read(sealed)) {
     stream::AgentCursor again("s");
     promise(again.read(read.text()) && again.text() == read.text(), "an agent's cursor can be read again");
   }

@@ -27,9 +27,10 @@ bool AgentCursor::read(std::string_view text) {
     return false;
   }
   for (text = io::after(text, "_"); !text.empty(); text = io::after(text, "_")) {
-    const std::string_view numbers = io::after(io::before(text, "_"), ".");
-    positions_[std::string(io::before(text, "."))] = {io::whole_number(io::before(numbers, ".")).value_or(0),
-                                                      io::whole_number(io::after(numbers, ".")).value_or(0)};
+    const std::string_view position = io::before(text, "_");
+    const std::string_view numbers = io::after(position, ".");
+    positions_[std::string(io::before(position, "."))] = {io::whole_number(io::before(numbers, ".")).value_or(0),
+                                                          io::whole_number(io::after(numbers, ".")).value_or(0)};
   }
   return true;
 }
