@@ -31,9 +31,10 @@ std::string path_of(const CLI::App& app) {
   return (app.get_parent() != nullptr ? path_of(*app.get_parent()) + " " : "") + app.get_name();
 }
 
-const CLI::App& deepest_named(const CLI::App& app) {
+/// The path of the deepest command that was named.
+std::string named_command(const CLI::App& app) {
   const auto chosen = app.get_subcommands();
-  return chosen.empty() ? app : deepest_named(*chosen.front());
+  return chosen.empty() ? path_of(app) : named_command(*chosen.front());
 }
 
 Usage usage_of(const CLI::App& app, const CLI::App& root) {
@@ -177,7 +178,7 @@ void Command::dispatch(int argc, const char* const* argv, Console& console) {
     console.json = std::any_of(argv, argv + argc, [](std::string_view word) { return word == "--json"; });
     const std::vector<std::string> unknown = app.remaining(true);
     const std::string cause = unknown.empty() ? error.what() : "unknown argument " + unknown.front();
-    throw Error("usage", cause + "; see `" + path_of(deepest_named(app)) + " --help`");
+    throw Error("usage", cause + "; see `" + named_command(app) + " --help`");
   }
 }
 

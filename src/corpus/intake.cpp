@@ -348,12 +348,13 @@ Outcome Intake::add_labels(store::StoredRecord& record) {
 Outcome Intake::add_lines(store::StoredRecord& record, std::uint64_t shared_lines, const Provenance& provenance) {
   start_over();
   base_ = record.open();
+  const bool ends_inside_line = base_->ends_inside_line();
   draft(); // It brings the record's masks, which the new ones are added to.
   io::LineBlocks lines(source_);
   for (source_bytes_ = 0; shared_lines > 0; --shared_lines) {
     source_bytes_ += lines.next_line().size();
   }
-  source_bytes_ -= base_->ends_inside_line() ? 1U : 0U;
+  source_bytes_ -= ends_inside_line ? 1U : 0U;
   transcript::Evidence unused;
   read(unused, [](std::string_view) {});
 

@@ -23,6 +23,7 @@ constexpr std::array<Key, 6> key_labels{links, tool_name, answered_call, answere
 const io::KeywordSet& keys() {
   static const io::KeywordSet set([] {
     std::vector<io::Keyword> all;
+    all.reserve(key_names.size());
     for (std::size_t index = 0; index < key_names.size(); ++index) {
       all.push_back({fmt::format(R"("{}")", key_names.at(index)), false, key_labels.at(index)});
     }

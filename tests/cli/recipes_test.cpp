@@ -12,7 +12,8 @@ TEST_CASE("the manual's CI recipes carry a job's transcripts into another store,
     recipes.push_back(std::string("set -e; cd widget\n").append(io::before(rest, "```")));
   }
   REQUIRE(recipes.size() == 4);
-  write_file(box.home / ".claude/projects/p/s-1.jsonl", claude({.cwd = box.repo, .text = "a long text about ACME-1 " + token()}));
+  write_file(box.home / ".claude/projects/p/s-1.jsonl",
+             claude({.cwd = box.repo, .text = "a long text about ACME-1 " + token()}));
   write_file(box.repo / "build.log", "pushing with " + token() + "\n");
 
   CHECK(box.must(recipes[0]) == "stored s-1");
