@@ -4,7 +4,9 @@
 alignas(32) constinit const std::array<std::array<char, 32>, 128> annals::io::ascii_vectors = []() noexcept {
   std::array<std::array<char, 32>, 128> table{};
   for (std::size_t c = 0; c < table.size(); ++c) {
-    table[c].fill(static_cast<char>(c));
+    for (char& byte : table[c]) {
+      byte = static_cast<char>(c);
+    }
   }
   return table;
 }();

@@ -11,7 +11,54 @@ namespace annals::io {
 
 namespace dom = simdjson::dom;
 
+namespace {
+
+/// Nearly every lookup is in an entry's top object, some twenty of them a line, so its members have a hash table.
+class Document : public dom::document {
+public:
+  void index(dom::element top) {
+    taken_ = shared_ = 0;
+    if (dom::object object; top.get(object) == simdjson::SUCCESS) {
+      for (const dom::key_value_pair member : object) {
+        const std::size_t slot = slot_of(member.key);
+        shared_ |= taken_ & (std::uint64_t{1} << slot);
+        taken_ |= std::uint64_t{1} << slot;
+        members_[slot] = {member.key, member.value};
+      }
+    }
+  }
+
+  /// Whether the table can tell. If so, `value` is left null for a key that is not there.
+  bool look_up(std::string_view key, const dom::element*& value) const {
+    const std::size_t slot = slot_of(key);
+    if (((taken_ >> slot) & 1U) != 0 && members_[slot].first == key) {
+      value = &members_[slot].second;
+    }
+    return ((shared_ >> slot) & 1U) == 0;
+  }
+
+private:
+  static constexpr std::size_t slots = 64;
+
+  static std::size_t slot_of(std::string_view key) {
+    const auto byte = [key](std::size_t at) { return std::size_t{static_cast<unsigned char>(key[at])}; };
+    return key.empty() ? 0 : (key.size() + (1 * byte(0)) + (11 * byte(key.size() - 1))) % slots;
+  }
+
+  std::uint64_t taken_ = 0;
+  std::uint64_t shared_ = 0; ///< The slots that several keys fall into.
+  std::array<std::pair<std::string_view, dom::element>, slots> members_;
+};
+
+} // namespace
+
 struct JsonElement {
+  /// Null unless `value` is the top of its document. An element is its document and a place there, counted from 1.
+  static const Document* topped_by(const Json& value) {
+    const auto* document = std::bit_cast<const dom::document*>(value.element_[0]);
+    return value.element_[1] == 1 ? static_cast<const Document*>(document) : nullptr;
+  }
+
   static dom::element of(const Json& value) { return std::bit_cast<dom::element>(value.element_); }
 
   static Json wrap(dom::element element) {
@@ -181,6 +228,11 @@ bool Json::is_null() const {
 }
 
 Json Json::operator[](std::string_view key) const {
+  if (const Document* document = JsonElement::topped_by(*this)) {
+    if (const dom::element* value = nullptr; document->look_up(key, value)) {
+      return value != nullptr ? JsonElement::wrap(*value) : Json();
+    }
+  }
   if (const auto object = JsonElement::as<dom::object>(*this)) {
     for (auto member = object->begin(), end = object->end(); member != end; ++member) {
       // Keys are short, and few of one length begin alike, so this seldom has to call memcmp in vain.
@@ -264,6 +316,7 @@ std::vector<std::size_t> Json::ordinals_of(const std::vector<Json>& strings) con
 
 struct JsonParser::State {
   dom::parser parser;
+  Document document;
   std::string_view error;
   bool as_is = false;
 };
@@ -290,10 +343,11 @@ Json JsonParser::parse_value(std::string_view text, bool padded) {
   static_assert(json_padding >= simdjson::SIMDJSON_PADDING);
   text = trimmed(without_bom(text));
   dom::element root;
-  simdjson::error_code status = state_->parser.parse(text.data(), text.size(), !padded).get(root);
+  simdjson::error_code status =
+      state_->parser.parse_into_document(state_->document, text.data(), text.size(), !padded).get(root);
   state_->as_is = status == simdjson::SUCCESS;
   if (status != simdjson::SUCCESS && status != simdjson::MEMALLOC) {
-    status = state_->parser.parse(mended(text)).get(root);
+    status = state_->parser.parse_into_document(state_->document, mended(text)).get(root);
   }
   if (status == simdjson::MEMALLOC) {
     throw std::bad_alloc();
@@ -302,6 +356,7 @@ Json JsonParser::parse_value(std::string_view text, bool padded) {
     state_->error = simdjson::error_message(status);
     return {};
   }
+  state_->document.index(root);
   return JsonElement::wrap(root);
 }
 

@@ -4,6 +4,8 @@
 
 #include <simdjson.h>
 
+#include "io/byte_lanes.hpp"
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -16,10 +18,22 @@ bool is_listed(std::string_view word, std::string_view words) {
   if (word.empty() || word.size() > words.size()) {
     return false;
   }
-  const char first = to_lower(word.front());
-  for (std::size_t at = 0, last = words.size() - word.size(); at <= last; ++at) {
-    if (to_lower(words[at]) == first && (at == 0 || words[at - 1] == ' ') &&
-        (at == last || words[at + word.size()] == ' ') && equal_caseless(words.substr(at, word.size()), word)) {
+  const auto stands_at = [&, last = words.size() - word.size()](std::size_t at) {
+    return at <= last && (at == 0 || words[at - 1] == ' ') && (at == last || words[at + word.size()] == ' ') &&
+           equal_caseless(words.substr(at, word.size()), word);
+  };
+  constexpr signed char fold = 0x20;
+  const auto first = static_cast<signed char>(word.front() | fold);
+  std::size_t at = 0;
+  for (; at + sizeof(ByteLanes) <= words.size(); at += sizeof(ByteLanes)) {
+    for (unsigned bits = lane_bits((load_lanes(&words[at]) | fold) == first); bits != 0; bits &= bits - 1) {
+      if (stands_at(at + static_cast<std::size_t>(std::countr_zero(bits)))) {
+        return !contains(word, " ");
+      }
+    }
+  }
+  for (; at + word.size() <= words.size(); ++at) {
+    if (static_cast<signed char>(words[at] | fold) == first && stands_at(at)) {
       return !contains(word, " ");
     }
   }

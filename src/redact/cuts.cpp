@@ -1,6 +1,7 @@
 #include "redact/cuts.hpp"
 
 #include "io/lines.hpp"
+#include "io/system.hpp"
 #include "io/text.hpp"
 #include "redact/finders/finders.hpp"
 
@@ -16,7 +17,7 @@ constexpr int max_cuts_tried = 128;
 
 /// Where the line begins that holds the byte before `end`.
 std::size_t line_before(std::string_view text, std::size_t end) {
-  return end < 2 ? 0 : text.rfind('\n', end - 2) + 1;
+  return end < 2 ? 0 : io::last_newline(text.substr(0, end - 1)) + 1;
 }
 
 bool starts_with_bracket(std::string_view line) {

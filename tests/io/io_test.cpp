@@ -108,6 +108,20 @@ TEST_CASE("the parser accepts what the harnesses' parsers accept, and nothing br
   CHECK(!parser.parse(repeated("[", 1026) + repeated("]", 1026)));
 }
 
+TEST_CASE("each member is found at the top as it is further down, and the first of two counts") {
+  std::string object = R"({"":0,"k7":7)";
+  for (int number = 0; number < 200; ++number) {
+    object += fmt::format(R"(,"k{}":{})", number, number == 7 ? -1 : number);
+    io::JsonParser top;
+    io::JsonParser nested;
+    for (const io::Json json : {top.parse(object + "}"), nested.parse("[" + object + "}]").items().at(0)}) {
+      REQUIRE(json[fmt::format("k{}", number)].integer() == number);
+      REQUIRE(json[""].integer() == 0);
+      REQUIRE(!json[fmt::format("j{}", number)]);
+    }
+  }
+}
+
 TEST_CASE("written JSON is valid UTF-8 without raw control characters") {
   io::JsonWriter json;
   json.object([&] { json.field("a\"", "\x1B\n\xFF\xC2\x9B\xC3\xA9").nullable("b", "").field("c", Strings{"[", ":"}); });
