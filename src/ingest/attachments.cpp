@@ -101,6 +101,7 @@ struct Task {
   Attachment* file;
   corpus::Provenance provenance;
   Result* result;
+  std::string subject_id; ///< The whole subject is too large to keep for each attachment.
 
   [[nodiscard]] store::RecordInfo subject(Worker& worker) const {
     return corpus::first_record(
@@ -149,15 +150,16 @@ std::vector<Result> ingest_attachments(std::vector<Attachment>& found, const Sou
       result.status = "unchanged";
       continue;
     }
-    const Task task{&file, provenance, &result};
-    const std::size_t job = job_of_subject.try_emplace(task.subject(run.crew.worker()).id, jobs.size()).first->second;
+    Task task{&file, provenance, &result};
+    task.subject_id = task.subject(run.crew.worker()).id;
+    const std::size_t job = job_of_subject.try_emplace(task.subject_id, jobs.size()).first->second;
     jobs.resize(job_of_subject.size());
-    jobs[job].push_back(task);
+    jobs[job].push_back(std::move(task));
   }
   run.crew.in_parallel(jobs.size(), [&](std::size_t index, Worker& worker) {
-    const store::RecordInfo subject = jobs[index].front().subject(worker);
-    const auto held = run.inventory.of(subject.session_id);
-    std::vector<store::StoredRecord> records = held->of(subject.id);
+    const Task& first = jobs[index].front();
+    const auto held = run.inventory.of(first.result->session_id);
+    std::vector<store::StoredRecord> records = held->of(first.subject_id);
     for (const Task& task : jobs[index]) {
       try {
         store_attachment(task, records, run, worker);

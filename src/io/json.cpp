@@ -40,9 +40,10 @@ public:
 private:
   static constexpr std::size_t slots = 64;
 
+  /// Gives each of the usual keys of an entry a slot of its own.
   static std::size_t slot_of(std::string_view key) {
     const auto byte = [key](std::size_t at) { return std::size_t{static_cast<unsigned char>(key[at])}; };
-    return key.empty() ? 0 : (key.size() + (1 * byte(0)) + (11 * byte(key.size() - 1))) % slots;
+    return key.empty() ? 0 : (key.size() + byte(0) + (11 * byte(key.size() - 1))) % slots;
   }
 
   std::uint64_t taken_ = 0;

@@ -4,6 +4,7 @@
 #include "io/lines.hpp"
 #include "io/text.hpp"
 #include "io/time.hpp"
+#include "support/engine.hpp"
 #include "support/samples.hpp"
 #include "support/sandbox.hpp"
 
@@ -37,14 +38,7 @@ TEST_CASE("blocks end at line ends and add up to the input, for any block size")
     for (char& c : input) {
       c = random() % 20 == 0 ? '\n' : static_cast<char>('a' + (random() % 26));
     }
-    std::string_view unread = input;
-    io::LineBlocks blocks(
-        [&](char* out, std::size_t size) {
-          const std::size_t count = unread.copy(out, size);
-          unread.remove_prefix(count);
-          return count;
-        },
-        1 + (random() % 40));
+    io::LineBlocks blocks(reader_of(input), 1 + (random() % 40));
     std::string output;
     for (std::string_view block = blocks.next(); !block.empty(); block = blocks.next()) {
       output += block;

@@ -236,14 +236,7 @@ TEST_CASE("a secret that spans damaged lines of a transcript is masked wherever 
     for (const std::string& around : {entry + entry, repeated("plain text\n", 1000)}) {
       const std::string input = fmt::format("{0}{1}\"swordfish{2}\"\n{0}", around, lead, 2077);
       for (std::size_t block_bytes = around.size(); block_bytes < around.size() + 50; block_bytes += 3) {
-        std::string_view unread = input;
-        io::LineBlocks blocks(
-            [&](char* out, std::size_t size) {
-              const std::size_t count = unread.copy(out, size);
-              unread.remove_prefix(count);
-              return count;
-            },
-            block_bytes);
+        io::LineBlocks blocks(reader_of(input), block_bytes);
         std::string output;
         engine.redactor.stream(blocks, redact::Input::transcript,
                                {.on_block = [&](std::string_view, const auto& block) { output += block.text(); }});

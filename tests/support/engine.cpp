@@ -6,12 +6,16 @@
 
 namespace annals::test {
 
-std::string Engine::filtered(std::string_view input, std::size_t piece) {
-  io::LineBlocks blocks([&](char* out, std::size_t size) {
-    const std::size_t count = input.copy(out, std::min(size, piece));
-    input.remove_prefix(count);
+io::LineBlocks::Read reader_of(std::string_view text, std::size_t piece) {
+  return [text, piece](char* out, std::size_t size) mutable {
+    const std::size_t count = text.copy(out, std::min(size, piece));
+    text.remove_prefix(count);
     return count;
-  });
+  };
+}
+
+std::string Engine::filtered(std::string_view input, std::size_t piece) {
+  io::LineBlocks blocks(reader_of(input, piece));
   std::string output;
   redactor.stream(blocks, redact::Input::document,
                   {.on_block = [&](std::string_view, const redact::Redacted& block) { output += block.text(); }});

@@ -8,6 +8,9 @@
 
 namespace annals::test {
 
+/// Reads `text`, which must outlive the result, at most `piece` bytes at a time.
+io::LineBlocks::Read reader_of(std::string_view text, std::size_t piece = std::string_view::npos);
+
 class Engine {
 public:
   explicit Engine(const repo::RuleConfig& config = {}, const redact::Caller& caller = {})
