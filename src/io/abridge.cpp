@@ -1,6 +1,6 @@
 #include "io/abridge.hpp"
 
-#include "io/chunks.hpp"
+#include "io/chunk_escapes.hpp"
 #include "io/json.hpp"
 #include "io/text.hpp"
 
@@ -17,17 +17,10 @@ constexpr std::size_t min_string_bytes = 2 * abridged_string_bytes;
 /// The quotes and NULs of one chunk, escaped quotes aside.
 template <typename Chunk>
 std::uint64_t stops_in(Chunk chunk, bool& escapes_next) {
-  const std::uint64_t quotes = chunk.equal('"') | chunk.equal('\0');
-  std::uint64_t backslashes = chunk.equal('\\');
-  // Adding a run's first bit carries past its end, and the run's length is odd if that changes the bit's parity.
-  constexpr std::uint64_t even = 0x5555555555555555;
-  std::uint64_t escaped = escapes_next ? 1 : 0;
-  backslashes &= ~escaped;
-  const std::uint64_t firsts = backslashes & ~(backslashes << 1U);
-  std::uint64_t past_odd = 0;
-  escapes_next = __builtin_add_overflow(backslashes, firsts & ~even, &past_odd);
-  escaped |= ((past_odd & even) | ((backslashes + (firsts & even)) & ~even)) & ~backslashes;
-  return quotes & ~escaped;
+  const std::uint64_t first = escapes_next ? 1 : 0;
+  const std::uint64_t starts = escape_starts(chunk.equal('\\') & ~first);
+  escapes_next = (starts >> (chunk_bytes - 1)) != 0;
+  return (chunk.equal('"') | chunk.equal('\0')) & ~((starts << 1U) | first);
 }
 
 /// The last place up to `at` that splits neither a character nor an escape; 0 if none is near.

@@ -155,7 +155,13 @@ Span View::origin_of_byte(std::size_t offset) const {
   if (offset < anchor.at + anchor.size) {
     return {anchor.origin, escape_end};
   }
-  const std::size_t origin = escape_end + (offset - anchor.at - anchor.size);
+  std::size_t origin = escape_end + (offset - anchor.at - anchor.size);
+  for (std::uint64_t escapes = anchor.later_escapes; escapes != 0; escapes &= escapes - 1, ++origin) {
+    const std::size_t start = escape_end + static_cast<std::size_t>(std::countr_zero(escapes));
+    if (start >= origin) {
+      return {origin, origin + (start == origin ? 2 : 1)};
+    }
+  }
   return {origin, origin + 1};
 }
 

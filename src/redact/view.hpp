@@ -39,7 +39,7 @@ public:
   [[nodiscard]] std::string_view text() const { return {buffer_.data(), size_}; }
   /// Where `span`, which is not empty, came from. An escape is covered whole.
   [[nodiscard]] Span origin(Span span) const;
-  /// Whether `offset` in the origin lies inside an escape, after its first byte.
+  /// Whether `offset` in the origin of a nested view lies inside an escape, after its first byte.
   [[nodiscard]] bool splits_escape(std::size_t offset) const;
 
   /// Empty at punctuation.
@@ -64,6 +64,8 @@ private:
     std::uint32_t origin;
     std::uint8_t size;
     std::uint8_t origin_size;
+    /// But for these: a bit for the start of each two-byte escape in the next 64 bytes of JSON.
+    std::uint64_t later_escapes = 0;
   };
   struct Scope {
     std::uint32_t begin;
@@ -90,7 +92,7 @@ private:
   bool is_json_ = false;
   // Room for a JsonReader.
   std::vector<std::uint32_t> quotes_;
-  std::array<char, 2 * padding> tail_{};
+  std::array<char, padding> tail_{};
 };
 
 } // namespace annals::redact

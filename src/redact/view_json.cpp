@@ -1,7 +1,7 @@
 // Decoding JSON into a View: every byte of a backlog passes here.
 #include "redact/view.hpp"
 
-#include "io/chunks.hpp"
+#include "io/chunk_escapes.hpp"
 #include "redact/escapes.hpp"
 
 #include <algorithm>
@@ -10,8 +10,7 @@
 
 namespace annals::redact {
 
-/// Copies a chunk first and looks afterwards, since most of it is kept. It holds its own copy of the view's state,
-/// which the compiler can keep in registers.
+/// It holds its own copy of the view's state, which the compiler can keep in registers.
 template <typename Chunk>
 class View::JsonReader {
 public:
@@ -20,8 +19,8 @@ public:
 
   void read(Span range) {
     at_ = range.begin;
-    anchor(at_, {});
-    while (at_ + io::chunk_bytes <= range.end && at_ + (2 * io::chunk_bytes) <= json_.size()) {
+    anchor({});
+    while (at_ + io::chunk_bytes <= range.end) {
       read_chunk(&json_[at_], io::chunk_bytes);
     }
     while (at_ < range.end) {
@@ -42,47 +41,60 @@ public:
   }
 
 private:
-  /// Two chunks can be read at `in`.
+  /// Reads some of the `count` bytes at `in`: a part without escapes, or a part of one string.
   void read_chunk(const char* in, std::size_t count) {
-    const std::size_t begin = at_;
-    std::uint64_t quotes = Chunk{in}.equal('"') & io::bits_below(count);
-    std::uint64_t backslashes = Chunk{in}.equal('\\') & io::bits_below(count);
-    if (quotes_ + (2 * io::chunk_bytes) > view_.quotes_.size()) {
-      make_room_for_quotes(view_.quotes_);
+    const Chunk chunk{in};
+    const std::uint64_t quotes = chunk.equal('"') & io::bits_below(count);
+    const std::uint64_t backslashes = chunk.equal('\\') & io::bits_below(count);
+    if (backslashes == 0) {
+      read_plain(chunk, quotes, count);
+    } else if (const std::size_t first = first_of(backslashes); first_of(quotes) < first) {
+      read_plain(chunk, quotes & io::bits_below(first), first);
+    } else {
+      read_in_string(chunk, quotes, io::escape_starts(backslashes));
     }
-    Chunk{in}.copy_to(out_ + size_);
-    while (backslashes != 0) {
-      const auto next = static_cast<std::size_t>(std::countr_zero(backslashes));
-      if (!pass(quotes & io::bits_below(next), begin, begin + next)) {
-        return;
-      }
-      const Decoded escape = decode_backslash(json_.substr(at_), out_ + size_);
-      anchor(at_, escape);
-      at_ += escape.origin_size;
-      if (at_ - begin >= count) {
-        return;
-      }
-      Chunk{in + (at_ - begin)}.copy_to(out_ + size_);
-      quotes &= ~io::bits_below(at_ - begin);
-      backslashes &= ~io::bits_below(at_ - begin);
-    }
-    pass(quotes, begin, begin + count);
   }
 
-  /// Goes on to `end`, over bytes that are copied already and have `quotes`, counted from `begin`. Returns false if it
-  /// has skipped an opaque string instead.
-  bool pass(std::uint64_t quotes, std::size_t begin, std::size_t end) {
+  void read_plain(Chunk chunk, std::uint64_t quotes, std::size_t count) {
+    chunk.copy_to(out_ + size_);
     if (quotes != 0) {
-      note_quotes(quotes, size_ - (at_ - begin));
+      if (quotes_ + (2 * io::chunk_bytes) > view_.quotes_.size()) {
+        make_room_for_quotes(view_.quotes_);
+      }
+      note_quotes(quotes, size_);
       if (!opaque_.empty() && quotes_ > 2 * opaque_.front()) {
         skip_opaque();
-        return false;
+        return;
       }
     }
-    size_ += end - at_;
-    at_ = end;
-    return true;
+    size_ += count;
+    at_ += count;
   }
+
+  /// Goes up to the end of the string or the chunk, or past a rare escape. No range ends before that.
+  void read_in_string(Chunk chunk, std::uint64_t quotes, std::uint64_t starts) {
+    const std::uint64_t common = io::common_escapes(chunk, starts);
+    const std::uint64_t stops = (quotes & ~(starts << 1U)) | (starts & ~common);
+    if (stops == 0) { // Apart, so that the next chunk is loaded before this one's length is known.
+      read_common(chunk, common, io::chunk_bytes);
+      return;
+    }
+    read_common(chunk, common & io::bits_below(first_of(stops)), first_of(stops));
+    while (json_[at_] == '\\') {
+      const Decoded escape = decode_backslash(json_.substr(at_), out_ + size_);
+      anchor(escape);
+      at_ += escape.origin_size;
+    }
+  }
+
+  void read_common(Chunk chunk, std::uint64_t escapes, std::size_t count) {
+    io::unescape(chunk, escapes, out_ + size_);
+    anchor({}, escapes);
+    size_ += count - static_cast<std::size_t>(std::popcount(escapes));
+    at_ += count;
+  }
+
+  static std::size_t first_of(std::uint64_t bits) { return static_cast<std::size_t>(std::countr_zero(bits)); }
 
   /// Writes eight at a time, needed or not, which is quicker than a branch that cannot be foreseen.
   void note_quotes(std::uint64_t bits, std::size_t base) {
@@ -102,12 +114,13 @@ private:
     const std::size_t inside = view_.quotes_[quotes_ - 1] + std::size_t{1};
     at_ = json_.find('"', at_ + (inside - size_));
     size_ = inside;
-    anchor(at_, {});
+    anchor({});
   }
 
-  void anchor(std::size_t origin, Decoded escape) {
-    view_.anchors_.push_back({static_cast<std::uint32_t>(size_), static_cast<std::uint32_t>(origin),
-                              static_cast<std::uint8_t>(escape.size), static_cast<std::uint8_t>(escape.origin_size)});
+  void anchor(Decoded escape, std::uint64_t later_escapes = 0) {
+    view_.anchors_.push_back({static_cast<std::uint32_t>(size_), static_cast<std::uint32_t>(at_),
+                              static_cast<std::uint8_t>(escape.size), static_cast<std::uint8_t>(escape.origin_size),
+                              later_escapes});
     size_ += escape.size;
   }
 

@@ -1,0 +1,106 @@
+#include "io/chunk_escapes.hpp"
+#include "redact/view.hpp"
+#include "support/engine.hpp"
+
+namespace annals::test {
+namespace {
+
+/// A piece of a JSON string, and what it stands for.
+struct Piece {
+  std::string_view raw;
+  std::string_view text;
+};
+
+constexpr std::array<Piece, 14> pieces{{{"a", "a"},
+                                        {"n", "n"},
+                                        {"t", "t"},
+                                        {R"(\n)", "\n"},
+                                        {R"(\t)", "\t"},
+                                        {R"(\")", "\""},
+                                        {R"(\\)", "\\"},
+                                        {R"(\/)", "/"},
+                                        {R"(\b)", "\b"},
+                                        {R"(\r\n)", "\n"},
+                                        {R"(\u0041)", "A"},
+                                        {R"(\u00e9)", "\xC3\xA9"},
+                                        {R"(\ud83d\ude00)", "\xF0\x9F\x98\x80"},
+                                        {R"(\ud83d)", "\xEF\xBF\xBD"}}};
+constexpr std::size_t common_pieces = 7;
+
+struct Sample {
+  std::string json;
+  std::string text;
+  std::vector<redact::Span> origins; ///< Of each byte of `text`.
+  std::vector<redact::Span> strings;
+
+  void add(Piece piece) {
+    origins.insert(origins.end(), piece.text.size(), {json.size(), json.size() + piece.raw.size()});
+    json += piece.raw;
+    text += piece.text;
+  }
+};
+
+Sample array_of_strings(std::mt19937& random) {
+  Sample sample;
+  const std::size_t kinds = 1 + (random() % pieces.size());
+  const std::size_t longest = 1 + (random() % 200);
+  const std::size_t sparseness = 1 + (random() % 20);
+  for (std::string_view before = "["; sample.json.size() < 400; before = ",") {
+    sample.add({before, before});
+    sample.add({"\"", "\""});
+    const std::size_t begin = sample.text.size();
+    for (std::size_t left = random() % longest; left > 0; --left) {
+      sample.add(pieces.at(random() % sparseness == 0 ? random() % kinds : 0));
+    }
+    sample.strings.push_back({begin, sample.text.size()});
+    sample.add({"\"", "\""});
+  }
+  sample.add({"]", "]"});
+  return sample;
+}
+
+} // namespace
+
+TEST_CASE("a view of JSON has the decoded text, and knows where each byte came from") {
+  std::mt19937 random(1);
+  redact::View view;
+  for (int round = 0; round < 1000; ++round) {
+    const Sample sample = array_of_strings(random);
+    CAPTURE(sample.json);
+    view.read_json(sample.json, std::array{redact::Span{0, sample.json.size()}});
+    REQUIRE(view.text() == sample.text + ";");
+    std::vector<redact::Span> origins;
+    origins.reserve(sample.text.size());
+    for (std::size_t at = 0; at < sample.text.size(); ++at) {
+      origins.push_back(view.origin({at, at + 1}));
+    }
+    REQUIRE(origins == sample.origins);
+    REQUIRE(std::ranges::all_of(
+        sample.strings, [&](redact::Span string) { return string.empty() || view.scope_at(string.begin) == string; }));
+  }
+}
+
+TEST_CASE("each kind of chunk finds and decodes the common escapes") {
+  std::mt19937 random(1);
+  for (int round = 0; round < 1000; ++round) {
+    Sample sample;
+    std::uint64_t starts = 0;
+    while (sample.json.size() < io::chunk_bytes) {
+      const Piece piece = pieces.at(sample.json.size() + 1 < io::chunk_bytes ? random() % common_pieces : 0);
+      starts |= std::uint64_t{piece.raw.size() - 1} << sample.json.size();
+      sample.add(piece);
+    }
+    const auto decode = [&]<typename Chunk>() {
+      const Chunk chunk{sample.json.data()};
+      const std::uint64_t found = io::common_escapes(chunk, io::escape_starts(chunk.equal('\\')));
+      std::string out(io::chunk_bytes, '\0');
+      io::unescape(chunk, found, out.data());
+      return std::pair(found, out.substr(0, sample.text.size()));
+    };
+    CAPTURE(sample.json);
+    REQUIRE(io::with_chunks(decode) == std::pair(starts, sample.text));
+    REQUIRE(decode.operator()<io::NarrowChunk>() == std::pair(starts, sample.text));
+  }
+}
+
+} // namespace annals::test
