@@ -37,6 +37,7 @@ target_compile_options(annals_tests PRIVATE -O0)
 target_link_libraries(annals_tests PRIVATE annals::annals annals_dependencies Catch2::Catch2)
 target_precompile_headers(annals_tests PRIVATE ${PROJECT_SOURCE_DIR}/src/precompiled.hpp support/catch.hpp)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+annals_join_folders(annals_tests APART support/main)
 
 catch_discover_tests(annals_tests PROPERTIES TIMEOUT 240)
 if(DEFINED ENV{ANNALS_TEST_DATA})

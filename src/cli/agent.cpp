@@ -16,13 +16,13 @@ constexpr std::size_t default_limit = 500;
 constexpr std::size_t max_limit = 5000;
 
 /// What `agent` and `agents` both take.
-struct Sources {
+struct AgentSources {
   ShelfOptions shelf;
   std::string event_log;
   transcript::EventLogScope scope;
 };
 
-struct Arguments : Sources {
+struct AgentArguments : AgentSources {
   std::string name;
   std::string since;
   std::string limit;
@@ -30,7 +30,7 @@ struct Arguments : Sources {
   bool follow = false;
 };
 
-void declare_sources(Command& command, Sources& sources) {
+void declare_agents(Command& command, AgentSources& sources) {
   sources.shelf.declare(command, "The session: an id, a unique prefix of one, or a transcript file",
                         Command::Need::required);
   command.value("--eventlog", "FILE", sources.event_log, "Read this core-agent database, not transcripts");
@@ -38,17 +38,17 @@ void declare_sources(Command& command, Sources& sources) {
   command.value("--user", "NAME", sources.scope.user, "With --eventlog, where several users have the session");
 }
 
-void declare(Command& command, Arguments& arguments) {
+void declare_agent(Command& command, AgentArguments& arguments) {
   command.value("NAME", "", arguments.name, "A sub-agent's name, an instance such as Explore-2, an id or a nickname",
                 Command::Need::required);
-  declare_sources(command, arguments);
+  declare_agents(command, arguments);
   command.lenient_value("--since", "CURSOR", arguments.since, "Show the page after the one that gave this cursor");
   command.lenient_value("-n,--limit", "N", arguments.limit, "Show N entries (default: 500; at most 5000)");
   declare_format(command, arguments.format);
   command.flag("-f,--follow", arguments.follow, "Show every page, and go on as entries and instances are added");
 }
 
-std::unique_ptr<stream::AgentSource> open(const Sources& sources, const Console& console) {
+std::unique_ptr<stream::AgentSource> open(const AgentSources& sources, const Console& console) {
   if (sources.event_log.empty() && !(sources.scope.app + sources.scope.user).empty()) {
     throw Error("usage", "--app and --user need --eventlog");
   }
@@ -76,7 +76,7 @@ std::size_t limit_of(std::string_view given) {
 /// Tells each thing once, however often it looks.
 class Reading {
 public:
-  Reading(const Arguments& arguments, Console& console)
+  Reading(const AgentArguments& arguments, Console& console)
       : arguments_(arguments), console_(console), printer_(arguments.format, console),
         limit_(limit_of(arguments.limit)), since_(io::trimmed(arguments.since)) {}
 
@@ -166,7 +166,7 @@ private:
     report_skipped(shelf, console_);
   }
 
-  Arguments arguments_;
+  AgentArguments arguments_;
   Console& console_;
   EntryPrinter printer_;
   std::size_t limit_;
@@ -175,7 +175,7 @@ private:
   std::set<std::string> told_;
 };
 
-void run(const Arguments& arguments, Console& console) {
+void run_agent(const AgentArguments& arguments, Console& console) {
   if (!stream::is_valid_name(arguments.name)) {
     throw Error("usage", "a sub-agent's name has no dot, slash or space; for the branch bg.cluster-1, give cluster-1");
   }
@@ -192,7 +192,7 @@ void run(const Arguments& arguments, Console& console) {
   }
 }
 
-void run_listing(const Sources& sources, Console& console) {
+void run_agents(const AgentSources& sources, Console& console) {
   const auto source = open(sources, console);
   const std::vector<stream::AgentSummary> agents = stream::overview_of(*source);
   const stream::Names names = source->names("");
@@ -203,8 +203,8 @@ void run_listing(const Sources& sources, Console& console) {
 } // namespace
 
 void add_agent(Command& parent) {
-  parent.verb({"agent", "Show a sub-agent's turns", "reviewer --session 5d1c0de0"}, declare, run);
-  parent.verb({"agents", "Draw a session's tree of sub-agents", "--session 5d1c0de0"}, declare_sources, run_listing);
+  parent.verb({"agent", "Show a sub-agent's turns", "reviewer --session 5d1c0de0"}, declare_agent, run_agent);
+  parent.verb({"agents", "Draw a session's tree of sub-agents", "--session 5d1c0de0"}, declare_agents, run_agents);
 }
 
 } // namespace annals::cli

@@ -12,7 +12,7 @@
 namespace annals::cli {
 namespace {
 
-struct Arguments {
+struct ExportArguments {
   StoreChoice store;
   std::string target;
   bool all = false;
@@ -20,7 +20,7 @@ struct Arguments {
   std::string output;
 };
 
-void declare(Command& command, Arguments& arguments) {
+void declare_export(Command& command, ExportArguments& arguments) {
   command.store(arguments.store);
   command.value("TARGET", "", arguments.target,
                 "A record, session or agent id, a unique prefix of one, or a transcript file");
@@ -63,7 +63,7 @@ void print_record(const Target& target) {
   print(line_open ? "\n" : "");
 }
 
-std::vector<std::string> export_records(const Arguments& arguments, Console& console) {
+std::vector<std::string> export_records(const ExportArguments& arguments, Console& console) {
   Listing listing = list_records(arguments.store);
   std::ranges::reverse(listing.records);
   if (!arguments.output.empty()) {
@@ -99,7 +99,7 @@ void export_session(const corpus::ShelfChoice& choice, const fs::path& path, Con
   report_skipped(session->shelf, console);
 }
 
-std::vector<std::string> export_sessions(const Arguments& arguments, Console& console) {
+std::vector<std::string> export_sessions(const ExportArguments& arguments, Console& console) {
   const Listing listing = list_records(arguments.store);
   console.report_damage(listing.damage);
   if (!arguments.output.empty()) {
@@ -119,7 +119,7 @@ std::vector<std::string> export_sessions(const Arguments& arguments, Console& co
   return files;
 }
 
-std::vector<std::string> export_events(const corpus::ShelfChoice& choice, const Arguments& arguments,
+std::vector<std::string> export_events(const corpus::ShelfChoice& choice, const ExportArguments& arguments,
                                        Console& console) {
   corpus::Shelf shelf = corpus::shelf_of(choice);
   std::vector<std::string> files{arguments.output};
@@ -136,7 +136,7 @@ std::vector<std::string> export_events(const corpus::ShelfChoice& choice, const 
   return files;
 }
 
-void run(const Arguments& arguments, Console& console) {
+void run_export(const ExportArguments& arguments, Console& console) {
   if (arguments.all != arguments.target.empty()) {
     throw Error("usage", "name either a TARGET or --all; see `annals history export --help`");
   }
@@ -167,7 +167,7 @@ void run(const Arguments& arguments, Console& console) {
 void add_export(Command& parent) {
   parent.verb({"export", "Print a record as it is stored, or sessions as Markdown or as rows",
                "5d1c0de0 --format markdown -o session.md"},
-              declare, run);
+              declare_export, run_export);
 }
 
 } // namespace annals::cli

@@ -9,13 +9,13 @@
 namespace annals::cli {
 namespace {
 
-struct Arguments {
+struct ForgetArguments {
   std::string target;
   std::string into;
   bool apply = false;
 };
 
-void declare(Command& command, Arguments& arguments) {
+void declare_forget(Command& command, ForgetArguments& arguments) {
   command.value("TARGET", "", arguments.target, "A session, or one of its records, sub-agents or transcript files",
                 Command::Need::required);
   command.value("--into", "REPO", arguments.into, "The repository whose store is to forget it",
@@ -71,7 +71,7 @@ std::string summary_of(const history::Forgotten& result, bool applied, const Con
   return summary.text();
 }
 
-void run(const Arguments& arguments, Console& console) {
+void run_forget(const ForgetArguments& arguments, Console& console) {
   const history::Forgotten result =
       history::forget({arguments.into, arguments.target, arguments.apply, console.workers, notice_waiting});
   print_report(
@@ -84,7 +84,7 @@ void run(const Arguments& arguments, Console& console) {
 void add_forget(Command& parent) {
   parent.verb(
       {"forget", "Remove a session for good, and keep later ingests from storing it", "--into . 5d1c0de0 --apply"},
-      declare, run);
+      declare_forget, run_forget);
 }
 
 } // namespace annals::cli

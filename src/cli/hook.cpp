@@ -19,13 +19,13 @@ namespace {
 
 constexpr std::size_t max_input_bytes = std::size_t{64} << 20;
 
-struct Arguments {
+struct HookArguments {
   std::string into;
   std::string harness;
   bool remove = false;
 };
 
-void declare_hook(Command& command, Arguments& arguments) {
+void declare_hook(Command& command, HookArguments& arguments) {
   command.value("--into", "REPO", arguments.into, "The repository that gets the sessions, and whose rules apply",
                 Command::Need::required);
 }
@@ -46,7 +46,7 @@ std::string hook_input() {
   return input;
 }
 
-void run_hook(const Arguments& arguments, Console& console) {
+void run_hook(const HookArguments& arguments, Console& console) {
   const std::optional<IngestReport> report = capture::run_hook(hook_input(), arguments.into, console.workers);
   if (!report) {
     notice("the store is busy; the next hook or ingest will take this session");
@@ -69,7 +69,7 @@ void run_hook(const Arguments& arguments, Console& console) {
   console.exit = recovery::refused_something(*report) ? Exit::could_not_run : Exit::done;
 }
 
-void declare_install(Command& command, Arguments& arguments) {
+void declare_hook_install(Command& command, HookArguments& arguments) {
   command.value("HARNESS", "", arguments.harness, "claude-code, codex or gemini", Command::Need::required);
   declare_hook(command, arguments);
   command.flag("--remove", arguments.remove, "Take the hooks out again");
@@ -93,7 +93,7 @@ std::string text_of(const capture::Installation& done, const Console& console) {
   return summary.text();
 }
 
-void run_install(const Arguments& arguments, Console& console) {
+void run_hook_install(const HookArguments& arguments, Console& console) {
   const capture::Installation done = capture::install_hooks(arguments.harness, arguments.into, arguments.remove);
   print_report(
       console,
@@ -110,8 +110,8 @@ void run_install(const Arguments& arguments, Console& console) {
 void add_hooks(Command& parent) {
   parent.verb({"hook", "Ingest the session that a harness's hook names on stdin", "--into ~/src/widget"}, declare_hook,
               run_hook);
-  parent.verb({"install", "Have a harness run that hook in this repository", "claude-code --into ."}, declare_install,
-              run_install);
+  parent.verb({"install", "Have a harness run that hook in this repository", "claude-code --into ."},
+              declare_hook_install, run_hook_install);
 }
 
 } // namespace annals::cli

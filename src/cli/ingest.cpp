@@ -15,7 +15,7 @@
 namespace annals::cli {
 namespace {
 
-struct Arguments {
+struct IngestArguments {
   std::string into;
   std::vector<std::string> sources;
   std::vector<std::string> adopt;
@@ -23,7 +23,7 @@ struct Arguments {
   bool strict = false;
 };
 
-void declare(Command& command, Arguments& arguments) {
+void declare_ingest(Command& command, IngestArguments& arguments) {
   command.value("--into", "REPO", arguments.into, "The repository that gets the transcripts, and whose rules apply",
                 Command::Need::required);
   command.values("PATH", "", arguments.sources,
@@ -71,7 +71,7 @@ void keep_first_outcomes(const std::vector<Item>& first, std::vector<Item>& seco
   }
 }
 
-void run(const Arguments& arguments, Console& console) {
+void run_ingest(const IngestArguments& arguments, Console& console) {
   IngestOptions options{.into = arguments.into,
                         .sources = {arguments.sources.begin(), arguments.sources.end()},
                         .adopt = arguments.adopt,
@@ -99,7 +99,7 @@ void run(const Arguments& arguments, Console& console) {
 void add_ingest(Command& parent) {
   parent.verb({"ingest", "Store a repository's transcripts, redacted under its rules",
                "--into . ~/.claude/projects ~/.codex/sessions"},
-              declare, run);
+              declare_ingest, run_ingest);
 }
 
 } // namespace annals::cli

@@ -10,12 +10,12 @@ namespace {
 
 constexpr std::size_t title_columns = 60;
 
-struct Arguments {
+struct ListArguments {
   StoreChoice store;
   ListFilter filter;
 };
 
-void declare(Command& command, Arguments& arguments) {
+void declare_list(Command& command, ListArguments& arguments) {
   command.store(arguments.store);
   command.value("--session", "ID", arguments.filter.session, "Only this session, with a row for each of its records");
   command.time("--since", arguments.filter.since, "00:00",
@@ -81,7 +81,7 @@ std::string table_of_records(const Listing& listing) {
   return table.text();
 }
 
-void run(const Arguments& arguments, Console& console) {
+void run_list(const ListArguments& arguments, Console& console) {
   const Listing listing = list_records(arguments.store, arguments.filter);
   console.report_damage(listing.damage);
   if (console.json) {
@@ -101,7 +101,7 @@ void run(const Arguments& arguments, Console& console) {
 } // namespace
 
 void add_list(Command& parent) {
-  parent.verb({"list", "List the stored sessions, newest first", "--since 2026-03-01"}, declare, run);
+  parent.verb({"list", "List the stored sessions, newest first", "--since 2026-03-01"}, declare_list, run_list);
 }
 
 } // namespace annals::cli

@@ -9,7 +9,7 @@
 namespace annals::cli {
 namespace {
 
-struct Arguments {
+struct MigrateArguments {
   migration::Options options;
   std::string into;
   std::vector<std::string> from;
@@ -17,7 +17,7 @@ struct Arguments {
   bool strict = false;
 };
 
-void declare(Command& command, Arguments& arguments) {
+void declare_migrate(Command& command, MigrateArguments& arguments) {
   migration::Options& options = arguments.options;
   command.value("--into", "REPO", arguments.into, "The repository whose store is migrated, and whose rules apply",
                 Command::Need::required);
@@ -33,7 +33,7 @@ void declare(Command& command, Arguments& arguments) {
   command.flag("--strict", arguments.strict, "Also exit 3 while anything is pending");
 }
 
-migration::Report migrate_showing_progress(const Arguments& arguments, unsigned workers) {
+migration::Report migrate_showing_progress(const MigrateArguments& arguments, unsigned workers) {
   ProgressBar bar;
   migration::Options options = arguments.options;
   options.into = arguments.into;
@@ -45,7 +45,7 @@ migration::Report migrate_showing_progress(const Arguments& arguments, unsigned 
   return migration::migrate(options);
 }
 
-void run(const Arguments& arguments, Console& console) {
+void run_migrate(const MigrateArguments& arguments, Console& console) {
   using Fate = migration::Item::Fate;
   const migration::Report report = migrate_showing_progress(arguments, console.workers);
   const bool unsettled = std::ranges::any_of(report.items, [&](const migration::Item& item) {
@@ -61,7 +61,7 @@ void run(const Arguments& arguments, Console& console) {
 
 void add_migrate(Command& parent) {
   parent.verb({"migrate", "Redact a store again under today's rules, and import other stores", "--into . --apply"},
-              declare, run);
+              declare_migrate, run_migrate);
 }
 
 } // namespace annals::cli

@@ -9,14 +9,14 @@
 namespace annals::cli {
 namespace {
 
-struct Arguments {
+struct RedactArguments {
   std::string repo;
   std::string file = "-";
   bool check = false;
   bool list_rules = false;
 };
 
-void declare(Command& command, Arguments& arguments) {
+void declare_redact(Command& command, RedactArguments& arguments) {
   command.value("--repo", "REPO", arguments.repo, "The repository whose rules apply", Command::Need::required);
   command.value("FILE", "", arguments.file, "JSONL, JSON or plain text (default: standard input)");
   command.flag("--check", arguments.check,
@@ -60,7 +60,7 @@ void check(const RedactionOptions& options, RedactionStreams streams, const std:
   }
 }
 
-void run(const Arguments& arguments, Console& console) {
+void run_redact(const RedactArguments& arguments, Console& console) {
   const RedactionOptions options{.repo = arguments.repo, .on_notice = notice};
   if (arguments.list_rules && (arguments.check || arguments.file != "-")) {
     throw Error("usage", "--list-rules reads no input; leave out FILE and --check");
@@ -85,8 +85,8 @@ void run(const Arguments& arguments, Console& console) {
 } // namespace
 
 void add_redact(Command& parent) {
-  parent.verb({"redact", "Filter JSONL or plain text through a repository's rules", "--repo . build.log"}, declare,
-              run);
+  parent.verb({"redact", "Filter JSONL or plain text through a repository's rules", "--repo . build.log"},
+              declare_redact, run_redact);
 }
 
 } // namespace annals::cli

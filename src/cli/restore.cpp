@@ -9,13 +9,13 @@ namespace {
 
 using history::Restoration;
 
-struct Arguments {
+struct RestoreArguments {
   StoreChoice store;
   std::string target;
   std::string folder;
 };
 
-void declare(Command& command, Arguments& arguments) {
+void declare_restore(Command& command, RestoreArguments& arguments) {
   command.store(arguments.store);
   command.value("TARGET", "", arguments.target, "A session, or a record or sub-agent of it, by id or a unique prefix",
                 Command::Need::required);
@@ -50,7 +50,7 @@ std::string text_of(const Restoration& done, const Console& console) {
   return summary.text();
 }
 
-void run(const Arguments& arguments, Console& console) {
+void run_restore(const RestoreArguments& arguments, Console& console) {
   const Restoration done = history::restore(arguments.store, arguments.target, arguments.folder);
   report_skipped(done.shelf, console);
   if (std::ranges::any_of(done.files, [](const auto& file) { return io::is_listed(file.status, "exists failed"); })) {
@@ -75,7 +75,7 @@ void run(const Arguments& arguments, Console& console) {
 void add_restore(Command& parent) {
   parent.verb({"restore", "Write a session back where its harness can resume it",
                "5d1c0de0 --to ~/.claude/projects/-home-me-src-widget"},
-              declare, run);
+              declare_restore, run_restore);
 }
 
 } // namespace annals::cli

@@ -12,7 +12,7 @@ namespace {
 
 using capture::Job;
 
-struct Arguments {
+struct ScheduleArguments {
   capture::JobRequest request;
   std::string into;
   std::vector<std::string> sources;
@@ -60,7 +60,7 @@ void print_jobs(const std::vector<Job>& jobs, const Console& console) {
       [&] { return table_of(jobs); });
 }
 
-void declare_add(Command& command, Arguments& arguments) {
+void declare_add(Command& command, ScheduleArguments& arguments) {
   command.value("--into", "REPO", arguments.into, "The repository that gets the transcripts", Command::Need::required);
   command.values("PATH", "", arguments.sources, "What to ingest (default: the repository's ingest_roots)");
   command.value("--every", "WHEN", arguments.request.every, "once (the default), daily or weekly");
@@ -71,7 +71,7 @@ void declare_add(Command& command, Arguments& arguments) {
 }
 
 /// A run that fails is the job's, so the job has been added all the same.
-void run_add(const Arguments& arguments, Console& console) {
+void run_add(const ScheduleArguments& arguments, Console& console) {
   capture::JobRequest request = arguments.request;
   request.into = arguments.into;
   request.sources = {arguments.sources.begin(), arguments.sources.end()};
@@ -95,9 +95,9 @@ void run_add(const Arguments& arguments, Console& console) {
   print_jobs(jobs, console);
 }
 
-void declare_nothing(Command& /*command*/, Arguments& /*arguments*/) {}
+void declare_nothing(Command& /*command*/, ScheduleArguments& /*arguments*/) {}
 
-void run_list(const Arguments& /*arguments*/, Console& console) {
+void run_jobs(const ScheduleArguments& /*arguments*/, Console& console) {
   const std::vector<Job> jobs = capture::list_jobs();
   if (jobs.empty() && !console.json) {
     notice("no jobs");
@@ -105,18 +105,18 @@ void run_list(const Arguments& /*arguments*/, Console& console) {
   print_jobs(jobs, console);
 }
 
-void run_due(const Arguments& /*arguments*/, Console& console) {
+void run_due(const ScheduleArguments& /*arguments*/, Console& console) {
   const std::optional<std::vector<Job>> ran = capture::run_due({console.workers, notice_waiting});
   const auto has_failed = [](const Job& job) { return job.last && job.last->status == "failed"; };
   console.exit = ran && std::ranges::any_of(*ran, has_failed) ? Exit::something_refused : Exit::done;
   print_jobs(ran.value_or(std::vector<Job>()), console);
 }
 
-void declare_remove(Command& command, Arguments& arguments) {
+void declare_remove(Command& command, ScheduleArguments& arguments) {
   command.value("JOB", "", arguments.job, "Its id or name", Command::Need::required);
 }
 
-void run_remove(const Arguments& arguments, Console& console) {
+void run_remove(const ScheduleArguments& arguments, Console& console) {
   const Job job = capture::remove_job(arguments.job);
   if (console.json) {
     print_jobs({job}, console);
@@ -125,12 +125,12 @@ void run_remove(const Arguments& arguments, Console& console) {
   }
 }
 
-void declare_install(Command& command, Arguments& arguments) {
+void declare_timer_install(Command& command, ScheduleArguments& arguments) {
   command.flag("--cron", arguments.use_cron, "Print the crontab line, even where there is systemd");
   command.flag("--remove", arguments.remove, "Stop and remove the systemd timer");
 }
 
-void run_install(const Arguments& arguments, Console& console) {
+void run_timer_install(const ScheduleArguments& arguments, Console& console) {
   if (arguments.remove && arguments.use_cron) {
     throw Error("usage", "annals does not edit a crontab; remove its line with `crontab -e`");
   }
@@ -164,11 +164,11 @@ void add_schedule(Command& parent) {
   schedule.verb({"add", "Add a job: an ingest for once, each day or each week",
                  "--into . ~/.claude/projects --every daily --at 03:00"},
                 declare_add, run_add);
-  schedule.verb({"list", "List the jobs, with their next and last runs", "--json"}, declare_nothing, run_list);
+  schedule.verb({"list", "List the jobs, with their next and last runs", "--json"}, declare_nothing, run_jobs);
   schedule.verb({"remove", "Remove a job and its runs", "1"}, declare_remove, run_remove);
   schedule.verb({"run-due", "Run each job that is due, once", ""}, declare_nothing, run_due);
-  schedule.verb({"install", "Have systemd or cron call run-due every five minutes", "--cron"}, declare_install,
-                run_install);
+  schedule.verb({"install", "Have systemd or cron call run-due every five minutes", "--cron"}, declare_timer_install,
+                run_timer_install);
 }
 
 } // namespace annals::cli

@@ -13,9 +13,9 @@ namespace {
 
 using search::Match;
 
-constexpr std::size_t title_columns = 60;
+constexpr std::size_t hit_title_columns = 60;
 
-struct Arguments {
+struct SearchArguments {
   ShelfOptions shelf;
   std::string pattern;
   bool ignores_case = false;
@@ -25,7 +25,7 @@ struct Arguments {
   search::Filter filter;
 };
 
-void declare(Command& command, Arguments& arguments) {
+void declare_search(Command& command, SearchArguments& arguments) {
   command.value("PATTERN", "", arguments.pattern, "An RE2 pattern; after `--` it may begin with a dash",
                 Command::Need::required);
   command.flag("-i,--ignore-case", arguments.ignores_case, "Match letters in either case");
@@ -79,7 +79,7 @@ public:
     const corpus::Thread& thread = *match.thread;
     const corpus::Thread* last = std::exchange(last_, &thread);
     if (last == nullptr || last->session_id != thread.session_id) {
-      const std::string title = thread.agent_id.empty() ? one_row(thread.outline.title, title_columns) : "";
+      const std::string title = thread.agent_id.empty() ? one_row(thread.outline.title, hit_title_columns) : "";
       text = fmt::format(
           "{}{}  {}{}{}\n", last == nullptr ? "" : "\n",
           console_.styled(inert(thread.session_id.empty() ? "(no session)" : thread.session_id), Style::bold),
@@ -108,7 +108,7 @@ private:
   const corpus::Thread* last_ = nullptr;
 };
 
-void run(const Arguments& arguments, Console& console) {
+void run_search(const SearchArguments& arguments, Console& console) {
   check_format({.jsonl = arguments.jsonl}, false, console);
   const search::Search wanted{{arguments.pattern, arguments.is_literal, arguments.ignores_case},
                               checked(arguments.filter),
@@ -148,7 +148,7 @@ void run(const Arguments& arguments, Console& console) {
 void add_search(Command& parent) {
   parent.verb({"search", "Find a pattern in what was said, and in tools' calls and results",
                R"(-i -F "connection refused" --role tool)"},
-              declare, run);
+              declare_search, run_search);
 }
 
 } // namespace annals::cli

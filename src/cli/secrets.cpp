@@ -11,12 +11,12 @@ namespace {
 
 constexpr std::size_t max_sessions_named = 3;
 
-struct Arguments {
+struct SecretsArguments {
   StoreChoice store;
   std::vector<std::string> kinds;
 };
 
-void declare(Command& command, Arguments& arguments) {
+void declare_secrets(Command& command, SecretsArguments& arguments) {
   command.store(arguments.store);
   command.values("--kind", "KIND", arguments.kinds, "Only masks of this kind; may be repeated");
 }
@@ -33,7 +33,7 @@ std::string table_of(const std::vector<MaskedValue>& values) {
   return table.text();
 }
 
-void run(const Arguments& arguments, Console& console) {
+void run_secrets(const SecretsArguments& arguments, Console& console) {
   MaskedValues masked = list_masked_values(arguments.store);
   console.report_damage(masked.damage);
   std::erase_if(masked.values, [&](const MaskedValue& value) {
@@ -59,7 +59,7 @@ void run(const Arguments& arguments, Console& console) {
 
 void add_secrets(Command& parent) {
   parent.verb({"secrets", "List what was masked, by kind and tag, and in which sessions", "--repo ~/src/widget"},
-              declare, run);
+              declare_secrets, run_secrets);
 }
 
 } // namespace annals::cli

@@ -12,7 +12,7 @@
 namespace annals::cli {
 namespace {
 
-struct Arguments {
+struct ShowArguments {
   StoreChoice store;
   std::string target;
   std::optional<std::uint64_t> limit;
@@ -25,7 +25,7 @@ struct Arguments {
   bool follow = false;
 };
 
-void declare(Command& command, Arguments& arguments) {
+void declare_show(Command& command, ShowArguments& arguments) {
   command.store(arguments.store);
   command.value("TARGET", "", arguments.target,
                 "A record, session or agent id, a unique prefix of one, or a transcript file", Command::Need::required);
@@ -41,7 +41,7 @@ void declare(Command& command, Arguments& arguments) {
   command.flag("-f,--follow", arguments.follow, "Go on to show entries as they are added");
 }
 
-void check_usage(const Arguments& arguments, const Console& console) {
+void check_usage(const ShowArguments& arguments, const Console& console) {
   const auto refuse_if = [](bool wrong, const std::string& cause) {
     if (wrong) {
       throw Error("usage", cause + "; see `annals history show --help`");
@@ -57,7 +57,7 @@ void check_usage(const Arguments& arguments, const Console& console) {
   refuse_if(arguments.all && arguments.limit, "choose one of --all and -n");
 }
 
-PageRequest request_of(const Arguments& arguments, const Console& console) {
+PageRequest request_of(const ShowArguments& arguments, const Console& console) {
   PageRequest request{.before = arguments.before,
                       .before_marker = arguments.before_marker,
                       .count_total = console.json && !arguments.no_total};
@@ -69,7 +69,7 @@ PageRequest request_of(const Arguments& arguments, const Console& console) {
   return request;
 }
 
-std::string command_before(const Page& page, const Arguments& arguments) {
+std::string command_before(const Page& page, const ShowArguments& arguments) {
   std::string command =
       "annals history show " + shell_quoted((arguments.target.starts_with('-') ? "./" : "") + arguments.target);
   command += store_option(arguments.store);
@@ -77,8 +77,8 @@ std::string command_before(const Page& page, const Arguments& arguments) {
                      arguments.format.jsonl ? " --jsonl" : "", arguments.format.full ? " --full" : "", page.cursor);
 }
 
-void show_page(const corpus::Transcript& transcript, std::uint64_t tail, const Arguments& arguments, Console& console,
-               const Target& target, EntryPrinter& printer) {
+void show_page(const corpus::Transcript& transcript, std::uint64_t tail, const ShowArguments& arguments,
+               Console& console, const Target& target, EntryPrinter& printer) {
   history::Paging paging{.tail = tail};
   std::uint64_t folded = 0;
   if (!console.json && !arguments.format.jsonl) {
@@ -103,8 +103,8 @@ void show_page(const corpus::Transcript& transcript, std::uint64_t tail, const A
   }
 }
 
-void show_all(const corpus::Transcript& transcript, std::uint64_t tail, const Arguments& arguments, Console& console,
-              const Target& target, EntryPrinter& printer) {
+void show_all(const corpus::Transcript& transcript, std::uint64_t tail, const ShowArguments& arguments,
+              Console& console, const Target& target, EntryPrinter& printer) {
   const PageRequest request = request_of(arguments, console);
   const history::Anchor anchor = history::find_anchor(transcript, request);
   const std::uint64_t end = std::min(anchor.end, tail);
@@ -125,7 +125,7 @@ void show_all(const corpus::Transcript& transcript, std::uint64_t tail, const Ar
   console.report_damage(transcript.damage());
 }
 
-void run(const Arguments& arguments, Console& console) {
+void run_show(const ShowArguments& arguments, Console& console) {
   check_usage(arguments, console);
   const Target target = find_target(arguments.store, arguments.target);
   std::ranges::for_each(target.notices, notice);
@@ -151,7 +151,8 @@ void run(const Arguments& arguments, Console& console) {
 } // namespace
 
 void add_show(Command& parent) {
-  parent.verb({"show", "Show a page of a transcript, from its end backwards", "5d1c0de0 -n 20"}, declare, run);
+  parent.verb({"show", "Show a page of a transcript, from its end backwards", "5d1c0de0 -n 20"}, declare_show,
+              run_show);
 }
 
 } // namespace annals::cli

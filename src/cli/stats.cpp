@@ -8,7 +8,7 @@
 namespace annals::cli {
 namespace {
 
-struct Arguments {
+struct StatsArguments {
   ShelfOptions shelf;
   std::optional<std::string> project;
   std::string database;
@@ -17,7 +17,7 @@ struct Arguments {
   stats::Query query;
 };
 
-void declare(Command& command, Arguments& arguments) {
+void declare_stats(Command& command, StatsArguments& arguments) {
   arguments.shelf.declare(command, "This session and its sub-agents; with --db, this conversation");
   command.optional_value("--project", "ID", arguments.project,
                          "The whole store, or all below --from; with --db, the project with this id");
@@ -30,7 +30,7 @@ void declare(Command& command, Arguments& arguments) {
   command.values("--remote", "ID", arguments.query.remote, "This session's or request's times cannot be trusted");
 }
 
-void check_scope(const Arguments& arguments) {
+void check_scope(const StatsArguments& arguments) {
   if (arguments.project.has_value() != arguments.shelf.given.session.empty()) {
     throw Error("usage", "give exactly one of --session TARGET and --project");
   }
@@ -45,7 +45,7 @@ void check_scope(const Arguments& arguments) {
   }
 }
 
-stats::Query query_of(const Arguments& arguments) {
+stats::Query query_of(const StatsArguments& arguments) {
   stats::Query query = arguments.query;
   query.as_of = arguments.as_of.value_or(io::now());
   const auto* named = std::ranges::find(grouping_names, io::lowered(arguments.by));
@@ -62,7 +62,7 @@ stats::Query query_of(const Arguments& arguments) {
   return query;
 }
 
-void run(const Arguments& arguments, Console& console) {
+void run_stats(const StatsArguments& arguments, Console& console) {
   check_scope(arguments);
   const stats::Query query = query_of(arguments);
   stats::Report report;
@@ -87,7 +87,7 @@ void run(const Arguments& arguments, Console& console) {
 
 void add_stats(Command& parent) {
   parent.verb({"stats", "Sum the time that requests ran, and their tokens", "--project --by day --since 2026-03-01"},
-              declare, run);
+              declare_stats, run_stats);
 }
 
 } // namespace annals::cli

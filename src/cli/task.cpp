@@ -7,26 +7,26 @@ namespace annals::cli {
 namespace {
 
 /// What `task` and `tasks` both take.
-struct Sources {
+struct TaskSources {
   ShelfOptions shelf;
   stream::TaskSources files;
 };
 
-struct Arguments : Sources {
+struct TaskArguments : TaskSources {
   std::string id;
   EntryFormat format;
   bool explain = false;
 };
 
-void declare_sources(Command& command, Sources& sources) {
+void declare_tasks(Command& command, TaskSources& sources) {
   sources.shelf.declare(command, "Only this session, in which the small ids of a solo session's tasks are unique");
   command.value("--team", "NAME", sources.files.team, "Take the tasks, and the transcripts, from this team's files");
   command.value("--home", "DIR", sources.files.home, "The folder that holds teams/ and tasks/ (default: ~/.claude)");
 }
 
-void declare(Command& command, Arguments& arguments) {
+void declare_task(Command& command, TaskArguments& arguments) {
   command.value("ID", "", arguments.id, "A task's id, its display id, or that with a #", Command::Need::required);
-  declare_sources(command, arguments);
+  declare_tasks(command, arguments);
   command.value("--task-file", "FILE", arguments.files.task_file, "The task's JSON, for its owner and work intervals");
   command.values("--runtime-log", "FILE", arguments.files.runtime_logs, "An OpenCode member's exported session");
   command.flag("--explain", arguments.explain, "Tell how the log comes about, in place of the log");
@@ -35,7 +35,7 @@ void declare(Command& command, Arguments& arguments) {
 
 /// Whatever was skipped is told even if no task is found, since that may be the cause.
 template <typename Step>
-auto with_notices(const Sources& given, Console& console, const Step& step) {
+auto with_notices(const TaskSources& given, Console& console, const Step& step) {
   if (!given.files.home.empty() && given.files.team.empty()) {
     throw Error("usage", "--home needs --team; to read every transcript below a folder, use --from");
   }
@@ -57,7 +57,7 @@ auto with_notices(const Sources& given, Console& console, const Step& step) {
   }
 }
 
-void run(const Arguments& arguments, Console& console) {
+void run_task(const TaskArguments& arguments, Console& console) {
   check_format(arguments.format, false, console);
   if (arguments.format.jsonl && arguments.explain) {
     throw Error("usage", "choose one of --jsonl and --explain");
@@ -75,15 +75,16 @@ void run(const Arguments& arguments, Console& console) {
   }
 }
 
-void run_listing(const Sources& sources, Console& console) {
+void run_tasks(const TaskSources& sources, Console& console) {
   print_tasks(with_notices(sources, console, std::mem_fn(&stream::TaskLookup::all_tasks)), console);
 }
 
 } // namespace
 
 void add_task(Command& parent) {
-  parent.verb({"task", "Show one task's log, out of all the transcripts", "42 --team builders"}, declare, run);
-  parent.verb({"tasks", "List the tasks", "--repo ~/src/widget"}, declare_sources, run_listing);
+  parent.verb({"task", "Show one task's log, out of all the transcripts", "42 --team builders"}, declare_task,
+              run_task);
+  parent.verb({"tasks", "List the tasks", "--repo ~/src/widget"}, declare_tasks, run_tasks);
 }
 
 } // namespace annals::cli

@@ -15,7 +15,7 @@ namespace {
 
 using history::CheckedRecord;
 
-struct Arguments {
+struct VerifyArguments {
   StoreChoice store;
 };
 
@@ -25,19 +25,19 @@ struct Finding {
   corpus::Rescan::Found found;
 };
 
-struct Totals {
+struct VerdictTotals {
   std::uint64_t bytes = 0;
   std::uint64_t stale = 0;
   std::vector<const CheckedRecord*> damaged;
   std::vector<Finding> findings;
 };
 
-void declare(Command& command, Arguments& arguments) {
+void declare_verify(Command& command, VerifyArguments& arguments) {
   command.store(arguments.store);
 }
 
-Totals totals_of(const history::Verdict& verdict) {
-  Totals totals;
+VerdictTotals totals_of(const history::Verdict& verdict) {
+  VerdictTotals totals;
   for (const CheckedRecord& record : verdict.records) {
     totals.bytes += record.bytes;
     totals.stale += record.stale ? 1 : 0;
@@ -51,7 +51,7 @@ Totals totals_of(const history::Verdict& verdict) {
   return totals;
 }
 
-void write_verdict(const history::Verdict& verdict, const Totals& totals, io::JsonWriter& json) {
+void write_verdict(const history::Verdict& verdict, const VerdictTotals& totals, io::JsonWriter& json) {
   const auto name = [&](const CheckedRecord& record) {
     json.field("path", record.path.native()).field("record_id", record.record_id);
     json.nullable("session_id", record.session_id);
@@ -70,7 +70,7 @@ void write_verdict(const history::Verdict& verdict, const Totals& totals, io::Js
   json.field("notices", verdict.notices);
 }
 
-std::string summary_of(const history::Verdict& verdict, const Totals& totals, const Console& console) {
+std::string summary_of(const history::Verdict& verdict, const VerdictTotals& totals, const Console& console) {
   std::vector<std::string> damage;
   for (const CheckedRecord* record : totals.damaged) {
     for (const std::string& message : record->damage) {
@@ -103,9 +103,9 @@ history::Verdict verify_showing_progress(const StoreChoice& store, unsigned work
   return history::verify(store, workers, bar.listener());
 }
 
-void run(const Arguments& arguments, Console& console) {
+void run_verify(const VerifyArguments& arguments, Console& console) {
   const history::Verdict verdict = verify_showing_progress(arguments.store, console.workers);
-  const Totals totals = totals_of(verdict);
+  const VerdictTotals totals = totals_of(verdict);
   console.exit = totals.damaged.empty() && totals.findings.empty() ? Exit::done : Exit::something_refused;
   std::ranges::for_each(verdict.notices, notice);
   print_report(
@@ -117,7 +117,7 @@ void run(const Arguments& arguments, Console& console) {
 
 void add_verify(Command& parent) {
   parent.verb({"verify", "Check every record for damage, and for what today's rules would mask", "--repo ~/src/widget"},
-              declare, run);
+              declare_verify, run_verify);
 }
 
 } // namespace annals::cli

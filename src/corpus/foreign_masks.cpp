@@ -8,7 +8,6 @@
 namespace annals::corpus {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t longest_mask = 96;
 
 std::vector<std::string_view> pieces_of(std::string_view line) {

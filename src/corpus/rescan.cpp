@@ -9,7 +9,7 @@ namespace annals::corpus {
 namespace {
 
 /// More than a usual frame has.
-constexpr std::size_t block_bytes = std::size_t{3} << 19;
+constexpr std::size_t rescan_block_bytes = std::size_t{3} << 19;
 
 /// Reads a body so that a block is usually one frame, which need not be compressed again if nothing in it changes.
 class Frames {
@@ -90,7 +90,7 @@ Rescan rescan(store::RecordBody& body, redact::Redactor& redactor, store::Draft*
   if (const auto* harness = transcript::harness_named(info.harness); harness != nullptr && info.is_transcript()) {
     listener.on_entry = [&, harness](io::Json entry) { harness->outline(entry, identity, outline); };
   }
-  io::LineBlocks blocks([&](char* out, std::size_t size) { return frames.read(out, size); }, block_bytes);
+  io::LineBlocks blocks([&](char* out, std::size_t size) { return frames.read(out, size); }, rescan_block_bytes);
   redactor.stream(blocks, stored_input(info), listener);
   result.labels = labels_again(info, outline, redactor, result);
   return result;

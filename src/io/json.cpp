@@ -11,10 +11,8 @@ namespace annals::io {
 
 namespace dom = simdjson::dom;
 
-namespace {
-
 /// Nearly every lookup is in an entry's top object, some twenty of them a line, so its members have a hash table.
-class Document : public dom::document {
+class IndexedDocument : public dom::document {
 public:
   void index(dom::element top) {
     taken_ = shared_ = 0;
@@ -51,13 +49,11 @@ private:
   std::array<std::pair<std::string_view, dom::element>, slots> members_;
 };
 
-} // namespace
-
 struct JsonElement {
   /// Null unless `value` is the top of its document. An element is its document and a place there, counted from 1.
-  static const Document* topped_by(const Json& value) {
+  static const IndexedDocument* topped_by(const Json& value) {
     const auto* document = std::bit_cast<const dom::document*>(value.element_[0]);
-    return value.element_[1] == 1 ? static_cast<const Document*>(document) : nullptr;
+    return value.element_[1] == 1 ? static_cast<const IndexedDocument*>(document) : nullptr;
   }
 
   static dom::element of(const Json& value) { return std::bit_cast<dom::element>(value.element_); }
@@ -229,7 +225,7 @@ bool Json::is_null() const {
 }
 
 Json Json::operator[](std::string_view key) const {
-  if (const Document* document = JsonElement::topped_by(*this)) {
+  if (const IndexedDocument* document = JsonElement::topped_by(*this)) {
     if (const dom::element* value = nullptr; document->look_up(key, value)) {
       return value != nullptr ? JsonElement::wrap(*value) : Json();
     }
@@ -317,7 +313,7 @@ std::vector<std::size_t> Json::ordinals_of(const std::vector<Json>& strings) con
 
 struct JsonParser::State {
   dom::parser parser;
-  Document document;
+  IndexedDocument document;
   std::string_view error;
   bool as_is = false;
 };

@@ -5,7 +5,6 @@
 namespace annals::io {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::string_view filler{"\0 \t\r\n", 5};
 
 /// Walks from the brace at `from` to its partner, forwards from `{` and backwards from `}`.

@@ -8,6 +8,10 @@
 #include <string>
 #include <string_view>
 
+namespace annals {
+inline constexpr std::size_t npos = std::string_view::npos;
+}
+
 namespace annals::io {
 
 constexpr bool is_digit(char c) {

@@ -8,7 +8,6 @@
 namespace annals::redact {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 /// An indented JSON document up to this size is redacted as JSON, and a larger one as text.
 constexpr std::size_t max_document_bytes = std::size_t{32} << 20;
 /// How far on each side of a cut a match that spans lines is looked for.

@@ -14,7 +14,6 @@
 namespace annals::redact {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t max_rounds = 4;
 
 } // namespace

@@ -13,7 +13,7 @@
 namespace annals::repo {
 namespace {
 
-constexpr std::size_t max_file_bytes = std::size_t{1} << 20;
+constexpr std::size_t max_gitleaks_bytes = std::size_t{1} << 20;
 constexpr int max_extend_depth = 8;
 
 /// A TOML table whose keys match in any letter case, as they do in gitleaks.
@@ -98,7 +98,7 @@ public:
   Loader(const fs::path& root, std::vector<std::string>& notices) : root_(root), notices_(notices) {}
 
   void load(const Setting& file, int depth) {
-    const std::optional<std::string> text = read_config_text(root_, file.value, max_file_bytes);
+    const std::optional<std::string> text = read_config_text(root_, file.value, max_gitleaks_bytes);
     if (!text || depth > max_extend_depth) {
       reject(file.origin, text ? "the files extend each other in a circle" : file.value + " does not exist");
     }

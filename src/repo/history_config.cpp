@@ -5,7 +5,7 @@
 namespace annals::repo {
 namespace {
 
-constexpr std::size_t max_file_bytes = std::size_t{64} << 10;
+constexpr std::size_t max_history_json_bytes = std::size_t{64} << 10;
 
 fs::path expanded(const Setting& path) {
   if (path.value != "~" && !path.value.starts_with("~/")) {
@@ -22,7 +22,7 @@ fs::path expanded(const Setting& path) {
 
 HistoryConfig load_history_config(const fs::path& root) {
   HistoryConfig config;
-  for_each_config(root, "history.json", max_file_bytes, [&](const ConfigObject& file) {
+  for_each_config(root, "history.json", max_history_json_bytes, [&](const ConfigObject& file) {
     file.check_keys("schema_version ingest_roots adopt_projects on_orphan root_commit");
     for (const Setting& path : file.strings("ingest_roots")) {
       config.ingest_roots.push_back(root / expanded(path));

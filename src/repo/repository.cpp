@@ -1,6 +1,5 @@
 #include "repo/repository.hpp"
 
-#include "io/handle.hpp"
 #include "io/text.hpp"
 #include "repo/config.hpp"
 #include "repo/libgit2.hpp"
@@ -12,11 +11,7 @@
 namespace annals::repo {
 namespace {
 
-void free_commit(git_commit* commit) {
-  git().commit_free(commit);
-}
-
-using Commit = io::Handle<git_commit, free_commit>;
+using Commit = std::unique_ptr<git_commit, void (*)(git_commit*)>;
 
 void check(int status, const Checkout& checkout) {
   if (status >= 0) {
@@ -81,7 +76,7 @@ std::string Repository::key(const fs::path& cache) const {
   while (hex_of(id) != known.commit) {
     git_commit* looked_up = nullptr;
     check(git().commit_lookup(&looked_up, main.get(), &id), checkout_);
-    const Commit commit(looked_up);
+    const Commit commit(looked_up, git().commit_free);
     if (git().commit_parentcount(commit.get()) == 0) {
       found.root = hex_of(id);
       break;
@@ -102,7 +97,7 @@ bool Repository::has_descendant(const std::string& commit, const std::string& ke
       git().oid_fromstr(&root, key.c_str()) != 0 || git().commit_lookup(&looked_up, handle_.get(), &id) != 0) {
     return false;
   }
-  const Commit found(looked_up);
+  const Commit found(looked_up, git().commit_free);
   return git().oid_equal(&id, &root) != 0 || git().graph_descendant_of(handle_.get(), &id, &root) == 1;
 }
 
@@ -115,7 +110,7 @@ bool Repository::has_root(const std::string& commit) const {
       git().commit_lookup(&looked_up, handle_.get(), &id) != 0) {
     return false;
   }
-  const Commit found(looked_up);
+  const Commit found(looked_up, git().commit_free);
   return git().commit_parentcount(found.get()) == 0 && has_descendant(hex_of(head), commit);
 }
 

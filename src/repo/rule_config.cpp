@@ -10,7 +10,7 @@
 namespace annals::repo {
 namespace {
 
-constexpr std::size_t max_file_bytes = std::size_t{256} << 10;
+constexpr std::size_t max_rule_file_bytes = std::size_t{256} << 10;
 
 /// An entry of pii.json under one of these names may lack a regex: it only tunes a detector of abcd.
 constexpr std::string_view abcd_detectors =
@@ -53,7 +53,7 @@ void read_pii(const fs::path& root, const ConfigObject& file, RuleConfig& config
     config.notices.push_back(fmt::format("{} is in force: {} is not masked", file.origin_of("keep"), kind.value));
   }
   for (const Setting& path : file.strings("secret_files")) {
-    if (const auto text = read_config_text(root, path.value, max_file_bytes)) {
+    if (const auto text = read_config_text(root, path.value, max_rule_file_bytes)) {
       const std::vector<Variable> variables = parse_dotenv(*text, path.value);
       config.variables.insert(config.variables.end(), variables.begin(), variables.end());
     } else {
@@ -66,7 +66,7 @@ void read_pii(const fs::path& root, const ConfigObject& file, RuleConfig& config
 void read_gitleaks(const fs::path& root, RuleConfig& config) {
   bool default_enabled = true;
   std::vector<Setting> files;
-  for_each_config(root, "gitleaks.json", max_file_bytes, [&](const ConfigObject& file) {
+  for_each_config(root, "gitleaks.json", max_rule_file_bytes, [&](const ConfigObject& file) {
     file.check_keys("schema_version enabled config path");
     const bool enabled = file.boolean("enabled").value_or(true);
     default_enabled = enabled;
@@ -96,7 +96,8 @@ void read_gitleaks(const fs::path& root, RuleConfig& config) {
 
 RuleConfig load_rule_config(const fs::path& root) {
   RuleConfig config;
-  for_each_config(root, "pii.json", max_file_bytes, [&](const ConfigObject& file) { read_pii(root, file, config); });
+  for_each_config(root, "pii.json", max_rule_file_bytes,
+                  [&](const ConfigObject& file) { read_pii(root, file, config); });
   std::ranges::stable_sort(config.patterns, {}, &PatternSpec::name);
   read_gitleaks(root, config);
   return config;

@@ -35,9 +35,9 @@ bool is_among(std::string_view id, const std::vector<std::string>& ids) {
   return std::ranges::any_of(ids, [&](const std::string& each) { return io::equal_caseless(each, id); });
 }
 
-class Adder {
+class GoodBuddyAdder {
 public:
-  Adder(const goodbuddy::History& history, const Query& query, Report& report)
+  GoodBuddyAdder(const goodbuddy::History& history, const Query& query, Report& report)
       : history_(history), query_(query), report_(report) {}
 
   void add_requests() {
@@ -130,7 +130,7 @@ Report work_in(const fs::path& database, const goodbuddy::Scope& scope, const Qu
       }
     }
   }
-  Adder adder(history, query, report);
+  GoodBuddyAdder adder(history, query, report);
   adder.add_requests();
   adder.add_lost_runs();
   adder.add_lost_replies();

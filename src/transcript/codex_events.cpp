@@ -66,7 +66,7 @@ void add_output(std::string_view text, Event& result) {
   add_line(result.text, text);
 }
 
-Event result_event(Json item) {
+Event output_event(Json item) {
   Event result{.kind = Kind::result, .call_id = std::string(item["call_id"].string())};
   const Json output = item["output"];
   result.failed = output["success"].boolean() == false;
@@ -182,7 +182,7 @@ void read_item(Json item, Events& events) {
   } else if (type.ends_with("_call")) {
     events.push_back(call_of(item, type));
   } else if (type.ends_with("_call_output")) {
-    events.push_back(result_event(item));
+    events.push_back(output_event(item));
   }
 }
 

@@ -13,7 +13,7 @@ namespace {
 using io::Json;
 using Kind = Event::Kind;
 
-void read_assistant(Json data, std::string_view speaker, std::vector<Event>& events) {
+void read_copilot_assistant(Json data, std::string_view speaker, std::vector<Event>& events) {
   add_event(events, Kind::thinking, speaker, data["reasoningText"].string());
   add_event(events, Kind::message, speaker, data["content"].string());
   for (const Json call : data["toolRequests"].items()) {
@@ -170,7 +170,7 @@ public:
     if (const std::string_view type = entry["type"].string(); type == "user.message") {
       add_event(events, Kind::message, entry["agentId"] ? "parent" : "user", data["content"].string());
     } else if (type == "assistant.message") {
-      read_assistant(data, entry["agentId"] ? "agent" : "model", events);
+      read_copilot_assistant(data, entry["agentId"] ? "agent" : "model", events);
     } else if (type == "tool.user_requested") {
       events.push_back(call_event("user", data["toolName"].string(), data["toolCallId"].string(), data["arguments"]));
     } else if (type == "tool.execution_complete") {

@@ -18,7 +18,7 @@ namespace {
 using io::Json;
 using Kind = Event::Kind;
 
-bool is_header(Json entry) {
+bool is_gemini_header(Json entry) {
   return entry["sessionId"].is_string() && entry["projectHash"];
 }
 
@@ -33,7 +33,7 @@ fs::path chats_folder(const fs::path& path) {
 }
 
 /// Content is a string, a part or a list of those. What Gemini itself adds to a prompt is left out.
-std::string text_of(Json content) {
+std::string text_of_parts(Json content) {
   std::string text;
   for (const Json part : content.is_array() ? content.items() : std::vector{content}) {
     const std::string_view said = (part.is_string() ? part : part["text"]).string();
@@ -69,7 +69,7 @@ void read_reply(Json entry, std::vector<Event>& events) {
     add_line(thought, fmt::format("{}: {}", each["subject"].string(), each["description"].string()));
   }
   add_event(events, Kind::thinking, "gemini", thought);
-  add_event(events, Kind::message, "gemini", text_of(entry["content"]));
+  add_event(events, Kind::message, "gemini", text_of_parts(entry["content"]));
   for (std::size_t at = first; at < events.size(); ++at) {
     events[at].repeat_key = fmt::format("{} {:x}", entry["id"].string(), io::id_hash(events[at].text));
   }
@@ -83,7 +83,7 @@ void read_reply(Json entry, std::vector<Event>& events) {
 /// Of the history that is set anew, only a compaction's summary is in no line of its own.
 void read_compaction(Json messages, std::vector<Event>& events) {
   for (const Json message : messages.items()) {
-    const std::string text = text_of(message["content"]);
+    const std::string text = text_of_parts(message["content"]);
     if (const std::string_view summary = tagged(text, "state_snapshot"); !summary.empty()) {
       add_event(events, Kind::note, "system", fmt::format("Conversation compacted\n{}", summary));
       events.back().repeat_key = message["id"].string();
@@ -97,7 +97,7 @@ public:
   explicit GeminiWork(OpenLedger& book) : book_(book), keeper_(book, false) {}
 
   void read(Json entry, std::uint64_t line) override {
-    if (is_header(entry)) {
+    if (is_gemini_header(entry)) {
       keeper_.set_of_agent(entry["kind"].string() == "subagent");
       keeper_.close();
     }
@@ -131,7 +131,7 @@ private:
         keeper_.result(answer["id"].string(), time);
       }
     }
-    if (!has_results && !text_of(entry["content"]).empty()) {
+    if (!has_results && !text_of_parts(entry["content"]).empty()) {
       keeper_.begin(entry["id"].string(), key, time);
       latest_ = 0;
     }
@@ -160,7 +160,7 @@ private:
         keeper_.result(call["id"].string(), time_of(call));
       }
     }
-    if (calls.empty() && !text_of(entry["content"]).empty()) {
+    if (calls.empty() && !text_of_parts(entry["content"]).empty()) {
       keeper_.end(time, Ledger::Ending::inferred);
     }
   }
@@ -175,10 +175,10 @@ class Gemini final : public Harness {
 public:
   [[nodiscard]] std::string_view name() const override { return "gemini"; }
   [[nodiscard]] std::string_view usual_folder() const override { return "~/.gemini/tmp"; }
-  [[nodiscard]] bool recognises(Json entry) const override { return is_header(entry); }
+  [[nodiscard]] bool recognises(Json entry) const override { return is_gemini_header(entry); }
 
   void gather(Json entry, Evidence& evidence) const override {
-    if (!is_header(entry)) {
+    if (!is_gemini_header(entry)) {
       return;
     }
     if (evidence.session_ids.empty()) {
@@ -189,10 +189,10 @@ public:
   }
 
   void outline(Json entry, const Identity& /*identity*/, Outline& outline) const override {
-    outline.add_time(entry[is_header(entry) ? "startTime" : "timestamp"].string());
+    outline.add_time(entry[is_gemini_header(entry) ? "startTime" : "timestamp"].string());
     outline.offer_title(Outline::TitleSource::generated, entry["$set"]["summary"].string());
     if (outline.title_source == Outline::TitleSource::none && entry["type"].string() == "user") {
-      outline.offer_title(Outline::TitleSource::prompt, text_of(entry["content"]));
+      outline.offer_title(Outline::TitleSource::prompt, text_of_parts(entry["content"]));
     }
   }
 
@@ -242,7 +242,7 @@ public:
   }
 
   [[nodiscard]] bool wrote(Json entry) const override {
-    return is_header(entry) || entry["$set"] || entry["$rewindTo"] ||
+    return is_gemini_header(entry) || entry["$set"] || entry["$rewindTo"] ||
            (io::is_listed(entry["type"].string(), "user gemini info warning error") && entry["id"] &&
             entry["timestamp"] && entry["content"]);
   }
@@ -252,11 +252,11 @@ public:
       read_reply(entry, events);
     } else if (type == "user") {
       add_results(entry["content"], false, events);
-      add_event(events, Kind::message, "user", text_of(entry["content"]));
+      add_event(events, Kind::message, "user", text_of_parts(entry["content"]));
     } else if (const Json history = entry["$set"]["messages"]) {
       read_compaction(history, events);
     } else {
-      add_event(events, Kind::note, "system", entry["$rewindTo"] ? "Rewound" : text_of(entry["content"]),
+      add_event(events, Kind::note, "system", entry["$rewindTo"] ? "Rewound" : text_of_parts(entry["content"]),
                 type == "error");
     }
   }

@@ -13,12 +13,12 @@ namespace {
 using io::Json;
 using Kind = Event::Kind;
 
-bool is_header(Json entry) {
+bool is_pi_header(Json entry) {
   return entry["type"].string() == "session" && entry["id"].is_string() && entry["cwd"].is_string();
 }
 
 /// Content is a string, or blocks of text and images.
-std::string text_of(Json content) {
+std::string text_of_blocks(Json content) {
   std::string text(content.string());
   for (const Json block : content.items()) {
     add_line(text, block["type"].string() == "image"
@@ -28,7 +28,7 @@ std::string text_of(Json content) {
   return text;
 }
 
-void read_assistant(Json message, std::vector<Event>& events) {
+void read_pi_assistant(Json message, std::vector<Event>& events) {
   for (const Json block : message["content"].items()) {
     if (block["type"].string() == "toolCall") {
       events.push_back(call_event("pi", block["name"].string(), block["id"].string(), block["arguments"]));
@@ -46,7 +46,7 @@ public:
   void read(Json entry, std::uint64_t line) override {
     const Time time = time_of(entry);
     const std::string_view id = entry["id"].string();
-    if (is_header(entry)) {
+    if (is_pi_header(entry)) {
       session_ = id;
       forked_at_ = entry["parentSession"] || entry["branchedFrom"] ? time : std::nullopt;
     }
@@ -103,10 +103,10 @@ class Pi final : public Harness {
 public:
   [[nodiscard]] std::string_view name() const override { return "pi"; }
   [[nodiscard]] std::string_view usual_folder() const override { return "~/.pi/agent/sessions"; }
-  [[nodiscard]] bool recognises(Json entry) const override { return is_header(entry); }
+  [[nodiscard]] bool recognises(Json entry) const override { return is_pi_header(entry); }
 
   void gather(Json entry, Evidence& evidence) const override {
-    if (is_header(entry)) {
+    if (is_pi_header(entry)) {
       evidence.session_ids.emplace(entry["id"].string());
       evidence.add_directory(entry["cwd"].string());
     }
@@ -117,7 +117,7 @@ public:
     if (entry["type"].string() == "session_info") {
       outline.offer_title(Outline::TitleSource::chosen, entry["name"].string());
     } else if (outline.title_source == Outline::TitleSource::none && entry["message"]["role"].string() == "user") {
-      outline.offer_title(Outline::TitleSource::prompt, text_of(entry["message"]["content"]));
+      outline.offer_title(Outline::TitleSource::prompt, text_of_blocks(entry["message"]["content"]));
     }
   }
 
@@ -142,7 +142,7 @@ public:
 
   [[nodiscard]] bool wrote(Json entry) const override {
     const std::string_view type = entry["type"].string();
-    return is_header(entry) ||
+    return is_pi_header(entry) ||
            (entry["timestamp"] && ((type == "message" && entry["message"]["role"]) ||
                                    io::is_listed(type, "model_change thinking_level_change compaction branch_summary "
                                                        "custom custom_message label session_info")));
@@ -152,12 +152,12 @@ public:
     const Json message = entry["message"];
     const std::string_view type = entry["type"].string();
     if (const std::string_view role = message["role"].string(); role == "user") {
-      add_event(events, Kind::message, "user", text_of(message["content"]));
+      add_event(events, Kind::message, "user", text_of_blocks(message["content"]));
     } else if (role == "assistant") {
-      read_assistant(message, events);
+      read_pi_assistant(message, events);
     } else if (role == "toolResult") {
       events.push_back({.kind = Kind::result,
-                        .text = text_of(message["content"]),
+                        .text = text_of_blocks(message["content"]),
                         .failed = message["isError"].boolean() == true,
                         .call_id = std::string(message["toolCallId"].string())});
     } else if (role == "bashExecution") {
@@ -168,7 +168,7 @@ public:
       add_line(note, entry["summary"].string());
       add_event(events, Kind::note, "system", note);
     } else {
-      add_event(events, Kind::note, "system", text_of((message ? message : entry)["content"]));
+      add_event(events, Kind::note, "system", text_of_blocks((message ? message : entry)["content"]));
     }
   }
 

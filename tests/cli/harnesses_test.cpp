@@ -6,15 +6,15 @@
 namespace annals::test {
 namespace {
 
-std::string line(int second, const std::string& id, const std::string& members) {
+std::string timed_entry(int second, const std::string& id, const std::string& members) {
   return fmt::format(R"({{"id":"{}","timestamp":"{}",{}}})"
                      "\n",
                      id, at(second), members);
 }
 
 std::string pi(int second, const std::string& role, const std::string& members) {
-  return line(second, role + std::to_string(second),
-              fmt::format(R"("type":"message","message":{{"role":"{}",{}}})", role, members));
+  return timed_entry(second, role + std::to_string(second),
+                     fmt::format(R"("type":"message","message":{{"role":"{}",{}}})", role, members));
 }
 
 std::string pi_reply(int second, const std::string& stop, const std::string& block = R"({"type":"text","text":"so"})") {
@@ -26,7 +26,7 @@ std::string pi_reply(int second, const std::string& stop, const std::string& blo
 }
 
 std::string copilot(int second, const std::string& type, const std::string& data = "", const std::string& agent = "") {
-  return line(
+  return timed_entry(
       second, type + agent + std::to_string(second),
       fmt::format(R"("type":"{}","data":{{{}}}{})", type, data, agent.empty() ? "" : R"(,"agentId":")" + agent + '"'));
 }
@@ -47,13 +47,14 @@ std::string gemini_header(const Sandbox& box, const std::string& session, const 
 }
 
 std::string gemini_prompt(int second, const std::string& text) {
-  return line(second, std::to_string(second), R"("type":"user","content":[{"text":")" + text + "\"}]");
+  return timed_entry(second, std::to_string(second), R"("type":"user","content":[{"text":")" + text + "\"}]");
 }
 
 std::string gemini_reply(int second, const std::string& text, const std::string& more = "") {
-  return line(second, std::to_string(second),
-              R"("type":"gemini","model":"m","tokens":{"input":100,"cached":60,"output":3,"thoughts":4},"content":")" +
-                  text + '"' + more);
+  return timed_entry(
+      second, std::to_string(second),
+      R"("type":"gemini","model":"m","tokens":{"input":100,"cached":60,"output":3,"thoughts":4},"content":")" + text +
+          '"' + more);
 }
 
 } // namespace
@@ -68,8 +69,8 @@ TEST_CASE("a pi session is stored, shown and timed, and its fork's copy counts o
       pi(9, "user", R"("content":"steer","timestamp":1772359205000)") + pi_reply(11, "stop") +
       pi(50, "bashExecution", R"("command":"ls","output":"a")") + pi(60, "user", R"("content":"more")") +
       pi_reply(62, "aborted") + pi(70, "user", R"("content":"last")") + pi_reply(73, "toolUse");
-  write_file(box.logs / "--w--/t_p1.jsonl", line(0, "p1", header) + history);
-  write_file(box.logs / "--w--/t_p2.jsonl", line(100, "p2", header + R"(,"parentSession":"x")") + history +
+  write_file(box.logs / "--w--/t_p1.jsonl", timed_entry(0, "p1", header) + history);
+  write_file(box.logs / "--w--/t_p2.jsonl", timed_entry(100, "p2", header + R"(,"parentSession":"x")") + history +
                                                 pi(101, "user", R"("content":"on")") + pi_reply(105, "stop"));
   CHECK(box.ingest().column("captured", "harness") == Strings{"pi", "pi"});
   CHECK(!contains(box.everything_stored(), token()));
@@ -81,7 +82,7 @@ TEST_CASE("a pi session is stored, shown and timed, and its fork's copy counts o
   CHECK(tokens(stats) == "25/10/150/5");
   CHECK(tally(stats_of(box, "--session p2")) == "4000/1/0/0");
 
-  write_file(box.logs / "joined.jsonl", line(0, "p3", header) + line(1, "p4", header));
+  write_file(box.logs / "joined.jsonl", timed_entry(0, "p3", header) + timed_entry(1, "p4", header));
   CHECK(box.ingest().only("skipped", "reason") == "ambiguous-session-id");
 }
 
@@ -150,9 +151,9 @@ TEST_CASE("a Gemini message that is written again is shown and counted once") {
               2, "delegating",
               R"(,"toolCalls":[{"id":"k","name":"invoke_agent","agentId":"a1","args":{"agent_name":"generalist"},"timestamp":")" +
                   at(9) + R"(","result":)" + answer + "}]") +
-          line(9, "r", R"("type":"user","content":)" + answer) + gemini_reply(11, "finished") +
+          timed_entry(9, "r", R"("type":"user","content":)" + answer) + gemini_reply(11, "finished") +
           gemini_prompt(500, "again") + gemini_reply(502, "") +
-          line(504, "i", R"("type":"info","content":"Request cancelled.")"));
+          timed_entry(504, "i", R"("type":"info","content":"Request cancelled.")"));
   write_file(chats / "g1/a1.jsonl",
              gemini_header(box, "a1", box.repo, "subagent") + gemini_prompt(3, "go") + gemini_reply(8, "11"));
   CHECK(box.ingest().column("captured", "agent_id") == Strings{"a1", "null"});

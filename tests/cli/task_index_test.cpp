@@ -2,11 +2,6 @@
 #include "support/board.hpp"
 
 namespace annals::test {
-namespace {
-
-const Speaker tom;
-
-} // namespace
 
 TEST_CASE("ingest fills the task index, also when it extends a record") {
   const Board board;

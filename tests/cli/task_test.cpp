@@ -6,7 +6,6 @@
 namespace annals::test {
 namespace {
 
-const Speaker tom;
 const Speaker helper{"s-a", "tom", "work"};
 
 std::string task_file(const Board& board, const std::string& members) {

@@ -6,8 +6,6 @@
 namespace annals::test {
 namespace {
 
-const Speaker tom;
-
 class Team : public Board {
 public:
   explicit Team(const std::string& config = R"("projectPath":"/p","leadSessionId":"s-a")") {

@@ -42,7 +42,6 @@ Strings hits_for(const Board& board, const std::string& ref, unsigned workers = 
 
 TEST_CASE("the probe picks files with a task's id and a marker, and no others") {
   const Board board;
-  const Speaker tom;
   board.put("by-id.jsonl", tom.board(0, "task_start", task_a, ""));
   board.put("by-display.jsonl", tom.board(0, "task_link", "#7BE01A55", ""));
   board.put("by-link.jsonl", tom.bash(0, "make", task_a));
@@ -105,7 +104,6 @@ TEST_CASE("a tool's name is the same under each prefix, and only under those") {
 }
 
 TEST_CASE("a gist is the same whether it is made at once or resumed after any line") {
-  const Speaker tom;
   const std::string text = tom.board(0, "task_start", task_a) + tom.bash(2, "echo 5") +
                            tom.step(4, "task_complete", "{}", R"("ok")", R"(,"toolUseResult":{"id":"b-2"})") +
                            tom.step(6, "TaskCreate", "{}", R"("Task #3 created successfully")");

@@ -36,6 +36,8 @@ struct Speaker {
   [[nodiscard]] std::string id_at(int second) const;
 };
 
+inline const Speaker tom;
+
 struct Log : Result {
   /// The command of each Bash call, and the name of each other tool called.
   [[nodiscard]] Strings calls() const;

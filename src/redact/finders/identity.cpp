@@ -8,7 +8,7 @@
 namespace annals::redact {
 namespace {
 
-constexpr std::size_t max_name_bytes = 64;
+constexpr std::size_t max_account_bytes = 64;
 
 /// Letters of two bytes: accented Latin, Greek, Cyrillic. Others that touch a name are usually the sentence around it.
 bool continues_word(const Site& site, std::size_t at) {
@@ -32,7 +32,7 @@ Span account_at(const Site& site, std::size_t at, bool dashed) {
     return io::is_word(site.at(i)) || (!io::is_ascii(site.at(i)) && !symbol) ||
            (!dashed && i > at && io::is_one_of(site.at(i), ".-"));
   };
-  while (is_part(end) && (end - at < max_name_bytes || io::continues_character(site.at(end)))) {
+  while (is_part(end) && (end - at < max_account_bytes || io::continues_character(site.at(end)))) {
     ++end;
   }
   while (end > at && site.at(end - 1) == '.') {

@@ -10,7 +10,6 @@
 namespace annals::redact {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t max_gap = 128;
 constexpr std::size_t min_run = 16;
 constexpr std::size_t full_run = 60;

@@ -8,7 +8,6 @@
 namespace annals::redact {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::string_view code_stops = ",;)]}";
 
 bool is_quote(char c) {

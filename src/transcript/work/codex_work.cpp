@@ -9,7 +9,7 @@ namespace {
 
 using io::Json;
 
-Tokens tokens_in(Json usage) {
+Tokens codex_tokens(Json usage) {
   return Tokens::with_cached_input({usage["input_tokens"].count(), usage["output_tokens"].count(),
                                     usage["cached_input_tokens"].count(), usage["cache_write_input_tokens"].count()});
 }
@@ -133,8 +133,8 @@ private:
   void read_tokens(Json info) {
     const Json stated_total = info["total_token_usage"];
     const Json stated_last = info["last_token_usage"];
-    const Tokens total = tokens_in(stated_total);
-    const Tokens last = stated_last.is_object() ? tokens_in(stated_last) : total;
+    const Tokens total = codex_tokens(stated_total);
+    const Tokens last = stated_last.is_object() ? codex_tokens(stated_last) : total;
     if (total == total_ && stated_total.is_object()) {
       return;
     }
