@@ -7,10 +7,12 @@ find_package(simdjson REQUIRED)
 find_package(tomlplusplus REQUIRED)
 set(ANNALS_SYSTEM_MODULES re2 libhs libzstd sqlite3 libcrypto)
 pkg_check_modules(ANNALS_SYSTEM REQUIRED IMPORTED_TARGET ${ANNALS_SYSTEM_MODULES})
-# Headers only: src/repo/libgit2.cpp loads the library.
+# Headers only: src/repo/libgit2.cpp loads its library, and xxHash is compiled in.
 pkg_check_modules(ANNALS_GIT REQUIRED libgit2)
+pkg_check_modules(ANNALS_XXHASH REQUIRED libxxhash)
 
 add_library(annals_dependencies INTERFACE)
-target_include_directories(annals_dependencies SYSTEM INTERFACE "$<BUILD_INTERFACE:${ANNALS_GIT_INCLUDE_DIRS}>")
+target_include_directories(annals_dependencies SYSTEM INTERFACE "$<BUILD_INTERFACE:${ANNALS_GIT_INCLUDE_DIRS}>"
+                                                                "$<BUILD_INTERFACE:${ANNALS_XXHASH_INCLUDE_DIRS}>")
 target_link_libraries(annals_dependencies INTERFACE Threads::Threads fmt::fmt simdjson::simdjson
                                                     tomlplusplus::tomlplusplus PkgConfig::ANNALS_SYSTEM ${CMAKE_DL_LIBS})

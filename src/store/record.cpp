@@ -1,6 +1,6 @@
 #include "store/record.hpp"
 
-#include "io/digest.hpp"
+#include "io/checksum.hpp"
 #include "io/json_writer.hpp"
 #include "io/zstd_frame.hpp"
 
@@ -42,7 +42,7 @@ std::uint32_t word(std::string_view bytes, std::size_t index) {
 }
 
 std::uint32_t checksum_of(std::string_view stored) {
-  return word(io::Sha256().update(stored).digest(), 0);
+  return static_cast<std::uint32_t>(io::checksum(stored));
 }
 
 std::string skippable(std::string_view content) {

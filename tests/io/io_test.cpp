@@ -1,3 +1,4 @@
+#include "io/checksum.hpp"
 #include "io/chunks.hpp"
 #include "io/digest.hpp"
 #include "io/json_writer.hpp"
@@ -67,6 +68,12 @@ TEST_CASE("each kind of chunk classifies bytes as a loop over them does") {
     REQUIRE(io::with_chunks(classify) == expected);
     REQUIRE(classify.operator()<io::NarrowChunk>() == expected);
   }
+}
+
+TEST_CASE("the checksum is XXH64") {
+  CHECK(io::checksum("") == 0xEF46DB3751D8E999);
+  CHECK(io::checksum("abc") == 0x44BC2CF5AD770999);
+  CHECK(io::checksum("abc", 1) != io::checksum("abc"));
 }
 
 TEST_CASE("JSON that is handed on in pieces is the same JSON") {
