@@ -63,6 +63,12 @@ annals_join_folders(annals_verbs APART cli/command)
 add_executable(annals_program src/cli/main.cpp)
 set_target_properties(annals_program PROPERTIES OUTPUT_NAME annals INSTALL_RPATH_USE_LINK_PATH ON)
 target_link_libraries(annals_program PRIVATE annals_verbs)
+# The program takes only SHA-256 from libcrypto, and loading all of it is a quarter of a start.
+find_library(ANNALS_CRYPTO_ARCHIVE libcrypto.a PATHS ${ANNALS_SYSTEM_libcrypto_LIBDIR} NO_DEFAULT_PATH)
+if(ANNALS_CRYPTO_ARCHIVE AND CMAKE_SYSTEM_NAME STREQUAL Linux)
+  target_link_libraries(annals_program PRIVATE annals::annals ${ANNALS_CRYPTO_ARCHIVE})
+  target_link_options(annals_program PRIVATE LINKER:--as-needed)
+endif()
 
 file(GLOB manual_sources CONFIGURE_DEPENDS src/manual/*.cpp)
 add_executable(annals_manual ${manual_sources})
