@@ -2,8 +2,8 @@
 #include "cli/display.hpp"
 #include "cli/wrapping.hpp"
 
-#include <map>
 #include <set>
+#include <unordered_map>
 
 namespace annals::cli {
 namespace {
@@ -38,11 +38,11 @@ void write_record(const RecordSummary& record, io::JsonWriter& json) {
 std::string table_of_sessions(const Listing& listing) {
   struct Row {
     const RecordSummary* main = nullptr;
-    std::set<std::string> agents;
+    std::set<std::string_view> agents;
     std::uint64_t lines = 0;
     std::uint64_t bytes = 0;
   };
-  std::map<std::string, Row> rows;
+  std::unordered_map<std::string_view, Row> rows;
   std::vector<const RecordSummary*> newest;
   for (const RecordSummary& record : listing.records) {
     if (!rows.contains(record.session_id)) {

@@ -8,12 +8,12 @@ namespace annals {
 namespace {
 
 RecordSummary summary_of(store::StoredRecord record) {
-  const store::RecordInfo& info = record.info;
-  return {.record_id = info.id,
+  store::RecordInfo& info = record.info;
+  return {.record_id = std::move(info.id),
           .kind = info.kind,
           .harness = info.harness,
-          .session_id = info.session_id,
-          .agent_id = info.agent_id,
+          .session_id = std::move(info.session_id),
+          .agent_id = std::move(info.agent_id),
           .parent_agent_id = info.labels["parent_agent_id"],
           .agent_type = info.labels["agent_type"],
           .workflow_id = info.labels["workflow_id"],
@@ -23,7 +23,7 @@ RecordSummary summary_of(store::StoredRecord record) {
           .lines = info.lines,
           .bytes = info.bytes,
           .damaged_lines = info.damaged_lines,
-          .source_digest = info.source_digest,
+          .source_digest = std::move(info.source_digest),
           .source_path = info.labels["source_path"],
           .via = info.via,
           .adopted_project = info.labels["adopted_project"],
@@ -54,23 +54,25 @@ bool is_in_time(const store::RecordInfo& info, const ListFilter& filter) {
 Listing list_records(const StoreChoice& store, const ListFilter& filter) {
   store::Contents contents = contents_for(corpus::chosen_store(store), filter.session);
   Listing listing{.damage = contents.damage_messages()};
+  const bool timed = filter.since || filter.until;
   std::set<std::string_view> sessions;
-  std::vector<store::StoredRecord*> newest;
+  std::vector<std::pair<std::optional<std::int64_t>, store::StoredRecord*>> newest;
   for (store::StoredRecord& record : contents.records) {
     if (record.info.is_transcript() && is_in_time(record.info, filter)) {
-      newest.push_back(&record);
-      sessions.insert(record.info.session_id);
+      newest.emplace_back(record.info.ended_at, &record);
+      if (timed) {
+        sessions.insert(record.info.session_id);
+      }
     }
   }
-  for (const store::StoredRecord& record : contents.records) {
-    if (!record.info.is_transcript() &&
-        (sessions.contains(record.info.session_id) || (!filter.since && !filter.until))) {
-      listing.attachments.push_back(summary_of(record));
+  for (store::StoredRecord& record : contents.records) {
+    if (!record.info.is_transcript() && (!timed || sessions.contains(record.info.session_id))) {
+      listing.attachments.push_back(summary_of(std::move(record)));
     }
   }
-  std::ranges::stable_sort(newest, std::greater(), [](const auto* record) { return record->info.ended_at; });
+  std::ranges::stable_sort(newest, std::greater(), [](const auto& dated) { return dated.first; });
   listing.records.reserve(newest.size());
-  for (store::StoredRecord* record : newest) {
+  for (const auto& [ended_at, record] : newest) {
     listing.records.push_back(summary_of(std::move(*record)));
   }
   std::ranges::stable_sort(listing.attachments, {}, &RecordSummary::source_path);

@@ -6,7 +6,7 @@
 
 #include <annals/error.hpp>
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -48,14 +48,14 @@ FileStamp FileStamp::of(const struct stat& status) {
           nanoseconds(status.st_ctim)};
 }
 
-FileStamp FileStamp::at(const fs::path& path) {
+FileStamp FileStamp::at(const char* path) {
   struct stat status{};
-  ::stat(path.c_str(), &status);
+  ::stat(path, &status);
   return of(status);
 }
 
 std::string FileStamp::text() const {
-  return fmt::format("{:x}.{:x}.{:x}.{:x}.{:x}", device, inode, size, modified_ns, changed_ns);
+  return fmt::format(FMT_COMPILE("{:x}.{:x}.{:x}.{:x}.{:x}"), device, inode, size, modified_ns, changed_ns);
 }
 
 void throw_errno(const char* code, const fs::path& path) {

@@ -31,7 +31,8 @@ struct FileStamp {
 
   static FileStamp of(const struct stat& status);
   /// All zero if there is no such file.
-  static FileStamp at(const fs::path& path);
+  static FileStamp at(const char* path);
+  static FileStamp at(const fs::path& path) { return at(path.c_str()); }
   [[nodiscard]] std::string text() const;
   bool operator==(const FileStamp&) const = default;
 };

@@ -215,6 +215,9 @@ void Scanner::add(const View& view, const Rule& rule, Found found, std::size_t k
 }
 
 void Scanner::merge_overlaps() {
+  if (findings_.size() < 2) {
+    return;
+  }
   std::ranges::stable_sort(findings_, {}, [](const Finding& finding) { return finding.span.begin; });
   auto kept = findings_.begin();
   for (auto next = findings_.begin(); next != findings_.end(); ++kept) {

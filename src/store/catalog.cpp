@@ -1,7 +1,9 @@
 #include "store/catalog.hpp"
 
-#include "io/digest.hpp"
+#include "io/checksum.hpp"
 #include "io/text.hpp"
+
+#include <fmt/format.h>
 
 namespace annals::store {
 namespace {
@@ -14,7 +16,7 @@ std::string records_table() {
 
 /// A row is this and its text. SQLite has no checksums of its own.
 std::string seal_of(const io::FileStamp& record, std::string_view text) {
-  return io::Sha256().part(record.text()).update(text).hex(seal_digits);
+  return fmt::format("{:0{}x}", io::checksum(text, io::checksum(record.text())), seal_digits);
 }
 
 std::optional<std::string_view> unsealed(const io::FileStamp& record, std::string_view row) {
@@ -28,7 +30,12 @@ Catalog::Catalog(const fs::path& store_folder)
     : file_(store_folder / "catalog.sqlite"), records_(file_, records_table()), facts_(file_, "facts") {}
 
 Catalog::Snapshot::Snapshot(const Catalog& catalog) {
-  catalog.records_.visit_all([this](std::string_view name, std::string_view row) { rows_.emplace(name, row); });
+  const auto kept = [this](std::string_view text) {
+    auto* copy = static_cast<char*>(memory_.allocate(text.size(), 1));
+    return std::string_view(copy, text.copy(copy, text.size()));
+  };
+  catalog.records_.visit_all(
+      [&](std::string_view name, std::string_view row) { rows_.emplace(kept(name), kept(row)); });
 }
 
 std::optional<std::string_view> Catalog::Snapshot::text_of(const std::string& name, const io::FileStamp& stamp) const {
@@ -73,9 +80,9 @@ void Catalog::put(const std::vector<NotedRecord>& records) const {
   }
 }
 
-std::pair<std::string, std::string> Catalog::row_for(const fs::path& record, const RecordInfo& info) {
+std::pair<std::string, std::string> Catalog::row_for(const RecordState& record, const RecordInfo& info) {
   const std::string json = info.to_json();
-  return {record.filename(), seal_of(io::FileStamp::at(record), json) + json};
+  return {record.name, seal_of(record.stamp, json) + json};
 }
 
 Note Catalog::note_of(const RecordInfo& info) {

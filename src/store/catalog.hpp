@@ -5,6 +5,7 @@
 #include "io/derived_table.hpp"
 #include "store/record_info.hpp"
 
+#include <memory_resource>
 #include <unordered_map>
 
 namespace annals::store {
@@ -45,7 +46,8 @@ public:
   private:
     [[nodiscard]] std::optional<std::string_view> text_of(const std::string& name, const io::FileStamp& stamp) const;
 
-    std::unordered_map<std::string, std::string> rows_;
+    std::pmr::monotonic_buffer_resource memory_;
+    std::pmr::unordered_map<std::string_view, std::string_view> rows_{&memory_};
   };
 
   [[nodiscard]] bool exists() const { return fs::exists(file_); }
@@ -56,7 +58,7 @@ public:
 
   // The rest is for whoever holds the store's lock.
 
-  static std::pair<std::string, std::string> row_for(const fs::path& record, const RecordInfo& info);
+  static std::pair<std::string, std::string> row_for(const RecordState& record, const RecordInfo& info);
   /// The same row, as a note.
   static Note note_of(const RecordInfo& info);
   void put(const io::DerivedTable::Rows& rows) const { records_.put(rows); }

@@ -1,5 +1,6 @@
 #include "store/store.hpp"
 
+#include "io/digest.hpp"
 #include "io/text.hpp"
 #include "io/workers.hpp"
 
@@ -27,11 +28,11 @@ void read_folder(const fs::path& folder, std::vector<std::string> names, const C
   std::erase_if(names, [](const std::string& name) { return !has_record_suffix(name); });
   contents.records.reserve(prefix.empty() ? names.size() : 0);
   for (const std::string& name : names) {
-    const fs::path path = folder / name;
-    const io::FileStamp stamp = io::FileStamp::at(path);
+    const io::FileStamp stamp = io::FileStamp::at((folder.native() + '/' + name).c_str());
     if (!prefix.empty() && catalog->rules_out(name, stamp, prefix)) {
       continue;
     }
+    const fs::path path = folder / name;
     try {
       std::optional<RecordInfo> noted = catalog != nullptr ? catalog->find(name, stamp) : std::nullopt;
       const bool missed = !noted;
@@ -93,7 +94,7 @@ io::DerivedTable::Rows Contents::catalog_rows() const {
   io::DerivedTable::Rows rows;
   rows.reserve(records.size());
   for (const StoredRecord& record : records) {
-    rows.push_back(Catalog::row_for(record.path, record.info));
+    rows.push_back(Catalog::row_for({record.path.filename(), record.stamp}, record.info));
   }
   return rows;
 }
