@@ -22,9 +22,17 @@ void LinesBackward::read_into(std::string& buffer, std::uint64_t offset, std::si
 
 std::string_view LinesBackward::previous() {
   const std::uint64_t end = offset();
+  // A line's parts are kept, since going back for them may unpack two pieces again. But a long line is read again,
+  // since fresh memory costs more than a copy.
+  const auto is_short = [&] { return end - offset() <= block_bytes_; };
+  const auto keep_part = [&] { long_line_.insert(0, block_, unread_, end - offset() - long_line_.size()); };
+  long_line_.clear();
   std::size_t own_newline = 0;
   for (bool found = false; !found && offset() > 0;) {
     if (unread_ == 0) {
+      if (is_short()) {
+        keep_part();
+      }
       unread_ = std::min<std::uint64_t>(block_bytes_, block_start_ - source_.piece_start(block_start_ - 1));
       block_start_ -= unread_;
       read_into(block_, block_start_, unread_);
@@ -39,8 +47,12 @@ std::string_view LinesBackward::previous() {
   if (end <= block_start_ + block_.size()) {
     return line_ = std::string_view(block_).substr(unread_, end - offset());
   }
-  // Reading a long line again is cheaper than keeping its blocks, since fresh memory costs more than a copy.
-  read_into(long_line_, offset(), end - offset());
+  if (is_short()) {
+    long_line_.reserve(end - offset() + json_padding);
+    keep_part();
+  } else {
+    read_into(long_line_, offset(), end - offset());
+  }
   return line_ = long_line_;
 }
 

@@ -76,6 +76,15 @@ def end_of(large: Path, size: int, copy: Path) -> Path:
     return copy
 
 
+def record_of(bench: Bench, repo: Path, file: Path) -> str:
+    """The path of the file's record, in a store that holds no other state of its session."""
+    home = bench.folder / f"store-of-{file.name}"
+    Bench(bench.program, bench.folder, bench.env | {"ANNALS_HOME": str(home)}).output(
+        [str(bench.program), "ingest", "--into", str(repo), str(file)]
+    )
+    return str(next(home.glob("*/records/*/*.jsonl.zst")))
+
+
 def total_against_wc(bench: Bench, file: Path) -> float:
     commands = (["wc", "-l", str(file)], bench.show(str(file), "--json", "--no-total"), bench.show(str(file), "--json"))
     runs = [[bench.wall(command, 1) for command in commands] for _ in range(REPEATS)]
@@ -99,6 +108,8 @@ def main() -> int:
                 pages.setdefault(f"{kind}, older pages", []).append(bench.older_pages(target, file))
         end = end_of(args.large, args.small.stat().st_size, folder / "end.jsonl")
         pages["file, same page"] = [[bench.show(str(file), "--jsonl")] * REPEATS for file in (end, args.large)]
+        pages["record, same page"] = [[bench.show(record_of(bench, args.repo, file), "--jsonl")] * REPEATS
+                                      for file in (end, args.large)]
         rounds = []
         for _ in range(args.rounds):
             figures = one_round(bench, args.small, pages)

@@ -290,4 +290,27 @@ TEST_CASE("walking backwards refuses a line past the limit") {
                     "a line is longer than the limit of 256 MiB");
 }
 
+TEST_CASE("walking backwards over short lines unpacks each piece once") {
+  constexpr std::size_t piece_bytes = 100;
+  struct Pieces final : io::ByteSource {
+    std::string text = repeated("123456789\n", 50);
+    std::vector<std::uint64_t> unpacked;
+
+    std::size_t read_at(std::uint64_t offset, char* out, std::size_t size) override {
+      if (unpacked.empty() || unpacked.back() != piece_start(offset)) {
+        unpacked.push_back(piece_start(offset));
+      }
+      return text.copy(out, size, offset);
+    }
+    [[nodiscard]] std::uint64_t piece_start(std::uint64_t offset) const override {
+      return offset - (offset % piece_bytes);
+    }
+  } source;
+  io::LinesBackward lines(source, source.text.size(), 32);
+  for (int left = 50; left > 0; --left) {
+    REQUIRE(lines.previous() == "123456789\n");
+  }
+  CHECK(source.unpacked == std::vector<std::uint64_t>{400, 300, 200, 100, 0});
+}
+
 } // namespace annals::test
