@@ -43,6 +43,14 @@ TEST_CASE("a file, its .zst and its record give the same pages, and the hints le
   CHECK(box.history("show s-1 --json --no-total").json["total_entries"].is_null());
 }
 
+TEST_CASE("a record is paged from its end by its path as by its id") {
+  const Sandbox box;
+  store_long_session(box);
+  const std::string path = box.history("list --json").column("records", "path").at(0);
+  CHECK(box.must("annals history show --json -n 2 " + path) ==
+        box.must("annals history show --json -n 2 s-1 --repo widget"));
+}
+
 TEST_CASE("a cursor that falls back says so, and one that is garbled is refused") {
   const Sandbox box;
   write_file(box.root / "t.jsonl", "{\"uuid\":\"a\"}\n{\"uuid\":\"b\"}\n{\"uuid\":\"c\"}\n");
