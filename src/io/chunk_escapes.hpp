@@ -62,7 +62,7 @@ inline constexpr std::array<std::uint64_t, 256> kept_places = [] {
   const __m256i bit_in_byte = _mm256_set1_epi64x(static_cast<std::int64_t>(0x8040201008040201));
   const __m256i meanings =
       _mm256_broadcastsi128_si256(_mm_loadu_si128(reinterpret_cast<const __m128i*>(escape_meanings.data())));
-  alignas(__m256i) std::array<char, chunk_bytes> decoded;
+  alignas(sizeof(__m256i)) std::array<char, chunk_bytes> decoded;
 #pragma GCC unroll 2
   for (std::size_t at = 0; at < chunk_bytes; at += sizeof(__m256i)) {
     const __m256i bytes = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(chunk.bytes + at));

@@ -90,6 +90,10 @@ private:
   }
 };
 
+inline bool has_wide_chunks() {
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+}
+
 template <typename Work>
 [[gnu::target("avx2,bmi,bmi2,popcnt"), gnu::flatten]] auto with_wide_chunks(const Work& work) {
   return work.template operator()<WideChunk>();
@@ -100,7 +104,7 @@ template <typename Work>
 template <typename Work>
 auto with_chunks(const Work& work) {
 #ifdef ANNALS_WIDE_CHUNKS
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) {
+  if (has_wide_chunks()) {
     return with_wide_chunks(work);
   }
 #endif

@@ -1,5 +1,7 @@
 #include "io/keywords.hpp"
 
+#include "io/sieve/sieve.hpp"
+
 #include <annals/error.hpp>
 
 #include <hs.h>
@@ -8,6 +10,9 @@
 
 namespace annals::io {
 namespace {
+
+/// From about here on, Vectorscan looks up each byte on its own.
+constexpr std::size_t min_keywords_to_sieve = 100;
 
 void check(hs_error_t status) {
   if (status != HS_SUCCESS) {
@@ -18,11 +23,17 @@ void check(hs_error_t status) {
 } // namespace
 
 KeywordSet::KeywordSet(std::vector<Keyword> keywords) : keywords_(std::move(keywords)) {
+  for (Keyword& keyword : keywords_) {
+    keyword.text.resize(std::min(keyword.text.size(), max_keyword_bytes));
+  }
+  sieve_ = keywords_.size() >= min_keywords_to_sieve ? sieve::Sieve::of(keywords_) : nullptr;
+  if (sieve_) {
+    return;
+  }
   std::vector<const char*> texts;
   std::vector<std::size_t> sizes;
   std::vector<unsigned> flags;
-  for (Keyword& keyword : keywords_) {
-    keyword.text.resize(std::min(keyword.text.size(), max_keyword_bytes));
+  for (const Keyword& keyword : keywords_) {
     texts.push_back(keyword.text.data());
     sizes.push_back(keyword.text.size());
     flags.push_back(keyword.caseless ? HS_FLAG_CASELESS : 0);
@@ -40,12 +51,19 @@ KeywordSet::KeywordSet(std::vector<Keyword> keywords) : keywords_(std::move(keyw
 }
 
 KeywordSearch::KeywordSearch(const KeywordSet& set) : set_(set) {
+  if (set.sieve_) {
+    return;
+  }
   hs_scratch_t* scratch = nullptr;
   check(hs_alloc_scratch(set.database_.get(), &scratch));
   scratch_.reset(scratch, hs_free_scratch);
 }
 
 void KeywordSearch::find(std::string_view text, std::vector<Hit>& hits) const {
+  if (set_.sieve_) {
+    set_.sieve_->find(text, hits);
+    return;
+  }
   struct Context {
     const std::vector<Keyword>& keywords;
     std::vector<Hit>& hits;

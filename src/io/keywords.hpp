@@ -1,4 +1,4 @@
-// Many literals in one SIMD pass, through Vectorscan.
+// Many literals in one SIMD pass, through Vectorscan or, for hundreds, a sieve.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +10,10 @@ struct hs_database;
 struct hs_scratch;
 
 namespace annals::io {
+
+namespace sieve {
+class Sieve;
+}
 
 /// A keyword is cut to this. A longer one selects no better, and costs more to compile.
 inline constexpr std::size_t max_keyword_bytes = 32;
@@ -33,6 +37,8 @@ public:
 private:
   friend class KeywordSearch;
   std::vector<Keyword> keywords_;
+  // One of the two.
+  std::shared_ptr<const sieve::Sieve> sieve_;
   std::shared_ptr<hs_database> database_;
 };
 
@@ -41,7 +47,7 @@ class KeywordSearch {
 public:
   explicit KeywordSearch(const KeywordSet& set);
 
-  /// Appends every occurrence of every keyword.
+  /// Appends every occurrence of every keyword, in the order of their ends.
   void find(std::string_view text, std::vector<Hit>& hits) const;
 
 private:
