@@ -1,7 +1,8 @@
 // Reading JSON, as tolerantly as the harnesses' own parsers do.
 #pragma once
 
-#include <array>
+#include "io/json_tape.hpp"
+
 #include <concepts>
 #include <cstdint>
 #include <functional>
@@ -21,20 +22,31 @@ class Json {
 public:
   Json() = default;
 
-  explicit operator bool() const { return element_[0] != 0; }
-  [[nodiscard]] bool is_object() const;
-  [[nodiscard]] bool is_array() const;
-  [[nodiscard]] bool is_string() const;
-  [[nodiscard]] bool is_null() const;
+  explicit operator bool() const { return token_ != &absent; }
+  [[nodiscard]] bool is_object() const { return kind() == '{'; }
+  [[nodiscard]] bool is_array() const { return kind() == '['; }
+  [[nodiscard]] bool is_string() const { return kind() == '"'; }
+  [[nodiscard]] bool is_null() const { return kind() == 'n'; }
 
-  Json operator[](std::string_view key) const;
+  [[gnu::always_inline]] Json operator[](std::string_view key) const {
+    const Word* value = is_object() ? tape_->member_of(token_, key) : nullptr;
+    return {tape_, value != nullptr ? value : &absent};
+  }
   /// Empty unless this is a string.
-  [[nodiscard]] std::string_view string() const;
-  [[nodiscard]] std::optional<std::int64_t> integer() const;
-  [[nodiscard]] std::optional<bool> boolean() const;
+  [[nodiscard]] std::string_view string() const { return is_string() ? tape_->text_of(token_) : ""; }
+  [[nodiscard]] std::optional<std::int64_t> integer() const {
+    return kind() == 'l' ? std::optional(static_cast<std::int64_t>(token_[1])) : std::nullopt;
+  }
+  [[nodiscard]] std::optional<bool> boolean() const {
+    return kind() == 't' || kind() == 'f' ? std::optional(kind() == 't') : std::nullopt;
+  }
   /// 0 unless this is a whole number that is not negative.
-  [[nodiscard]] std::uint64_t count() const;
-  /// Empty unless this is an array.
+  [[nodiscard]] std::uint64_t count() const { return kind() == 'u' || integer() > 0 ? token_[1] : 0; }
+
+  class Iterator;
+  /// The items one by one; none unless this is an array.
+  [[nodiscard]] auto each() const;
+  /// The same in a vector.
   [[nodiscard]] std::vector<Json> items() const;
   /// The strings among `items`.
   [[nodiscard]] std::vector<std::string> strings() const;
@@ -44,38 +56,74 @@ public:
 
   /// The reverse of JsonWriter::value, for text, counts, flags, optional integers, sets of text and maps of those.
   template <typename T>
-  void read(T& out) const {
-    if constexpr (std::same_as<T, std::string>) {
-      out = string();
-    } else if constexpr (std::same_as<T, bool>) {
-      out = boolean().value_or(false);
-    } else if constexpr (std::same_as<T, std::uint64_t>) {
-      out = count();
-    } else if constexpr (std::same_as<T, std::optional<std::int64_t>>) {
-      out = integer();
-    } else if constexpr (requires { typename T::mapped_type; }) {
-      for (const auto& [name, value] : members()) {
-        value.read(out[std::string(name)]);
-      }
-    } else {
-      for (const Json item : items()) {
-        out.emplace(item.string());
-      }
-    }
-  }
+  void read(T& out) const;
 
-  /// Whether `test` passes a member, at any depth, whose key is `keys[index]`. Keys have under 64 bytes.
-  [[nodiscard]] bool has_member(std::span<const std::string_view> keys,
-                                const std::function<bool(std::size_t index, Json value)>& test) const;
+  /// Whether `test` passes a member, at any depth, whose key is `keys[index]`, which is not empty. A string value that
+  /// spells a key is tested too, with whatever follows it, so the answer may be a false yes.
+  [[nodiscard]] bool may_have_member(std::span<const std::string_view> keys,
+                                     const std::function<bool(std::size_t index, Json value)>& test) const;
 
-  /// Where each of `strings` stands among this value's keys and strings, counted in document order. Sorted.
-  [[nodiscard]] std::vector<std::size_t> ordinals_of(const std::vector<Json>& strings) const;
+  /// Where each of `strings`, which are distinct, stands among this value's keys and strings, counted in document
+  /// order. Sorted.
+  [[nodiscard]] std::vector<std::size_t> ordinals_of(std::vector<Json> strings) const;
 
 private:
-  friend struct JsonElement;
-  // A simdjson::dom::element, kept opaque so that its large header is compiled once.
-  std::array<std::uintptr_t, 2> element_{};
+  friend class JsonParser;
+  using Word = JsonTape::Word;
+  static constexpr Word absent = 0;
+
+  Json(const JsonTape* tape, const Word* token) : tape_(tape), token_(token) {}
+  [[nodiscard]] char kind() const { return JsonTape::kind_of(token_); }
+
+  const JsonTape* tape_ = nullptr;
+  const Word* token_ = &absent;
 };
+
+class Json::Iterator {
+public:
+  Iterator() = default;
+  explicit Iterator(Json item) : item_(item) {}
+
+  Json operator*() const { return item_; }
+  Iterator& operator++() {
+    item_.token_ = item_.tape_->after(item_.token_);
+    return *this;
+  }
+  bool operator==(const Iterator& other) const { return item_.token_ == other.item_.token_; }
+
+private:
+  Json item_;
+};
+
+inline auto Json::each() const {
+  struct Items {
+    Iterator first, last;
+    [[nodiscard]] Iterator begin() const { return first; }
+    [[nodiscard]] Iterator end() const { return last; }
+  };
+  return is_array() ? Items{Iterator({tape_, token_ + 1}), Iterator({tape_, tape_->after(token_) - 1})} : Items{};
+}
+
+template <typename T>
+void Json::read(T& out) const {
+  if constexpr (std::same_as<T, std::string>) {
+    out = string();
+  } else if constexpr (std::same_as<T, bool>) {
+    out = boolean().value_or(false);
+  } else if constexpr (std::same_as<T, std::uint64_t>) {
+    out = count();
+  } else if constexpr (std::same_as<T, std::optional<std::int64_t>>) {
+    out = integer();
+  } else if constexpr (requires { typename T::mapped_type; }) {
+    for (const auto& [name, value] : members()) {
+      value.read(out[std::string(name)]);
+    }
+  } else {
+    for (const Json item : each()) {
+      out.emplace(item.string());
+    }
+  }
+}
 
 /// `json` with each escape of half a character, which strict parsers refuse, replaced by that of U+FFFD.
 std::string without_lone_surrogates(std::string_view json);

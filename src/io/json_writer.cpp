@@ -67,7 +67,13 @@ JsonWriter& JsonWriter::value(std::string_view text) {
   separate();
   out_ += '"';
   while (!text.empty()) {
-    put_character(text);
+    const auto stands_for_itself = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+    const std::string_view plain(text.begin(), std::ranges::find_if_not(text, stands_for_itself));
+    out_ += plain;
+    text.remove_prefix(plain.size());
+    if (!text.empty()) {
+      put_character(text);
+    }
   }
   out_ += '"';
   return *this;

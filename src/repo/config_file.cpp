@@ -92,7 +92,7 @@ std::vector<Setting> ConfigObject::strings(std::string_view key) const {
     reject(origin_of(key), "expected a list of strings");
   }
   std::vector<Setting> settings;
-  for (const io::Json item : list.items()) {
+  for (const io::Json item : list.each()) {
     settings.push_back({std::string(item.string()), fmt::format("{}[{}]", origin_of(key), settings.size())});
     if (item.string().empty()) {
       reject(settings.back().origin, "expected a string that is not empty");

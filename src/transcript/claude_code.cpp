@@ -39,7 +39,7 @@ fs::path below_projects(const fs::path& path, const fs::path& project_folder) {
 }
 
 void find_opaque_blocks(Json content, std::vector<Json>& values) {
-  for (const Json block : content.items()) {
+  for (const Json block : content.each()) {
     const std::string_view type = block["type"].string();
     if (type == "thinking") {
       values.push_back(block["signature"]);
@@ -90,7 +90,7 @@ public:
     } else if (type == "user" && outline.title_source == TitleSource::none && entry["isMeta"].boolean() != true) {
       const Json content = entry["message"]["content"];
       outline.offer_title(TitleSource::prompt, content.string());
-      for (const Json block : content.items()) {
+      for (const Json block : content.each()) {
         outline.offer_title(TitleSource::prompt, block["text"].string());
       }
     }

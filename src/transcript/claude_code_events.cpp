@@ -57,7 +57,7 @@ Event result_event(Json block) {
               .failed = block["is_error"].boolean() == true,
               .call_id = std::string(block["tool_use_id"].string())};
   add_line(event.text, without_reminders(block["content"].string()));
-  for (const Json part : block["content"].items()) {
+  for (const Json part : block["content"].each()) {
     add_line(event.text, part["text"] ? std::string(without_reminders(part["text"].string())) : note_for(part));
   }
   if (event.text.starts_with("<tool_use_error>")) {
@@ -114,7 +114,7 @@ void read_user_content(Json entry, Json content, Events& events) {
     }
   };
   read_text(content.string());
-  for (const Json block : content.items()) {
+  for (const Json block : content.each()) {
     if (const std::string_view type = block["type"].string(); type == "tool_result") {
       events.push_back(result_event(block));
     } else if (type == "text") {
@@ -130,7 +130,7 @@ void read_assistant(Json entry, Events& events) {
   const bool failed = entry["isApiErrorMessage"].boolean() == true;
   const Json content = entry["message"]["content"];
   add_event(events, Kind::message, speaker, content.string(), failed);
-  for (const Json block : content.items()) {
+  for (const Json block : content.each()) {
     if (const std::string_view type = block["type"].string(); type == "text") {
       add_event(events, Kind::message, speaker, block["text"].string(), failed);
     } else if (type.ends_with("thinking")) {

@@ -36,7 +36,7 @@ Json item_of(Json entry) {
 std::vector<std::string_view> user_texts(Json item) {
   std::vector<std::string_view> texts;
   if (item["type"].string() == "message" && item["role"].string() == "user") {
-    for (const Json part : item["content"].items()) {
+    for (const Json part : item["content"].each()) {
       texts.push_back(part["text"].string());
     }
   }
@@ -71,7 +71,7 @@ void find_opaque_item(Json item, std::vector<Json>& values) {
     values.push_back(item["encrypted_content"]);
   }
   if (io::is_listed(type, "message agent_message function_call_output custom_tool_call_output")) {
-    for (const Json part : item[type.ends_with("output") ? "output" : "content"].items()) {
+    for (const Json part : item[type.ends_with("output") ? "output" : "content"].each()) {
       if (const std::string_view part_type = part["type"].string(); part_type == "input_image") {
         values.push_back(part["image_url"]);
       } else if (part_type == "encrypted_content") {
@@ -200,7 +200,7 @@ public:
   void find_opaque(Json entry, std::vector<Json>& values) const override {
     find_opaque_item(item_of(entry), values);
     if (entry["type"].string() == "compacted") {
-      for (const Json item : entry["payload"]["replacement_history"].items()) {
+      for (const Json item : entry["payload"]["replacement_history"].each()) {
         find_opaque_item(item, values);
       }
     }

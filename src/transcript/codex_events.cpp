@@ -75,7 +75,7 @@ Event output_event(Json item) {
     add_output(output["content"].is_string() ? std::string(output["content"].string()) : output.minified(), result);
   }
   add_output(output.string(), result);
-  for (const Json part : output.items()) {
+  for (const Json part : output.each()) {
     add_output(part["image_url"] ? image_note(part) : std::string(part["text"].string()), result);
   }
   return result;
@@ -151,7 +151,7 @@ void read_message(Json item, Events& events) {
     }
   };
   read_text(item["content"].string());
-  for (const Json part : item["content"].items()) {
+  for (const Json part : item["content"].each()) {
     if (part["image_url"]) {
       add_event(events, Kind::note, "user", image_note(part));
     }
@@ -161,7 +161,7 @@ void read_message(Json item, Events& events) {
 
 void read_agent_message(Json item, Events& events) {
   std::string said;
-  for (const Json part : item["content"].items()) {
+  for (const Json part : item["content"].each()) {
     const std::string_view text = part["encrypted_content"] ? "[encrypted]" : part["text"].string();
     add_line(said, io::contains(text, "Payload:\n") ? io::after(text, "Payload:\n") : text);
   }
@@ -175,7 +175,7 @@ void read_item(Json item, Events& events) {
     read_agent_message(item, events);
   } else if (type == "reasoning") {
     std::string thought;
-    for (const Json part : item[item["summary"].items().empty() ? "content" : "summary"].items()) {
+    for (const Json part : item[item["summary"].items().empty() ? "content" : "summary"].each()) {
       add_line(thought, part["text"].string());
     }
     add_event(events, Kind::thinking, "codex", thought);

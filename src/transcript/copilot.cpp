@@ -16,7 +16,7 @@ using Kind = Event::Kind;
 void read_copilot_assistant(Json data, std::string_view speaker, std::vector<Event>& events) {
   add_event(events, Kind::thinking, speaker, data["reasoningText"].string());
   add_event(events, Kind::message, speaker, data["content"].string());
-  for (const Json call : data["toolRequests"].items()) {
+  for (const Json call : data["toolRequests"].each()) {
     events.push_back(call_event(speaker, call["name"].string(), call["toolCallId"].string(), call["arguments"]));
   }
 }
@@ -71,7 +71,7 @@ private:
     const std::string_view model = data["model"].string();
     keeper.reply(key_, time_, model);
     book_.add_usage(key_, {keeper.item(key_, time_, model), key_, {.output = data["outputTokens"].count()}});
-    for (const Json call : data["toolRequests"].items()) {
+    for (const Json call : data["toolRequests"].each()) {
       keeper.call(call["toolCallId"].string(), call["name"].string(), time_);
     }
   }
@@ -195,7 +195,7 @@ public:
   [[nodiscard]] std::vector<std::string> spawn_marks() const override { return {R"("subagent.)", R"("agent_type")"}; }
 
   void read_spawns(Json entry, Spawns& spawns) const override {
-    for (const Json call : entry["data"]["toolRequests"].items()) {
+    for (const Json call : entry["data"]["toolRequests"].each()) {
       const Json arguments = call["arguments"];
       if (Spawn* spawn =
               call["name"].string() == "task" ? add_spawn(spawns, call["toolCallId"].string(), entry) : nullptr) {

@@ -73,7 +73,7 @@ void add_strings(Json value, std::vector<std::string>& strings) {
   if (value.is_string()) {
     strings.emplace_back(value.string());
   }
-  for (const Json item : value.items()) {
+  for (const Json item : value.each()) {
     add_strings(item, strings);
   }
   for (const auto& [name, member] : value.members()) {

@@ -47,7 +47,7 @@ std::string text_of_parts(Json content) {
 }
 
 void add_results(Json parts, bool failed, std::vector<Event>& events) {
-  for (const Json part : parts.items()) {
+  for (const Json part : parts.each()) {
     if (const Json answer = part["functionResponse"]) {
       const Json response = answer["response"];
       const Json said = response["error"] ? response["error"] : (response["output"] ? response["output"] : response);
@@ -65,7 +65,7 @@ void add_results(Json parts, bool failed, std::vector<Event>& events) {
 void read_reply(Json entry, std::vector<Event>& events) {
   const std::size_t first = events.size();
   std::string thought;
-  for (const Json each : entry["thoughts"].items()) {
+  for (const Json each : entry["thoughts"].each()) {
     add_line(thought, fmt::format("{}: {}", each["subject"].string(), each["description"].string()));
   }
   add_event(events, Kind::thinking, "gemini", thought);
@@ -73,7 +73,7 @@ void read_reply(Json entry, std::vector<Event>& events) {
   for (std::size_t at = first; at < events.size(); ++at) {
     events[at].repeat_key = fmt::format("{} {:x}", entry["id"].string(), io::id_hash(events[at].text));
   }
-  for (const Json call : entry["toolCalls"].items()) {
+  for (const Json call : entry["toolCalls"].each()) {
     events.push_back(call_event("gemini", call["name"].string(), call["id"].string(), call["args"]));
     events.back().repeat_key = fmt::format("call {} {}", entry["id"].string(), call["id"].string());
     add_results(call["result"], call["status"].string() == "error", events);
@@ -82,7 +82,7 @@ void read_reply(Json entry, std::vector<Event>& events) {
 
 /// Of the history that is set anew, only a compaction's summary is in no line of its own.
 void read_compaction(Json messages, std::vector<Event>& events) {
-  for (const Json message : messages.items()) {
+  for (const Json message : messages.each()) {
     const std::string text = text_of_parts(message["content"]);
     if (const std::string_view summary = tagged(text, "state_snapshot"); !summary.empty()) {
       add_event(events, Kind::note, "system", fmt::format("Conversation compacted\n{}", summary));
@@ -125,7 +125,7 @@ public:
 private:
   void read_user(Json entry, std::uint64_t key, Time time) {
     bool has_results = false;
-    for (const Json part : entry["content"].items()) {
+    for (const Json part : entry["content"].each()) {
       if (const Json answer = part["functionResponse"]) {
         has_results = true;
         keeper_.result(answer["id"].string(), time);
@@ -228,15 +228,15 @@ public:
 
   void find_opaque(Json entry, std::vector<Json>& values) const override {
     const auto add = [&](Json parts) {
-      for (const Json part : parts.items()) {
+      for (const Json part : parts.each()) {
         values.insert(values.end(), {part["inlineData"]["data"], part["thoughtSignature"]});
       }
     };
     add(entry["content"]);
-    for (const Json call : entry["toolCalls"].items()) {
+    for (const Json call : entry["toolCalls"].each()) {
       add(call["result"]);
     }
-    for (const Json message : entry["$set"]["messages"].items()) {
+    for (const Json message : entry["$set"]["messages"].each()) {
       find_opaque(message, values);
     }
   }
@@ -266,7 +266,7 @@ public:
   }
 
   void read_spawns(Json entry, Spawns& spawns) const override {
-    for (const Json call : entry["toolCalls"].items()) {
+    for (const Json call : entry["toolCalls"].each()) {
       if (call["agentId"] || call["name"].string() == "invoke_agent") {
         add_spawn(spawns, call["id"].string(), entry);
         Spawn& spawn = spawns[std::string(call["id"].string())];

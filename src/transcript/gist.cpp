@@ -116,7 +116,7 @@ void Gist::add(std::string_view lines) {
 }
 
 bool Gist::may_learn_from(io::Json entry) const {
-  return !opening.over || entry.has_member(key_names, [this](std::size_t index, io::Json value) {
+  return !opening.over || entry.may_have_member(key_names, [this](std::size_t index, io::Json value) {
     return is_worth_parsing(key_labels.at(index), value.boolean() == true ? "true" : value.string(), *this);
   });
 }

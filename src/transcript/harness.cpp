@@ -222,7 +222,7 @@ std::vector<std::size_t> opaque_strings(io::Json entry) {
     harness->find_opaque(entry, values);
   }
   std::erase_if(values, [](io::Json value) { return !is_encoded(value.string()); });
-  return values.empty() ? std::vector<std::size_t>() : entry.ordinals_of(values);
+  return entry.ordinals_of(std::move(values));
 }
 
 bool has_transcript_name(std::string_view path) {

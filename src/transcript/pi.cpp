@@ -20,7 +20,7 @@ bool is_pi_header(Json entry) {
 /// Content is a string, or blocks of text and images.
 std::string text_of_blocks(Json content) {
   std::string text(content.string());
-  for (const Json block : content.items()) {
+  for (const Json block : content.each()) {
     add_line(text, block["type"].string() == "image"
                        ? media_note("image", block["mimeType"].string(), block["data"].string())
                        : std::string(block["text"].string()));
@@ -29,7 +29,7 @@ std::string text_of_blocks(Json content) {
 }
 
 void read_pi_assistant(Json message, std::vector<Event>& events) {
-  for (const Json block : message["content"].items()) {
+  for (const Json block : message["content"].each()) {
     if (block["type"].string() == "toolCall") {
       events.push_back(call_event("pi", block["name"].string(), block["id"].string(), block["arguments"]));
     }
@@ -81,7 +81,7 @@ private:
                           key,
                           {usage["input"].count(), usage["output"].count(), usage["cacheRead"].count(),
                            usage["cacheWrite"].count()}});
-    for (const Json block : message["content"].items()) {
+    for (const Json block : message["content"].each()) {
       if (block["type"].string() == "toolCall") {
         keeper_.call(block["id"].string(), block["name"].string(), time);
       }
@@ -131,7 +131,7 @@ public:
   }
 
   void find_opaque(Json entry, std::vector<Json>& values) const override {
-    for (const Json block : entry["message"]["content"].items()) {
+    for (const Json block : entry["message"]["content"].each()) {
       if (const std::string_view type = block["type"].string(); type == "image") {
         values.push_back(block["data"]);
       } else if (type == "thinking" || type == "toolCall") {

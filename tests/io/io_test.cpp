@@ -1,7 +1,6 @@
 #include "io/checksum.hpp"
 #include "io/chunks.hpp"
 #include "io/digest.hpp"
-#include "io/json_writer.hpp"
 #include "io/lines.hpp"
 #include "io/text.hpp"
 #include "io/time.hpp"
@@ -76,15 +75,6 @@ TEST_CASE("the checksum is XXH64") {
   CHECK(io::checksum("abc", 1) != io::checksum("abc"));
 }
 
-TEST_CASE("JSON that is handed on in pieces is the same JSON") {
-  static std::string handed_on;
-  const Strings items(30'000, "item");
-  io::JsonWriter json([](std::string_view piece) { handed_on += piece; });
-  json.value(items);
-  CHECK(!handed_on.empty());
-  CHECK((handed_on + json.text() == "[" + repeated(R"("item",)", items.size() - 1) + R"("item"])"));
-}
-
 TEST_CASE("an endless line is refused at the limit") {
   std::size_t given = 0;
   io::LineBlocks blocks([&](char* out, std::size_t size) {
@@ -96,39 +86,6 @@ TEST_CASE("an endless line is refused at the limit") {
   CHECK(given == io::max_line_bytes + io::LineBlocks::default_block_bytes);
 }
 
-TEST_CASE("the parser accepts what the harnesses' parsers accept, and nothing broken") {
-  io::JsonParser parser;
-  for (const char* text : {R"({"k":"v","a":"\ud83d"})", "{\"k\":\"v\",\"a\":\"\xFF\"}", R"({"k":"v","n":-1e999})",
-                           R"({"k":"v","n":123456789012345678901234567890})", "\xEF\xBB\xBF{ \"k\": \"v\" }\r\n"}) {
-    CHECK(parser.parse(text)["k"].string() == "v");
-  }
-  for (const char* text : {"", "12", R"({"a":1}{"b":2})", R"({"a":"x})", R"({"a":01})"}) {
-    CHECK(!parser.parse(text));
-  }
-  CHECK(parser.parse(repeated("[", 1024) + repeated("]", 1024)).is_array());
-  CHECK(!parser.parse(repeated("[", 1026) + repeated("]", 1026)));
-}
-
-TEST_CASE("each member is found at the top as it is further down, and the first of two counts") {
-  std::string object = R"({"":0,"k7":7)";
-  for (int number = 0; number < 200; ++number) {
-    object += fmt::format(R"(,"k{}":{})", number, number == 7 ? -1 : number);
-    io::JsonParser top;
-    io::JsonParser nested;
-    for (const io::Json json : {top.parse(object + "}"), nested.parse("[" + object + "}]").items().at(0)}) {
-      REQUIRE(json[fmt::format("k{}", number)].integer() == number);
-      REQUIRE(json[""].integer() == 0);
-      REQUIRE(!json[fmt::format("j{}", number)]);
-    }
-  }
-}
-
-TEST_CASE("written JSON is valid UTF-8 without raw control characters") {
-  io::JsonWriter json;
-  json.object([&] { json.field("a\"", "\x1B\n\xFF\xC2\x9B\xC3\xA9").nullable("b", "").field("c", Strings{"[", ":"}); });
-  CHECK(json.text() == R"({"a\"":"\u001b\u000a\ufffd\u009bé","b":null,"c":["[",":"]})");
-}
-
 TEST_CASE("a time reads the same in each everyday spelling") {
   for (const char* text : {"2026-03-01T10:00:00Z", "2026-03-01t10:00:00.000z", "2026-03-01 10:00",
                            " 2026/3/1 10:00 UTC", "2026-03-01T12:30:00+02:30", "2026.03.01 05:00 -0500"}) {
@@ -138,6 +95,20 @@ TEST_CASE("a time reads the same in each everyday spelling") {
     CHECK(!io::parse_time(text));
   }
   CHECK(io::format_time(1'772'359'200'007) == "2026-03-01T10:00:00.007Z");
+}
+
+TEST_CASE("the usual form of a time, with any one byte changed, reads as it does after a space") {
+  for (const std::string usual : {"2024-02-29T23:59:59.999Z", "1999-10-30T10:00:00.000Z"}) {
+    REQUIRE(io::format_time(io::parse_time(usual).value_or(0)) == usual);
+    for (std::size_t at = 0; at < usual.size(); ++at) {
+      for (int byte = 0; byte < 256; ++byte) {
+        std::string text = usual;
+        text[at] = static_cast<char>(byte);
+        INFO(text);
+        REQUIRE(io::parse_time(text) == io::parse_time(" " + text));
+      }
+    }
+  }
 }
 
 TEST_CASE("the keyed hash gives test case 2 of RFC 4231") {

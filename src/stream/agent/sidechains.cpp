@@ -76,10 +76,10 @@ std::vector<Sidechain> sidechains_in(corpus::Shelf& shelf, std::size_t thread) {
   corpus::visit_notes(
       shelf, {thread}, 1, table, [&](io::ByteSource& text) { return note_on(text, shelf.threads[thread].author()); },
       [&](std::size_t, std::string_view text) { note = parser.parse(text); });
-  for (const io::Json noted : note.items()) {
+  for (const io::Json noted : note.each()) {
     chains.push_back({std::string(noted["id"].string()), std::string(noted["type"].string()),
                       transcript::Gist::from_json(noted["gist"].string())});
-    for (const io::Json line : noted["lines"].items()) {
+    for (const io::Json line : noted["lines"].each()) {
       chains.back().lines.push_back(line.count());
     }
   }

@@ -95,7 +95,7 @@ bool read_event_log_events(io::Json entry, std::vector<Event>& events) {
     return false;
   }
   const std::string_view speaker = entry["content"]["role"].string() == "user" ? "parent" : "model";
-  for (const io::Json part : entry["content"]["parts"].items()) {
+  for (const io::Json part : entry["content"]["parts"].each()) {
     if (const io::Json call = part["functionCall"]) {
       events.push_back(call_event(speaker, call["name"].string(), call["id"].string(), call["args"]));
     } else if (const io::Json result = part["functionResponse"]) {

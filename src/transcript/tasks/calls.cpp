@@ -135,7 +135,7 @@ std::string_view call_id_of(Json block) {
 
 std::string result_text(Json block) {
   std::string text(block["content"].string());
-  for (const Json part : block["content"].items()) {
+  for (const Json part : block["content"].each()) {
     add_line(text, part["text"].string());
   }
   return text;

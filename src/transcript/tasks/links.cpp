@@ -44,7 +44,7 @@ std::vector<TaskLink> links_of(Json entry) {
     return {};
   }
   std::map<std::string_view, Json> actions;
-  for (const Json action : entry["boardTaskToolActions"].items()) {
+  for (const Json action : entry["boardTaskToolActions"].each()) {
     const std::string_view call_id = io::trimmed(action["toolUseId"].string());
     if (has_known_version(action) && !call_id.empty() && !action["canonicalToolName"].string().empty()) {
       actions.emplace(call_id, action);

@@ -39,7 +39,7 @@ void search(io::Json value, Place place, int depth, TaskRefs& refs) {
       refs.loose.push_back(std::move(ref));
     }
   }
-  for (const io::Json item : value.items()) {
+  for (const io::Json item : value.each()) {
     search(item, place, depth + 1, refs);
   }
   for (const auto& [key, member] : value.members()) {

@@ -37,13 +37,13 @@ RuntimeMessage message_of(Json json, std::int64_t time) {
                          .time = time,
                          .is_meta = json["isMeta"].boolean() == true,
                          .is_user = json["type"].string() == "user"};
-  for (const Json item : json["toolCalls"].items()) {
+  for (const Json item : json["toolCalls"].each()) {
     Call& call = message.calls.emplace_back(Call{std::string(item["id"].string()), std::string(item["name"].string())});
     if (const TaskTool* tool = task_tool_named(call.tool); tool != nullptr && tool->on_board) {
       call.task = std::make_shared<TaskCall>(TaskCall::of(*tool, item["input"]));
     }
   }
-  for (const Json item : json["toolResults"].items()) {
+  for (const Json item : json["toolResults"].each()) {
     message.answered.emplace_back(item["toolUseId"].string());
   }
   return message;
@@ -59,7 +59,7 @@ RuntimeLog RuntimeLog::read(const fs::path& path) {
     throw Error("unsupported-input", path.string() + " is no runtime log: it lacks transcript.logProjection.messages");
   }
   RuntimeLog log{.path = path, .session_id = std::string(session["sessionId"].string())};
-  for (const Json message : messages.items()) {
+  for (const Json message : messages.each()) {
     if (const std::optional<std::int64_t> time = time_of(message)) {
       log.messages.push_back(message_of(message, *time));
     } else {

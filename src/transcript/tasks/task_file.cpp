@@ -14,7 +14,7 @@ constexpr std::size_t max_task_file_bytes = std::size_t{2} << 20;
 
 std::vector<WorkInterval> intervals_in(io::Json list) {
   std::vector<WorkInterval> intervals;
-  for (const io::Json item : list.items()) {
+  for (const io::Json item : list.each()) {
     const std::optional<std::int64_t> start = io::parse_time(item["startedAt"].string());
     const io::Json end = item["completedAt"];
     if (start && !end) {

@@ -164,7 +164,7 @@ std::vector<Attribution> Team::attributions(std::string_view task_id, std::vecto
   io::JsonParser parser;
   const Json json = read_optional(home / "teams" / name / "opencode-task-log-attribution.json", parser, notices);
   std::vector<Attribution> found;
-  for (const Json item : (json["schemaVersion"].integer() == 1 ? json["tasks"][task_id] : Json()).items()) {
+  for (const Json item : (json["schemaVersion"].integer() == 1 ? json["tasks"][task_id] : Json()).each()) {
     found.push_back({.member = text_of(item["memberName"]),
                      .session_id = text_of(item["sessionId"]),
                      .whole_session = item["scope"].string() == "task_session",

@@ -15,7 +15,7 @@ constexpr std::int64_t moment_ms = 10'000;
 
 /// The text that `content` begins with.
 std::string_view first_text(Json content) {
-  for (const Json block : content.items()) {
+  for (const Json block : content.each()) {
     if (const Json text = block["text"]) {
       return io::trimmed(text.string());
     }
@@ -89,7 +89,7 @@ private:
 void Thread::read_user(const Line& line) {
   const Json content = line.message["content"];
   bool has_results = false;
-  for (const Json block : content.items()) {
+  for (const Json block : content.each()) {
     if (block["type"].string() == "tool_result") {
       has_results = true;
       keeper.result(block["tool_use_id"].string(), line.time);
@@ -190,7 +190,7 @@ void Thread::read_assistant(const Line& line) {
   keeper.reply(line.key, line.time, synthetic ? "" : model);
 
   bool ends_in_text = content.is_string();
-  for (const Json block : content.items()) {
+  for (const Json block : content.each()) {
     const std::string_view type = block["type"].string();
     ends_in_text = type == "text";
     if (type == "tool_use") {
@@ -219,7 +219,7 @@ void Thread::read_usage(const Line& line, std::uint64_t id, std::string_view mod
   add(id, model, line.usage);
   // What an advisor model used is not part of the response's own counts.
   std::uint64_t part = id;
-  for (const Json iteration : line.usage["iterations"].items()) {
+  for (const Json iteration : line.usage["iterations"].each()) {
     if (iteration["type"].string() == "advisor_message") {
       add(++part, iteration["model"].string(), iteration);
     }

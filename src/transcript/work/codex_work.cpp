@@ -120,7 +120,7 @@ private:
     } else if (type == "reasoning" || role == "assistant") {
       keeper_.reply(key_, time_, model_);
     } else if (role == "user") {
-      for (const Json part : item["content"].items()) {
+      for (const Json part : item["content"].each()) {
         const std::string_view text = io::trimmed(part["text"].string());
         turn_.is_upkeep = turn_.is_upkeep || opening_tag(text) == "user_shell_command";
         if (!text.empty() && opening_tag(text).empty() && !text.starts_with("# AGENTS.md")) {
