@@ -1,6 +1,6 @@
 #include "io/abridge.hpp"
 
-#include "io/chunk_escapes.hpp"
+#include "io/chunks/escapes.hpp"
 #include "io/json.hpp"
 #include "io/text.hpp"
 

@@ -4,6 +4,8 @@
 
 #include <annals/error.hpp>
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <hs.h>
 
 #include <numeric>
@@ -13,11 +15,41 @@ namespace {
 
 /// From about here on, Vectorscan looks up each byte on its own.
 constexpr std::size_t min_keywords_to_sieve = 100;
+/// The sieve tries keywords that share a window one by one, and thousands of a dotenv file's values may.
+constexpr std::size_t max_keywords_to_sieve = 1000;
 
 void check(hs_error_t status) {
   if (status != HS_SUCCESS) {
     throw Error("scanner-failed", "Vectorscan failed with status " + std::to_string(status));
   }
+}
+
+std::shared_ptr<hs_database> database_of(std::vector<Keyword> keywords) {
+  // Vectorscan takes a literal that begins with NUL for an empty one. Patterns are slower to compile.
+  const bool as_patterns = std::ranges::any_of(keywords, [](const Keyword& one) { return one.text.starts_with('\0'); });
+  std::vector<const char*> texts;
+  std::vector<std::size_t> sizes;
+  std::vector<unsigned> flags;
+  for (Keyword& keyword : keywords) {
+    if (as_patterns) {
+      keyword.text = fmt::format("\\x{:02x}", fmt::join(std::as_bytes(std::span(keyword.text)), "\\x"));
+    }
+    texts.push_back(keyword.text.c_str());
+    sizes.push_back(keyword.text.size());
+    flags.push_back(keyword.caseless ? HS_FLAG_CASELESS : 0);
+  }
+  std::vector<unsigned> ids(keywords.size());
+  std::iota(ids.begin(), ids.end(), 0U);
+  const auto count = static_cast<unsigned>(ids.size());
+  hs_database_t* database = nullptr;
+  hs_compile_error_t* error = nullptr;
+  const hs_error_t status = as_patterns ? hs_compile_multi(texts.data(), flags.data(), ids.data(), count, HS_MODE_BLOCK,
+                                                           nullptr, &database, &error)
+                                        : hs_compile_lit_multi(texts.data(), flags.data(), ids.data(), sizes.data(),
+                                                               count, HS_MODE_BLOCK, nullptr, &database, &error);
+  hs_free_compile_error(error);
+  check(status);
+  return {database, hs_free_database};
 }
 
 } // namespace
@@ -26,28 +58,12 @@ KeywordSet::KeywordSet(std::vector<Keyword> keywords) : keywords_(std::move(keyw
   for (Keyword& keyword : keywords_) {
     keyword.text.resize(std::min(keyword.text.size(), max_keyword_bytes));
   }
-  sieve_ = keywords_.size() >= min_keywords_to_sieve ? sieve::Sieve::of(keywords_) : nullptr;
-  if (sieve_) {
-    return;
+  if (keywords_.size() >= min_keywords_to_sieve && keywords_.size() <= max_keywords_to_sieve &&
+      sieve::Buckets::are_possible()) {
+    sieve_ = std::make_shared<sieve::Sieve>(std::move(keywords_));
+  } else {
+    database_ = database_of(keywords_);
   }
-  std::vector<const char*> texts;
-  std::vector<std::size_t> sizes;
-  std::vector<unsigned> flags;
-  for (const Keyword& keyword : keywords_) {
-    texts.push_back(keyword.text.data());
-    sizes.push_back(keyword.text.size());
-    flags.push_back(keyword.caseless ? HS_FLAG_CASELESS : 0);
-  }
-  std::vector<unsigned> ids(keywords_.size());
-  std::iota(ids.begin(), ids.end(), 0U);
-  hs_database_t* database = nullptr;
-  hs_compile_error_t* error = nullptr;
-  const hs_error_t status =
-      hs_compile_lit_multi(texts.data(), flags.data(), ids.data(), sizes.data(), static_cast<unsigned>(ids.size()),
-                           HS_MODE_BLOCK, nullptr, &database, &error);
-  hs_free_compile_error(error);
-  check(status);
-  database_.reset(database, hs_free_database);
 }
 
 KeywordSearch::KeywordSearch(const KeywordSet& set) : set_(set) {

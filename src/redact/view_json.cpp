@@ -1,7 +1,7 @@
 // Decoding JSON into a View: every byte of a backlog passes here.
 #include "redact/view.hpp"
 
-#include "io/chunk_escapes.hpp"
+#include "io/chunks/escapes.hpp"
 #include "redact/escapes.hpp"
 
 #include <algorithm>
@@ -61,7 +61,7 @@ private:
       if (quotes_ + (2 * io::chunk_bytes) > view_.quotes_.size()) {
         make_room_for_quotes(view_.quotes_);
       }
-      note_quotes(quotes, size_);
+      quotes_ += Chunk::write_places(quotes, static_cast<std::uint32_t>(size_), &view_.quotes_[quotes_]);
       if (!opaque_.empty() && quotes_ > 2 * opaque_.front()) {
         skip_opaque();
         return;
@@ -95,18 +95,6 @@ private:
   }
 
   static std::size_t first_of(std::uint64_t bits) { return static_cast<std::size_t>(std::countr_zero(bits)); }
-
-  /// Writes eight at a time, needed or not, which is quicker than a branch that cannot be foreseen.
-  void note_quotes(std::uint64_t bits, std::size_t base) {
-    std::uint32_t* slot = view_.quotes_.data() + quotes_;
-    quotes_ += static_cast<std::size_t>(std::popcount(bits));
-    while (bits != 0) {
-#pragma GCC unroll 8
-      for (int i = 0; i < 8; ++i, bits &= bits - 1) {
-        *slot++ = static_cast<std::uint32_t>(base) + static_cast<std::uint32_t>(std::countr_zero(bits));
-      }
-    }
-  }
 
   void skip_opaque() {
     quotes_ = (2 * opaque_.front()) + 1;

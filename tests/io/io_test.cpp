@@ -1,5 +1,4 @@
 #include "io/checksum.hpp"
-#include "io/chunks.hpp"
 #include "io/digest.hpp"
 #include "io/lines.hpp"
 #include "io/text.hpp"
@@ -45,27 +44,6 @@ TEST_CASE("blocks end at line ends and add up to the input, for any block size")
       REQUIRE((block.ends_with('\n') || output == input));
     }
     REQUIRE(output == input);
-  }
-}
-
-TEST_CASE("each kind of chunk classifies bytes as a loop over them does") {
-  std::mt19937 random(1);
-  for (int round = 0; round < 500; ++round) {
-    std::string bytes(io::chunk_bytes, '\0');
-    std::ranges::generate(bytes, [&] { return static_cast<char>(random()); });
-    std::array<std::uint64_t, 3> expected{};
-    for (std::size_t at = 0; at < bytes.size(); ++at) {
-      const std::uint64_t bit = std::uint64_t{1} << at;
-      expected[0] |= bytes[at] == '"' ? bit : 0;
-      expected[1] |= contains("0123456789", bytes.substr(at, 1)) ? bit : 0;
-      expected[2] |= contains("abcdefABCDEF", bytes.substr(at, 1)) ? bit : 0;
-    }
-    const auto classify = [&]<typename Chunk>() {
-      const Chunk chunk{bytes.data()};
-      return std::array{chunk.equal('"'), chunk.within('0', '9'), chunk.within('a', 'f', 0x20)};
-    };
-    REQUIRE(io::with_chunks(classify) == expected);
-    REQUIRE(classify.operator()<io::NarrowChunk>() == expected);
   }
 }
 

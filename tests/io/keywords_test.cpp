@@ -1,4 +1,5 @@
 #include "io/keywords.hpp"
+#include "support/chunk_kinds.hpp"
 #include "support/engine.hpp"
 
 #include <tuple>
@@ -42,6 +43,7 @@ std::vector<Place> places_by_trying_each(const std::vector<io::Keyword>& keyword
 } // namespace
 
 TEST_CASE("a keyword set of any size finds what trying each keyword at each place finds") {
+  const EachChunkKind each_kind;
   const unsigned count = GENERATE(5U, 120U, 400U);
   std::mt19937 random(count);
   std::vector<io::Keyword> keywords;

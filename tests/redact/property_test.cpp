@@ -1,3 +1,4 @@
+#include "support/chunk_kinds.hpp"
 #include "support/engine.hpp"
 
 #include <fmt/format.h>
@@ -152,6 +153,7 @@ void mark_everywhere(const redact::Rule& rule, const redact::View& view, std::st
 } // namespace
 
 TEST_CASE("a planted secret survives no encoding, and the bytes around it are unchanged") {
+  const EachChunkKind each_kind;
   Engine engine;
   std::mt19937 random(10);
   const std::vector<std::string> leads{"", "line\n", "column\t", "a b ", "\x1B[32m", "é "};
@@ -205,6 +207,7 @@ TEST_CASE("plain text keeps its lines, and redacting twice equals redacting once
 }
 
 TEST_CASE("the prefiltered engine agrees with trying every rule at every place") {
+  const EachChunkKind each_kind;
   Engine engine;
   redact::Scanner scanner(engine.rules, engine.key);
   Noise noise(13);

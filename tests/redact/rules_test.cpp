@@ -1,3 +1,4 @@
+#include "support/chunk_kinds.hpp"
 #include "support/engine.hpp"
 
 #include <algorithm>
@@ -6,6 +7,7 @@
 namespace annals::test {
 
 TEST_CASE("every built-in rule masks exactly the secret of each sample that must match") {
+  const EachChunkKind each_kind;
   Engine engine;
   std::mt19937 random(1);
   for (const RuleSamples& rule : rule_samples()) {

@@ -1,5 +1,6 @@
-#include "io/chunk_escapes.hpp"
+#include "io/chunks/escapes.hpp"
 #include "redact/view.hpp"
+#include "support/chunk_kinds.hpp"
 #include "support/engine.hpp"
 
 namespace annals::test {
@@ -62,6 +63,7 @@ Sample array_of_strings(std::mt19937& random) {
 } // namespace
 
 TEST_CASE("a view of JSON has the decoded text, and knows where each byte came from") {
+  const EachChunkKind each_kind;
   std::mt19937 random(1);
   redact::View view;
   for (int round = 0; round < 1000; ++round) {
@@ -81,6 +83,7 @@ TEST_CASE("a view of JSON has the decoded text, and knows where each byte came f
 }
 
 TEST_CASE("each kind of chunk finds and decodes the common escapes") {
+  const EachChunkKind each_kind;
   std::mt19937 random(1);
   for (int round = 0; round < 1000; ++round) {
     Sample sample;
@@ -99,7 +102,6 @@ TEST_CASE("each kind of chunk finds and decodes the common escapes") {
     };
     CAPTURE(sample.json);
     REQUIRE(io::with_chunks(decode) == std::pair(starts, sample.text));
-    REQUIRE(decode.operator()<io::NarrowChunk>() == std::pair(starts, sample.text));
   }
 }
 

@@ -3,6 +3,7 @@
 #include "io/text.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <numeric>
 
@@ -14,6 +15,14 @@ constexpr int rounds = 3;
 /// A place that holds a window itself goes on to be compared, which costs so many places that only pass a bucket.
 constexpr std::uint64_t comparison_weight = 2;
 constexpr unsigned nibble_values = 16;
+
+/// The bytes whose low and high four bits both have a bit here.
+struct NibbleSet {
+  std::uint16_t low = 0;
+  std::uint16_t high = 0;
+};
+
+using Bucket = std::array<NibbleSet, window_bytes>;
 
 /// About how many of a thousand bytes of a transcript are `c`.
 constexpr unsigned frequency_of(char c) {
@@ -93,7 +102,6 @@ public:
   }
 
   [[nodiscard]] std::uint64_t cost_to_add(const Bucket& window) const { return cost_of(joined(all_, window)) - cost_; }
-  [[nodiscard]] const Bucket& all() const { return all_; }
 
 private:
   using Counts = std::array<int, nibble_values>;
@@ -111,13 +119,8 @@ private:
   std::uint64_t cost_ = cost_of({});
 };
 
-struct Place {
-  std::size_t start = 0;
-  std::size_t bucket = 0;
-};
-
-Place cheapest_place(const Keyword& keyword, const std::array<CountedBucket, bucket_count>& buckets) {
-  Place best;
+Choice cheapest_choice(const Keyword& keyword, const std::array<CountedBucket, bucket_count>& buckets) {
+  Choice best;
   std::uint64_t least = UINT64_MAX;
   for (std::size_t start = 0; start < window_count(keyword); ++start) {
     const Bucket window = window_of(keyword, start);
@@ -148,23 +151,20 @@ std::vector<std::size_t> order_of(std::span<const Keyword> keywords) {
 
 } // namespace
 
-Plan plan_for(std::span<const Keyword> keywords) {
+std::vector<Choice> plan_for(std::span<const Keyword> keywords) {
   const std::vector<std::size_t> order = order_of(keywords);
   std::array<CountedBucket, bucket_count> buckets;
-  std::vector<Place> places(keywords.size());
+  std::vector<Choice> plan(keywords.size());
   for (int round = 0; round < rounds; ++round) {
     for (const std::size_t index : order) {
-      Place& place = places[index];
+      Choice& choice = plan[index];
       if (round > 0) {
-        buckets[place.bucket].change(window_of(keywords[index], place.start), -1);
+        buckets[choice.bucket].change(window_of(keywords[index], choice.window_start), -1);
       }
-      place = cheapest_place(keywords[index], buckets);
-      buckets[place.bucket].change(window_of(keywords[index], place.start), 1);
+      choice = cheapest_choice(keywords[index], buckets);
+      buckets[choice.bucket].change(window_of(keywords[index], choice.window_start), 1);
     }
   }
-  Plan plan;
-  std::ranges::transform(buckets, plan.buckets.begin(), &CountedBucket::all);
-  std::ranges::transform(places, std::back_inserter(plan.window_starts), &Place::start);
   return plan;
 }
 

@@ -1,24 +1,41 @@
-// Hundreds of short keywords, in about half the time that Vectorscan takes: it has no vector path for so many.
-// Table lookups on 32 bytes at once pass one place in twenty, a hash of four bytes a fifth of those, and the rest are
-// compared with the keywords.
+// Hundreds of short keywords, for which Vectorscan has no vector path. Buckets pass a few places in a hundred, a hash
+// of four bytes some of those, and the rest are compared with the keywords.
 #pragma once
 
-#include "io/sieve/plan.hpp"
+#include "io/sieve/buckets.hpp"
 
 namespace annals::io::sieve {
 
 class Sieve {
 public:
-  /// Null unless the processor has wide chunks.
-  static std::shared_ptr<const Sieve> of(std::vector<Keyword> keywords);
-
-  Sieve() = default;
-  Sieve(const Sieve&) = delete;
-  Sieve& operator=(const Sieve&) = delete;
-  virtual ~Sieve() = default;
+  /// Only where `Buckets::are_possible`.
+  explicit Sieve(std::vector<Keyword> keywords);
 
   /// Appends every occurrence of every keyword, in the order of their ends.
-  virtual void find(std::string_view text, std::vector<Hit>& hits) const = 0;
+  void find(std::string_view text, std::vector<Hit>& hits) const;
+
+private:
+  static constexpr unsigned slot_bits = 12;
+
+  /// A keyword in the list of a slot.
+  struct Entry {
+    std::uint64_t head;  ///< Its first bytes, with the bits of `loose` set.
+    std::uint64_t loose; ///< The bits that tell letter case, or lie past its end.
+    std::uint32_t window_start;
+    std::uint32_t next; ///< 0 at the end of the list.
+    const Keyword* keyword;
+  };
+  struct Search;
+
+  static std::size_t slot_of(std::uint32_t word);
+  void add(const Keyword& keyword, std::size_t start);
+  void sift(const char* bytes, std::size_t count, std::size_t offset, const Search& search) const;
+
+  std::vector<Keyword> keywords_;
+  std::unique_ptr<const Buckets> buckets_;
+  std::array<std::uint32_t, std::size_t{1} << slot_bits> followers_{}; ///< A bit for each class of fourth byte.
+  std::array<std::uint32_t, std::size_t{1} << slot_bits> lists_{};
+  std::vector<Entry> entries_ = std::vector<Entry>(1);
 };
 
 } // namespace annals::io::sieve

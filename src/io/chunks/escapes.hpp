@@ -56,7 +56,7 @@ inline constexpr std::array<std::uint64_t, 256> kept_places = [] {
   return table;
 }();
 
-[[gnu::target("avx2,popcnt")]] inline void unescape(WideChunk chunk, std::uint64_t starts, char* out) {
+[[ANNALS_WIDE]] inline void unescape(WideChunk chunk, std::uint64_t starts, char* out) {
   constexpr std::int64_t ones = 0x0101010101010101;
   const __m256i byte_of_bit = _mm256_setr_epi64x(0, ones, 2 * ones, 3 * ones);
   const __m256i bit_in_byte = _mm256_set1_epi64x(static_cast<std::int64_t>(0x8040201008040201));
@@ -77,6 +77,13 @@ inline constexpr std::array<std::uint64_t, 256> kept_places = [] {
     _mm_storeu_si64(out, _mm_shuffle_epi8(_mm_loadu_si64(&decoded[at]), _mm_loadu_si64(&kept_places[dropped])));
     out += 8 - std::popcount(dropped);
   }
+}
+
+[[ANNALS_FULL]] inline void unescape(FullChunk chunk, std::uint64_t starts, char* out) {
+  const __m512i meanings =
+      _mm512_maskz_broadcast_i32x4(0xFFFF, _mm_loadu_si128(reinterpret_cast<const __m128i*>(escape_meanings.data())));
+  const __m512i decoded = _mm512_mask_shuffle_epi8(chunk.vector(), starts << 1U, meanings, chunk.vector());
+  _mm512_storeu_si512(out, _mm512_maskz_compress_epi8(~starts, decoded));
 }
 #endif
 
