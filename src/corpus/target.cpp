@@ -119,6 +119,12 @@ store::Store chosen_store(const StoreChoice& choice) {
   return store::Store(home.folder() / key);
 }
 
+std::optional<Target> record_in_file(const std::string& name) {
+  std::error_code ignored;
+  fs::path path = fs::canonical(name, ignored);
+  return store::is_record_path(path) ? std::optional(Target{.path = std::move(path)}) : std::nullopt;
+}
+
 bool names_file(const std::string& name) {
   if (std::error_code ignored; fs::exists(name, ignored) && !fs::is_directory(name, ignored)) {
     return true;

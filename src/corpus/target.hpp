@@ -15,6 +15,8 @@ store::Store chosen_store(const StoreChoice& choice);
 
 /// Whether a TARGET is a file rather than an id. Throws Error("no-such-target") for a path at which there is none.
 bool names_file(const std::string& name);
+/// The record that the path `name` leads to, from any folder or through a link.
+std::optional<Target> record_in_file(const std::string& name);
 
 /// The session among `records` that `name` is the id or a prefix of; empty if there is none.
 /// Throws Error("ambiguous-target").

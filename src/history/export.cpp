@@ -21,7 +21,7 @@ void read_record(const fs::path& path, const std::function<void(std::string_view
 
 Target find_target(const StoreChoice& store, const std::string& name) {
   if (corpus::names_file(name)) {
-    return {.path = name, .is_record = store::is_record_path(name)};
+    return corpus::record_in_file(name).value_or(Target{.path = name, .is_record = false});
   }
   return corpus::record_named(corpus::chosen_store(store), name);
 }

@@ -28,8 +28,8 @@ corpus::Session session_in_file(const store::Store& store, const fs::path& path)
 }
 
 corpus::Session session_meant(const store::Store& store, const std::string& target) {
-  if (store::is_record_path(target)) {
-    return corpus::session_of(store, store::id_in_name(target));
+  if (const std::optional<Target> record = corpus::record_in_file(target)) {
+    return corpus::session_of(store, store::id_in_name(record->path));
   }
   return corpus::names_file(target) ? session_in_file(store, target) : corpus::session_of(store, target);
 }

@@ -51,6 +51,19 @@ TEST_CASE("a record is paged from its end by its path as by its id") {
         box.must("annals history show --json -n 2 s-1 --repo widget"));
 }
 
+TEST_CASE("a record's path means the record from any folder, and through a link") {
+  const Sandbox box;
+  store_long_session(box);
+  const fs::path path = box.history("list --json").column("records", "path").at(0);
+  fs::create_symlink(path, box.root / "latest");
+  const std::string by_id = box.must("annals history show --json -n 2 s-1 --repo widget");
+  CHECK(box.must("annals history show --json -n 2 latest") == by_id);
+  CHECK(box.must("cd " + path.parent_path().string() + " && annals history show --json -n 2 " +
+                 path.filename().string()) == by_id);
+  box.must("annals history forget latest --into widget --apply");
+  CHECK(!fs::exists(path));
+}
+
 TEST_CASE("a cursor that falls back says so, and one that is garbled is refused") {
   const Sandbox box;
   write_file(box.root / "t.jsonl", "{\"uuid\":\"a\"}\n{\"uuid\":\"b\"}\n{\"uuid\":\"c\"}\n");
