@@ -8,8 +8,6 @@
 namespace annals::cli {
 namespace {
 
-constexpr std::size_t title_columns = 60;
-
 struct ListArguments {
   StoreChoice store;
   ListFilter filter;

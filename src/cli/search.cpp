@@ -13,8 +13,6 @@ namespace {
 
 using search::Match;
 
-constexpr std::size_t hit_title_columns = 60;
-
 struct SearchArguments {
   ShelfOptions shelf;
   std::string pattern;
@@ -79,7 +77,7 @@ public:
     const corpus::Thread& thread = *match.thread;
     const corpus::Thread* last = std::exchange(last_, &thread);
     if (last == nullptr || last->session_id != thread.session_id) {
-      const std::string title = thread.agent_id.empty() ? one_row(thread.outline.title, hit_title_columns) : "";
+      const std::string title = thread.agent_id.empty() ? one_row(thread.outline.title, title_columns) : "";
       text = fmt::format(
           "{}{}  {}{}{}\n", last == nullptr ? "" : "\n",
           console_.styled(inert(thread.session_id.empty() ? "(no session)" : thread.session_id), Style::bold),

@@ -6,6 +6,9 @@
 
 namespace annals::cli {
 
+/// For a session's title among other fields.
+inline constexpr std::size_t title_columns = 60;
+
 /// The columns that `text` takes. It must be inert.
 std::size_t width_of(std::string_view text);
 

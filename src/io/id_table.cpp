@@ -1,7 +1,8 @@
 #include "io/id_table.hpp"
 
+#include "io/checksum.hpp"
+
 #include <bit>
-#include <cstring>
 
 namespace annals::io {
 namespace {
@@ -16,16 +17,7 @@ std::uint64_t stirred(std::uint64_t value) {
 } // namespace
 
 std::uint64_t id_hash(std::string_view id) {
-  std::uint64_t hash = id.size();
-  std::uint64_t word = 0;
-  for (; id.size() >= sizeof word; id.remove_prefix(sizeof word)) {
-    std::memcpy(&word, id.data(), sizeof word);
-    hash = id_hash(hash, word);
-  }
-  for (const char c : id) {
-    word = (word << 8U) | static_cast<unsigned char>(c);
-  }
-  return hash == 0 ? 0 : id_hash(hash, word);
+  return id.empty() ? 0 : checksum(id);
 }
 
 std::uint64_t id_hash(std::uint64_t first, std::uint64_t second) {

@@ -25,8 +25,8 @@ std::string_view LinesBackward::previous() {
   // A line's parts are kept, since going back for them may unpack two pieces again. But a long line is read again,
   // since fresh memory costs more than a copy.
   const auto is_short = [&] { return end - offset() <= block_bytes_; };
-  const auto keep_part = [&] { long_line_.insert(0, block_, unread_, end - offset() - long_line_.size()); };
-  long_line_.clear();
+  const auto keep_part = [&] { joined_.insert(0, block_, unread_, end - offset() - joined_.size()); };
+  joined_.clear();
   std::size_t own_newline = 0;
   for (bool found = false; !found && offset() > 0;) {
     if (unread_ == 0) {
@@ -48,16 +48,16 @@ std::string_view LinesBackward::previous() {
     return line_ = std::string_view(block_).substr(unread_, end - offset());
   }
   if (is_short()) {
-    long_line_.reserve(end - offset() + json_padding);
+    joined_.reserve(end - offset() + json_padding);
     keep_part();
   } else {
-    read_into(long_line_, offset(), end - offset());
+    read_into(joined_, offset(), end - offset());
   }
-  return line_ = long_line_;
+  return line_ = joined_;
 }
 
 std::string LinesBackward::take() {
-  return line_.data() == long_line_.data() ? std::exchange(long_line_, {}) : std::string(line_);
+  return line_.data() == joined_.data() ? std::exchange(joined_, {}) : std::string(line_);
 }
 
 } // namespace annals::io

@@ -29,7 +29,7 @@ private:
   std::uint64_t block_start_;
   std::string block_;
   std::size_t unread_ = 0; ///< How much of the block lies before the lines given so far.
-  std::string long_line_;
+  std::string joined_;     ///< A line that lies in more than one block.
   std::string_view line_;
 };
 

@@ -13,6 +13,12 @@ namespace {
 
 using Commit = std::unique_ptr<git_commit, void (*)(git_commit*)>;
 
+/// Null if it cannot be read.
+Commit commit_of(git_repository* repository, const git_oid& id) {
+  git_commit* commit = nullptr;
+  return {git().commit_lookup(&commit, repository, &id) == 0 ? commit : nullptr, git().commit_free};
+}
+
 void check(int status, const Checkout& checkout) {
   if (status >= 0) {
     return;
@@ -74,9 +80,8 @@ std::string Repository::key(const fs::path& cache) const {
   const KnownRoot known = KnownRoot::load(cache, checkout_);
   KnownRoot found{hex_of(id), known.root};
   while (hex_of(id) != known.commit) {
-    git_commit* looked_up = nullptr;
-    check(git().commit_lookup(&looked_up, main.get(), &id), checkout_);
-    const Commit commit(looked_up, git().commit_free);
+    const Commit commit = commit_of(main.get(), id);
+    check(commit ? GIT_OK : GIT_ERROR, checkout_);
     if (git().commit_parentcount(commit.get()) == 0) {
       found.root = hex_of(id);
       break;
@@ -92,26 +97,22 @@ std::string Repository::key(const fs::path& cache) const {
 bool Repository::has_descendant(const std::string& commit, const std::string& key) const {
   git_oid id;
   git_oid root;
-  git_commit* looked_up = nullptr;
   if (!is_commit_hash(io::lowered(commit)) || git().oid_fromstr(&id, commit.c_str()) != 0 ||
-      git().oid_fromstr(&root, key.c_str()) != 0 || git().commit_lookup(&looked_up, handle_.get(), &id) != 0) {
+      git().oid_fromstr(&root, key.c_str()) != 0 || !commit_of(handle_.get(), id)) {
     return false;
   }
-  const Commit found(looked_up, git().commit_free);
   return git().oid_equal(&id, &root) != 0 || git().graph_descendant_of(handle_.get(), &id, &root) == 1;
 }
 
 bool Repository::has_root(const std::string& commit) const {
   git_oid id;
   git_oid head;
-  git_commit* looked_up = nullptr;
   if (!is_commit_hash(commit) || git().oid_fromstr(&id, commit.c_str()) != 0 ||
-      git().reference_name_to_id(&head, handle_.get(), "HEAD") != 0 ||
-      git().commit_lookup(&looked_up, handle_.get(), &id) != 0) {
+      git().reference_name_to_id(&head, handle_.get(), "HEAD") != 0) {
     return false;
   }
-  const Commit found(looked_up, git().commit_free);
-  return git().commit_parentcount(found.get()) == 0 && has_descendant(hex_of(head), commit);
+  const Commit found = commit_of(handle_.get(), id);
+  return found && git().commit_parentcount(found.get()) == 0 && has_descendant(hex_of(head), commit);
 }
 
 GitIdentities Repository::identities() const {

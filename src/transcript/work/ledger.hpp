@@ -28,7 +28,7 @@ struct Tokens {
 
 struct Ledger {
   /// Raise it when the same lines would give another ledger, so that those in catalogs are made again.
-  static constexpr int version = 1;
+  static constexpr int version = 2;
 
   /// An index into `names`.
   using Name = std::uint32_t;
