@@ -2,6 +2,7 @@
 // Reading it here keeps simdjson's large header to one file, and lets the compiler inline what every line needs.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstring>
@@ -46,9 +47,8 @@ public:
       return nullptr;
     }
     const std::string_view name = text_of(top_keys_[slot]);
-    return name.size() == key.size() && std::char_traits<char>::compare(name.data(), key.data(), key.size()) == 0
-               ? top_keys_[slot] + 1
-               : nullptr;
+    return name.size() == key.size() && std::equal(key.begin(), key.end(), name.begin()) ? top_keys_[slot] + 1
+                                                                                         : nullptr;
   }
 
   [[nodiscard]] const Word* top() const { return words_ + 1; }

@@ -42,9 +42,11 @@ constexpr unsigned frequency_of(char c) {
 constexpr auto frequency_sums = [] {
   std::array<std::array<std::uint16_t, 256>, 128 / 8> sums{};
   for (unsigned run = 0; run < sums.size(); ++run) {
-    for (unsigned choice = 1; choice < sums[run].size(); ++choice) {
-      const auto byte = static_cast<char>((8 * run) + static_cast<unsigned>(std::countr_zero(choice)));
-      sums[run][choice] = static_cast<std::uint16_t>(sums[run][choice & (choice - 1)] + frequency_of(byte));
+    for (unsigned bit = 0; bit < 8; ++bit) {
+      const unsigned frequency = frequency_of(static_cast<char>((8 * run) + bit));
+      for (unsigned lower = 0; lower < 1U << bit; ++lower) {
+        sums[run][(1U << bit) + lower] = static_cast<std::uint16_t>(sums[run][lower] + frequency);
+      }
     }
   }
   return sums;
