@@ -1,14 +1,14 @@
 #include "io/keywords.hpp"
 
 #include "io/sieve/sieve.hpp"
+#include "io/text.hpp"
 
 #include <annals/error.hpp>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <hs.h>
 
 #include <numeric>
+#include <utility>
 
 namespace annals::io {
 namespace {
@@ -32,7 +32,9 @@ std::shared_ptr<hs_database> database_of(std::vector<Keyword> keywords) {
   std::vector<unsigned> flags;
   for (Keyword& keyword : keywords) {
     if (as_patterns) {
-      keyword.text = fmt::format("\\x{:02x}", fmt::join(std::as_bytes(std::span(keyword.text)), "\\x"));
+      for (const char byte : std::exchange(keyword.text, {})) {
+        keyword.text.append("\\x").append(to_hex({&byte, 1}));
+      }
     }
     texts.push_back(keyword.text.c_str());
     sizes.push_back(keyword.text.size());

@@ -5,7 +5,8 @@ namespace annals::io {
 ChunkKind widest_chunk_kind() noexcept {
 #ifdef ANNALS_WIDE_CHUNKS
   __builtin_cpu_init();
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) {
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
+      __builtin_cpu_supports("popcnt")) {
     const bool full = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") &&
                       __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vbmi2");
     return full ? ChunkKind::full : ChunkKind::wide;
