@@ -58,6 +58,9 @@ if(NOT ANNALS_SANITIZE)
   add_test(NAME "an installation works outside the checkout"
            COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/installed.sh ${PROJECT_BINARY_DIR}
                    -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})
+  list(JOIN CMAKE_PREFIX_PATH : prefixes)
+  set_tests_properties("an installation works outside the checkout"
+                       PROPERTIES ENVIRONMENT_MODIFICATION CMAKE_PREFIX_PATH=path_list_append:${prefixes})
 endif()
 # Only a build against Debian's own libraries can name their packages.
 if(NOT ANNALS_SANITIZE AND EXISTS /etc/debian_version AND ANNALS_GIT_PREFIX STREQUAL /usr)
