@@ -3,6 +3,7 @@
 #include "cli/entry_printer.hpp"
 #include "cli/shelf_options.hpp"
 #include "cli/wrapping.hpp"
+#include "corpus/target.hpp"
 #include "io/text.hpp"
 
 #include <fmt/format.h>
@@ -70,7 +71,8 @@ std::string json_of(const Match& match) {
 
 class TextPrinter {
 public:
-  TextPrinter(const StoreChoice& store, const Console& console) : store_(store), console_(console) {}
+  TextPrinter(const corpus::ShelfChoice& choice, const Console& console)
+      : store_(choice.store), names_paths_(corpus::record_in_file(choice.session)), console_(console) {}
 
   std::string text_of(const Match& match) {
     std::string text;
@@ -85,10 +87,11 @@ public:
     }
     const std::string who = fmt::format("{}{}{}{}{}", match.role, match.tool.empty() ? "" : " ", match.tool,
                                         match.agent_id.empty() ? "" : " in ", match.agent_id);
+    const bool by_id = thread.target.is_record && !names_paths_;
     const std::string opener =
         fmt::format("annals history show {}{} --before {}",
-                    shell_quoted(thread.target.is_record ? match.thread->record_id() : thread.target.path.native()),
-                    thread.target.is_record ? store_option(store_) : "", match.cursor);
+                    shell_quoted(by_id ? match.thread->record_id() : thread.target.path.native()),
+                    by_id ? store_option(store_) : "", match.cursor);
     return text + fmt::format("  {} {}: {}{}{}\n    {}\n", console_.styled(minute_text(match.time), Style::dim),
                               console_.styled(inert(who), Style::cyan), flat(match.snippet[0]),
                               console_.styled(flat(match.snippet[1]), Style::red), flat(match.snippet[2]),
@@ -102,6 +105,7 @@ private:
   }
 
   const StoreChoice& store_;
+  bool names_paths_; ///< A record that was named by its path may be of any store.
   const Console& console_;
   const corpus::Thread* last_ = nullptr;
 };
@@ -118,7 +122,7 @@ void run_search(const SearchArguments& arguments, Console& console) {
     print(R"({"matches":[)");
     console.error_opening = "],";
   }
-  TextPrinter printer(choice.store, console);
+  TextPrinter printer(choice, console);
   std::uint64_t count = 0;
   search::search(shelf, wanted, [&](const Match& match) {
     if (count++ == arguments.limit) {

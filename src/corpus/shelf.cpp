@@ -60,8 +60,10 @@ void add_descendants(Shelf& shelf, const store::Store& store) {
 }
 
 Shelf stored_shelf(const ShelfChoice& choice) {
-  const store::Store store = chosen_store(choice.store);
-  const Session session = choice.session.empty() ? Session() : session_of(store, choice.session);
+  const std::optional<Target> by_path = record_in_file(choice.session);
+  const store::Store store = by_path ? store::Store::holding(by_path->path) : chosen_store(choice.store);
+  const std::string name = by_path ? store::id_in_name(by_path->path) : choice.session;
+  const Session session = name.empty() ? Session() : session_of(store, name);
   const store::Contents contents =
       choice.session.empty() ? store.all_and_mend(choice.workers) : store.with_key(session.key);
   if (!choice.session.empty() && contents.records.empty() && contents.damage.empty()) {
@@ -277,7 +279,7 @@ void narrow_to_session(Shelf& files, const std::string& name, unsigned workers) 
 }
 
 Shelf shelf_of(const ShelfChoice& choice) {
-  if (choice.folder.empty() && (choice.session.empty() || !names_file(choice.session))) {
+  if (choice.folder.empty() && (choice.session.empty() || !names_transcript_file(choice.session))) {
     return stored_shelf(choice);
   }
   Shelf files = choice.folder.empty() ? shelf_around(choice.session, choice.only_recent) : shelf_below(choice.folder);

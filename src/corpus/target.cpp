@@ -121,8 +121,17 @@ store::Store chosen_store(const StoreChoice& choice) {
 
 std::optional<Target> record_in_file(const std::string& name) {
   std::error_code ignored;
-  fs::path path = fs::canonical(name, ignored);
-  return store::is_record_path(path) ? std::optional(Target{.path = std::move(path)}) : std::nullopt;
+  // As it is spelt first, since a folder of the store may itself be a link.
+  for (const fs::path& path : {fs::path(name), fs::canonical(name, ignored)}) {
+    if (store::is_record_path(path)) {
+      return Target{path};
+    }
+  }
+  return std::nullopt;
+}
+
+bool names_transcript_file(const std::string& name) {
+  return names_file(name) && !record_in_file(name);
 }
 
 bool names_file(const std::string& name) {

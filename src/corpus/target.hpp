@@ -17,6 +17,8 @@ store::Store chosen_store(const StoreChoice& choice);
 bool names_file(const std::string& name);
 /// The record that the path `name` leads to, from any folder or through a link.
 std::optional<Target> record_in_file(const std::string& name);
+/// As `names_file`, but not for a record.
+bool names_transcript_file(const std::string& name);
 
 /// The session among `records` that `name` is the id or a prefix of; empty if there is none.
 /// Throws Error("ambiguous-target").

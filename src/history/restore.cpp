@@ -61,8 +61,8 @@ Restoration::File write_record(const Target& record, const fs::path& top, const 
 } // namespace
 
 Restoration restore(const StoreChoice& store, const std::string& target, const fs::path& folder) {
-  if (corpus::names_file(target)) {
-    throw Error("usage", target + " is a file; name a stored session, by its id");
+  if (corpus::names_transcript_file(target)) {
+    throw Error("usage", target + " is no record; name a stored session, by its id");
   }
   Restoration done{corpus::shelf_of({.store = store, .session = target})};
   const fs::path top = fs::weakly_canonical(fs::absolute(folder));
@@ -80,7 +80,7 @@ Restoration restore(const StoreChoice& store, const std::string& target, const f
   if (done.resume_command.empty()) {
     done.shelf.notices.emplace_back("the store has no main thread of this session, so it cannot be resumed");
   }
-  store::Contents contents = corpus::chosen_store(store).session(done.shelf.session_id);
+  store::Contents contents = done.shelf.store.value().session(done.shelf.session_id);
   std::ranges::stable_sort(contents.records, std::greater(), [](const auto& record) { return record.info.sequence; });
   std::map<fs::path, fs::path> attachments;
   for (const store::StoredRecord& record : contents.records) {

@@ -32,7 +32,7 @@ struct Contents {
 /// What a session's folder and its marker are named.
 std::string session_key(std::string_view session_id);
 bool is_session_key(std::string_view name);
-/// Whether `path`, which is resolved, lies where, and is named as, a store keeps a record.
+/// Whether `path`, as it is spelt, lies where, and is named as, a store keeps a record.
 bool is_record_path(const fs::path& path);
 /// The record id that a record's file is named by.
 std::string id_in_name(const fs::path& record);

@@ -53,6 +53,27 @@ TEST_CASE("Markdown has each sub-agent where it was started") {
   CHECK(read_file(box.root / "out/s-a.md") == document);
 }
 
+TEST_CASE("a record's path stands for its whole session, in a store whose records lie behind a link too") {
+  const Session box;
+  box.put("s-a.jsonl", said(voice(), 0, "ask", "user") + spawn(voice(), 1, R"({"subagent_type":"Explore"})", "a1"));
+  box.put_agent("a1", reply(voice("a1"), 2, "m1", 7));
+  box.ingest("--adopt -p");
+  const fs::path path = box.history("list --json").column("records", "path").at(0);
+  const fs::path records = path.parent_path().parent_path();
+  fs::rename(records, box.root / "elsewhere");
+  fs::create_directory_symlink(box.root / "elsewhere", records);
+  for (const std::string verb :
+       {"history export --format markdown", "history export --format events", "history stats --session",
+        "history search reply --json --session", "stream agents --json --session", "stream agent Explore --session"}) {
+    INFO(verb);
+    CHECK(box.must(fmt::format("annals {} {}", verb, path.string())) ==
+          box.must(fmt::format("annals {} s-a --repo widget", verb)));
+  }
+  CHECK(contains(box.must("$(annals history search reply --session " + path.string() + " | tail -1)"), "reply 2"));
+  box.must("annals history restore --to out " + path.string());
+  CHECK(box.must("find out -name '*.jsonl' | wc -l") == "2");
+}
+
 TEST_CASE("a transcript's text cannot close a fence or become markup") {
   const Session box;
   std::string lines;
