@@ -1,5 +1,6 @@
 // POSIX cannot give a name to a file that has lost its last one. So a draft is unlinked at once, which lets it vanish
 // with a crash, and is copied when it is named.
+#include "io/interruption.hpp"
 #include "io/system.hpp"
 
 #include <algorithm>
@@ -38,6 +39,7 @@ bool copy_durably(int from, int to) {
 } // namespace
 
 int open_unnamed(const fs::path& directory) {
+  const Uninterrupted while_it_has_a_name;
   std::string name;
   const int descriptor = open_passing(directory, name);
   if (descriptor >= 0) {
@@ -47,6 +49,7 @@ int open_unnamed(const fs::path& directory) {
 }
 
 bool name_unnamed(int descriptor, const fs::path& name) {
+  const Uninterrupted while_the_copy_has_a_passing_name;
   std::string passing;
   const int copy = open_passing(name.parent_path(), passing);
   if (copy < 0) {

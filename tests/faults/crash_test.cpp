@@ -21,10 +21,11 @@ std::string thread_text(const Sandbox& box, unsigned session, unsigned lines) {
 /// The sandbox before a run of annals, and that run's arguments.
 struct Scene {
   Sandbox box;
-  Disk disk{box};
+  Disk disk;
   std::string arguments = ingest;
 
-  Scene(std::string_view name, unsigned sessions, unsigned lines) {
+  Scene(std::string_view name, unsigned sessions, unsigned lines, const char* program = ANNALS_PROGRAM)
+      : disk(box, program) {
     const auto write_logs = [&](unsigned count) {
       for (unsigned session = 1; session <= sessions; ++session) {
         write_file(box.logs / fmt::format("p/s-{}.jsonl", session), thread_text(box, session, count));
@@ -182,7 +183,8 @@ TEST_CASE("a repair in place and a forget survive the failure of each write, syn
 }
 
 TEST_CASE("Ctrl-C at any call leaves no litter") {
-  Scene scene(GENERATE("ingest", "extension", "re-redaction", "import", "repair", "forget"), 2, 2);
+  const char* program = GENERATE(as<const char*>(), ANNALS_PROGRAM, ANNALS_POSIX);
+  Scene scene(GENERATE("ingest", "extension", "re-redaction", "import", "repair", "forget"), 2, 2, program);
   const Course course(scene);
   for (int at = 1;; ++at) {
     scene.disk.restore(course.start);
@@ -191,7 +193,7 @@ TEST_CASE("Ctrl-C at any call leaves no litter") {
       CHECK(at > 4);
       return;
     }
-    INFO(scene.arguments << " at call " << at);
+    INFO(program << " " << scene.arguments << " at call " << at);
     REQUIRE(report.exit == 130);
     require_no_litter(scene.disk.now());
     course.check(scene.state_of(scene.disk.now()), report);

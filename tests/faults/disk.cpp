@@ -56,8 +56,9 @@ Result Disk::run(const std::string& arguments, const std::string& fault, int at)
   hold();
   fs::remove(image_ / "reached");
   return box_.shell(fmt::format("env --default-signal=INT LD_PRELOAD={} FAULT={} FAULT_AT={} FAULT_IMAGE={} "
-                                "annals {} --json -j 1; exit $?",
-                                shell_word(ANNALS_FAULTS), fault, at, shell_word(image_), arguments));
+                                "{} {} --json -j 1; exit $?",
+                                shell_word(ANNALS_FAULTS), fault, at, shell_word(image_), shell_word(program_),
+                                arguments));
 }
 
 } // namespace annals::test

@@ -10,7 +10,8 @@ using Files = std::map<std::string, std::string>;
 /// The sandbox's folders `stores` and `abcd`, on a disk that can fail and lose power.
 class Disk {
 public:
-  explicit Disk(const Sandbox& box) : box_(box), image_(box.root / "image") {}
+  explicit Disk(const Sandbox& box, fs::path program = ANNALS_PROGRAM)
+      : box_(box), program_(std::move(program)), image_(box.root / "image") {}
 
   [[nodiscard]] Files now() const { return read(false, false); }
   /// Only what was synced.
@@ -32,6 +33,7 @@ private:
   void hold();
 
   const Sandbox& box_;
+  fs::path program_;
   fs::path image_;
   std::vector<io::File> held_;
 };
