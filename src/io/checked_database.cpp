@@ -7,7 +7,7 @@
 namespace annals::io {
 namespace {
 
-constexpr int patience_ms = 5000;
+constexpr int lock_patience_ms = 5000;
 
 fs::path regular_file(const fs::path& path) {
   File::open(path); // SQLite would wait on a pipe, and not say why it cannot open anything else.
@@ -17,7 +17,7 @@ fs::path regular_file(const fs::path& path) {
 } // namespace
 
 CheckedDatabase::CheckedDatabase(const fs::path& file, std::string kind, Database::Access access)
-    : file_(file), kind_(std::move(kind)), database_(regular_file(file), access, patience_ms) {
+    : file_(file), kind_(std::move(kind)), database_(regular_file(file), access, lock_patience_ms) {
   if (access == Database::Access::read) {
     database_.execute("BEGIN");
   }

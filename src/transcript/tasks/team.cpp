@@ -178,8 +178,8 @@ std::vector<Attribution> Team::attributions(std::string_view task_id, std::vecto
 }
 
 bool names_team(Json entry, std::string_view team) {
-  constexpr int max_depth = 8;
-  return has_team_key(entry, team, max_depth) || text_names_team(entry["message"]["content"].string(), team) ||
+  constexpr int key_depth = 8;
+  return has_team_key(entry, team, key_depth) || text_names_team(entry["message"]["content"].string(), team) ||
          std::ranges::any_of(blocks_of(entry),
                              [&](Json block) { return text_names_team(block["text"].string(), team); });
 }
