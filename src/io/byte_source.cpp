@@ -14,6 +14,8 @@
 namespace annals::io {
 namespace {
 
+constexpr std::uint64_t max_ratio = 200;
+
 class PlainSource final : public ByteSource {
 public:
   PlainSource(File file, std::uint64_t begin)
@@ -116,18 +118,12 @@ public:
 
 private:
   static constexpr std::uint64_t stretch_bytes = std::uint64_t{1} << 20;
-  static constexpr std::uint64_t allowed_bytes = std::uint64_t{1} << 30;
-  static constexpr std::uint64_t max_ratio = 200;
 
   void vet() {
     ZstdSource ahead(file());
     std::string block(ZSTD_DStreamOutSize(), '\0');
     for (std::uint64_t at = 0; ahead.read_at(at, block.data(), block.size()) == block.size(); at += block.size()) {
-      if (at > allowed_bytes + (max_ratio * ahead.used())) {
-        throw Error("unreadable", fmt::format("{}: it expands past the limit of 1 GiB plus {} times its size; "
-                                              "if it is a transcript, unpack it with `zstd -d`",
-                                              file()->path().string(), max_ratio));
-      }
+      limit_expansion(*file(), ahead.used(), at);
     }
     vetted_ = true;
   }
@@ -156,6 +152,15 @@ std::unique_ptr<ByteSource> plain_source(File file, std::uint64_t begin) {
 
 std::unique_ptr<ByteSource> zstd_source(std::shared_ptr<const File> file) {
   return std::make_unique<ZstdSource>(std::move(file));
+}
+
+void limit_expansion(const File& file, std::uint64_t packed_bytes, std::uint64_t unpacked_bytes) {
+  constexpr std::uint64_t allowed_bytes = std::uint64_t{1} << 30;
+  if (unpacked_bytes > allowed_bytes + (max_ratio * packed_bytes)) {
+    throw Error("unreadable", fmt::format("{}: it expands past the limit of 1 GiB plus {} times its size; "
+                                          "if it is a transcript, unpack it with `zstd -d`",
+                                          file.path().string(), max_ratio));
+  }
 }
 
 std::unique_ptr<ByteSource> transcript_source(File file) {

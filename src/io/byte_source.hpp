@@ -33,6 +33,9 @@ std::unique_ptr<ByteSource> plain_source(File file, std::uint64_t begin = 0);
 /// What the zstd frames of `file` hold.
 std::unique_ptr<ByteSource> zstd_source(std::shared_ptr<const File> file);
 
+/// Throws Error("unreadable") if the first `packed_bytes` of `file` gave more than a transcript's would.
+void limit_expansion(const File& file, std::uint64_t packed_bytes, std::uint64_t unpacked_bytes);
+
 /// As `plain_source`, but decompressed when the file's name ends in ".zst". Reads throw Error("unreadable") if it
 /// expands past the limit.
 std::unique_ptr<ByteSource> transcript_source(File file);

@@ -49,6 +49,8 @@ public:
       }
       frame.stored_bytes += static_cast<std::uint32_t>(input.pos);
       frame.bytes += static_cast<std::uint32_t>(output.pos);
+      unpacked_bytes_ += output.pos;
+      io::limit_expansion(file_, offset + frame.stored_bytes, unpacked_bytes_);
       frame.newlines += static_cast<std::uint32_t>(io::count_newlines({text_.data(), output.pos}));
       last = output.pos > 0 ? text_[output.pos - 1] : last;
     }
@@ -62,6 +64,7 @@ private:
   }
 
   const io::File& file_;
+  std::uint64_t unpacked_bytes_ = 0;
   io::Handle<ZSTD_DCtx, ZSTD_freeDCtx> context_{ZSTD_createDCtx()};
   std::string block_ = std::string(block_bytes, '\0');
   std::string text_ = std::string(ZSTD_DStreamOutSize(), '\0');

@@ -79,6 +79,19 @@ TEST_CASE("a .zst that expands without end is refused, and the other files are s
   }
 }
 
+TEST_CASE("a record replaced by a .zst that expands without end is refused, and hides no other") {
+  const Sandbox box;
+  write_file(box.logs / "s-1.jsonl", claude({.cwd = box.repo}));
+  const std::string record = "stores/*/records/*/" + box.ingest().only("captured", "record_id") + ".jsonl.zst";
+  write_file(box.logs / "s-2.jsonl", claude({.session = "s-2", .cwd = box.repo}));
+  box.ingest();
+  box.must("head -c 100M < <(yes '') | zstd >part; for _ in {1..200}; do cat part; done >" + record);
+  CHECK(contains(box.shell(memory_limit + "annals history show " + record).err, "expands past the limit"));
+  CHECK(box.shell(memory_limit + "annals history verify --repo widget").exit == 3);
+  CHECK(box.shell(memory_limit + "annals history show s-2 --repo widget").exit == 0);
+  CHECK(box.ingest().column("captured", "session_id") == Strings{"s-1", "s-2"});
+}
+
 TEST_CASE("a .zst that is only repetitive is stored") {
   const Sandbox box;
   write_file(box.root / "text", repeated(claude({.cwd = box.repo}), 30'000));
