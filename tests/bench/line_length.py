@@ -14,6 +14,7 @@ from measure import PROGRAM, make_repo, measure, scratch
 
 SHORT_BYTES = 1_000_000
 FACTOR = 8
+RUNS = 3
 WORDS = ["ghp_", "sk-", "AKIA", "eyJ", "password=", "password: ", "token", "Cookie: a=", "Bearer ", "://", "://a:"]
 WORDS += ["token=[", "token=a,", "cookie=!", "authorization:", "password "]
 WORDS += ["a@", "1.", "aa:", "4", "/home/", ".local", "-----BEGIN ", "curl ", "mysql ", "\\", "%25", "[REDACTED:"]
@@ -29,7 +30,8 @@ def main() -> int:
 
         def seconds(word: str, size: int) -> float:
             (folder / "line").write_text(json.dumps({"text": word * (size // len(word))}) + "\n")
-            return measure([program, "redact", "--repo", repo, folder / "line"], Path(os.devnull), env).cpu
+            command = [program, "redact", "--repo", repo, folder / "line"]
+            return min(measure(command, Path(os.devnull), env).cpu for _ in range(RUNS))
 
         for word in WORDS:
             short, long = seconds(word, SHORT_BYTES), seconds(word, FACTOR * SHORT_BYTES)
