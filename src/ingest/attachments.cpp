@@ -49,7 +49,7 @@ public:
 private:
   /// A session that moved into a worktree has a folder of its name in that project too.
   static std::array<std::string, 3> names_of(const Attachment& attachment) {
-    return {attachment.path, attachment.place.session_folder, attachment.place.session_folder.filename()};
+    return {attachment.path, attachment.place.session_folder, attachment.place.session_name()};
   }
 
   static std::pair<bool, bool> rank(const Source& file) {
@@ -64,7 +64,7 @@ corpus::Provenance place_attachment(const FoundAttachment& attachment, const Sou
                                     Result& result) {
   if (transcript == nullptr) {
     // Its transcripts may be gone from disk, but stored.
-    const std::string session_id = attachment.place.session_folder.filename();
+    const std::string session_id = attachment.place.session_name();
     const auto held = run.inventory.of(session_id);
     if (held->digests.empty() || held->forgotten) {
       result.reason = held->forgotten ? "forgotten" : "no-transcript";

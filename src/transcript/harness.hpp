@@ -79,11 +79,13 @@ struct Reach {
   fs::path subfolder;
 };
 
-/// A file that belongs to a session without being a transcript.
+/// A file that belongs to a session without being a transcript. A run holds one for each, so its paths are strings.
 struct AttachmentPlace {
   std::string_view kind; ///< "sidecar" or "spill".
-  fs::path session_folder;
-  fs::path relative_path;
+  std::string session_folder;
+  std::string relative_path;
+
+  [[nodiscard]] std::string session_name() const { return fs::path(session_folder).filename(); }
 };
 
 /// How a harness is told to run a command when a turn, a sub-agent or the session ends.
