@@ -46,8 +46,8 @@ def quick_verbs(args: argparse.Namespace, folder: Path, env: dict[str, str], ses
 
 def figures_of(args: argparse.Namespace, transcripts: Path, files: list[Path]) -> dict[str, float]:
     with scratch(home=args.repo.resolve().parent) as (folder, env):
-        floor_of(files)  # Brings them into the page cache.
-        floor = floor_of(files)
+        # The first passes fill the page cache. At 10 GB, even the second is slower than the later ones.
+        floor = min(floor_of(files) for _ in range(4))
         command = [args.program, "ingest", "--json", "--into", args.repo, transcripts]
         first = measure(command, folder / "first", env)
         again = measure(command, folder / "again", env)
