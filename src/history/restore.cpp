@@ -80,6 +80,7 @@ Restoration restore(const StoreChoice& store, const std::string& target, const f
   if (done.resume_command.empty()) {
     done.shelf.notices.emplace_back("the store has no main thread of this session, so it cannot be resumed");
   }
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only a shelf of transcript files has no store
   store::Contents contents = done.shelf.store.value().session(done.shelf.session_id);
   std::ranges::stable_sort(contents.records, std::greater(), [](const auto& record) { return record.info.sequence; });
   std::map<fs::path, fs::path> attachments;
