@@ -19,8 +19,8 @@ std::string attachment_name(const store::RecordInfo& info) {
 
 } // namespace
 
-store::RecordInfo first_record(store::RecordInfo subject, const fs::path& relative_path, redact::Redactor& redactor) {
-  subject.labels.set("source_path", redactor.text(relative_path.native()));
+store::RecordInfo first_record(store::RecordInfo subject, std::string_view relative_path, redact::Redactor& redactor) {
+  subject.labels.set("source_path", redactor.text(relative_path));
   subject.id = record_id(subject, 0);
   return subject;
 }

@@ -11,7 +11,7 @@ namespace annals::corpus {
 inline constexpr std::size_t label_characters = 512;
 
 /// Completes `subject`, which has its kind, harness and ids, to the metadata that its first record starts with.
-store::RecordInfo first_record(store::RecordInfo subject, const fs::path& relative_path, redact::Redactor& redactor);
+store::RecordInfo first_record(store::RecordInfo subject, std::string_view relative_path, redact::Redactor& redactor);
 
 /// The id that `info` has as record number `sequence` of its subject. With 0, it identifies the subject.
 std::string record_id(const store::RecordInfo& info, std::uint64_t sequence);

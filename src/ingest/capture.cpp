@@ -130,7 +130,7 @@ void ThreadCapture::store(Source& file) {
                                                           .harness = file.evidence.harness(),
                                                           .session_id = file.identity.session_id,
                                                           .agent_id = file.identity.agent_id},
-                                                         location.relative_path, worker_.redactor());
+                                                         location.relative_path.native(), worker_.redactor());
   const auto held = run_.inventory.of(subject.session_id);
   auto& records = records_.try_emplace(subject.id, held->of(subject.id)).first->second;
   const auto bytes = io::transcript_source(io::File::open(file.path));
