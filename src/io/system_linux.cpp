@@ -1,4 +1,5 @@
 #include "io/system.hpp"
+#include "io/unlinked_file.hpp"
 
 #include <cstring>
 #include <memory>
@@ -12,12 +13,20 @@
 namespace annals::io {
 
 int open_unnamed(const fs::path& directory) {
-  return ::open(directory.c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, 0600);
+  const int descriptor = ::open(directory.c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, 0600);
+  // NFS and older overlayfs have no O_TMPFILE. A kernel that does not know it sees a folder opened for writing.
+  const bool unsupported = descriptor < 0 && (errno == EOPNOTSUPP || errno == EISDIR || errno == EINVAL);
+  return unsupported ? open_unlinked(directory) : descriptor;
 }
 
 bool name_unnamed(int descriptor, const fs::path& name) {
   const std::string self = "/proc/self/fd/" + std::to_string(descriptor);
-  return ::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  if (::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0) {
+    return true;
+  }
+  // The file was unlinked rather than unnamed, or there is no /proc, or there are no hard links.
+  const bool unsupported = errno == ENOENT || errno == EPERM || errno == EOPNOTSUPP || errno == EXDEV;
+  return unsupported && name_copy(descriptor, name);
 }
 
 void begin_writeback(int descriptor) {

@@ -127,8 +127,9 @@ void require_no_litter(const Files& files) {
   REQUIRE(litter.empty());
 }
 
-void fail_each_call(std::string_view name) {
-  Scene scene(name, 2, 2);
+void fail_each_call(std::string_view name, const char* lacks = "") {
+  Scene scene(name, *lacks == '\0' ? 2 : 1, 2);
+  scene.disk.lacks = lacks;
   const Course course(scene);
   Disk& disk = scene.disk;
   for (int at = 1, turn = 0;; ++at, ++turn) {
@@ -180,6 +181,14 @@ TEST_CASE("an import survives the failure of each write, sync and rename") {
 
 TEST_CASE("a repair in place and a forget survive the failure of each write, sync and rename") {
   fail_each_call(GENERATE("repair", "forget"));
+}
+
+TEST_CASE("without O_TMPFILE, an ingest and an extension survive the failure of each write, sync and rename") {
+  fail_each_call(GENERATE("ingest", "extension"), "tmpfile");
+}
+
+TEST_CASE("without hard links either, a re-redaction survives the failure of each write, sync and rename") {
+  fail_each_call("re-redaction", "tmpfile,links");
 }
 
 TEST_CASE("Ctrl-C at any call leaves no litter") {

@@ -56,8 +56,8 @@ Result Disk::run(const std::string& arguments, const std::string& fault, int at)
   hold();
   fs::remove(image_ / "reached");
   return box_.shell(fmt::format("env --default-signal=INT LD_PRELOAD={} FAULT={} FAULT_AT={} FAULT_IMAGE={} "
-                                "{} {} --json -j 1; exit $?",
-                                shell_word(ANNALS_FAULTS), fault, at, shell_word(image_), shell_word(program_),
+                                "FAULT_LACKS={} {} {} --json -j 1; exit $?",
+                                shell_word(ANNALS_FAULTS), fault, at, shell_word(image_), lacks, shell_word(program_),
                                 arguments));
 }
 

@@ -13,6 +13,9 @@ public:
   explicit Disk(const Sandbox& box, fs::path program = ANNALS_PROGRAM)
       : box_(box), program_(std::move(program)), image_(box.root / "image") {}
 
+  /// "tmpfile" for a file system without O_TMPFILE, and "tmpfile,links" for one without hard links too.
+  std::string lacks;
+
   [[nodiscard]] Files now() const { return read(false, false); }
   /// Only what was synced.
   [[nodiscard]] Files after_power_cut() const { return read(true, true); }

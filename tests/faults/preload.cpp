@@ -1,12 +1,15 @@
 // Loaded into the real binary with LD_PRELOAD. It counts the calls that change the disk, and at number $FAULT_AT does
-// what $FAULT says. A sync goes to the image in $FAULT_IMAGE instead of the disk.
+// what $FAULT says. A sync goes to the image in $FAULT_IMAGE instead of the disk. $FAULT_LACKS may name what the
+// file system does not have: O_TMPFILE, hard links, or both.
 #include "image.hpp"
 
 #include <csignal>
+#include <cstdarg>
 #include <cstdlib>
 #include <mutex>
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 namespace {
@@ -18,6 +21,15 @@ bool inside = false;
 std::string setting(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
+}
+
+bool lacks(const char* feature) {
+  return setting("FAULT_LACKS").find(feature) != std::string::npos;
+}
+
+int refused(int cause) {
+  errno = cause;
+  return -1;
 }
 
 /// `torn` does a part of the call.
@@ -79,6 +91,19 @@ int fsync(int descriptor) {
 
 int linkat(int from_folder, const char* from, int to_folder, const char* to, int flags) noexcept {
   return intercept([=] { return real(linkat, "linkat")(from_folder, from, to_folder, to, flags); }, [] {});
+}
+
+int link(const char* from, const char* to) noexcept {
+  return lacks("links") ? refused(EPERM) : intercept([=] { return real(link, "link")(from, to); }, [] {});
+}
+
+int open(const char* path, int flags, ...) {
+  const bool unnamed = (flags & O_TMPFILE) == O_TMPFILE;
+  std::va_list rest;
+  va_start(rest, flags);
+  const mode_t mode = unnamed || (flags & O_CREAT) != 0 ? va_arg(rest, mode_t) : 0;
+  va_end(rest);
+  return unnamed && lacks("tmpfile") ? refused(EOPNOTSUPP) : ::openat(AT_FDCWD, path, flags, mode);
 }
 
 int rename(const char* from, const char* to) noexcept {
