@@ -31,7 +31,8 @@ void declare_ingest(Command& command, IngestArguments& arguments) {
   command.values("--adopt", "NAME", arguments.adopt,
                  "Also store the orphans of this project or directory; may be repeated");
   command.flag("--dry-run", arguments.dry_run, "Report what would happen, and write nothing");
-  command.flag("--strict", arguments.strict, "Also exit 3 for orphans, ambiguous files and held-back bytes");
+  command.flag("--strict", arguments.strict,
+               "Also exit 3 for orphans, ambiguous files, binary attachments and held-back bytes");
 }
 
 IngestReport ingest_showing_progress(IngestOptions options) {

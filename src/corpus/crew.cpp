@@ -1,5 +1,6 @@
 #include "corpus/crew.hpp"
 
+#include "io/memory.hpp"
 #include "io/workers.hpp"
 
 #include <algorithm>
@@ -16,6 +17,11 @@ std::string Worker::shown(const std::string& text) {
   return redactor().finds_secret(text) ? redactor().text(text).text() : text;
 }
 
+void Worker::release() {
+  parser_.reset();
+  redactor_.reset();
+}
+
 Crew::Crew(const redact::RuleSet& rules, const io::Hmac& tag_key, unsigned size) : workers_(io::worker_count(size)) {
   for (auto& each : workers_) {
     each = std::make_unique<Worker>(rules, tag_key);
@@ -25,9 +31,37 @@ Crew::Crew(const redact::RuleSet& rules, const io::Hmac& tag_key, unsigned size)
 void Crew::in_parallel(std::size_t count, const Job& job) {
   unfinished_ = count;
   io::run_in_parallel(count, static_cast<unsigned>(workers_.size()), [&](std::size_t index, unsigned number) {
+    std::unique_lock turn(entry_);
+    const std::shared_lock running(running_);
+    turn.unlock();
     job(index, *workers_[number]);
     --unfinished_;
   });
+}
+
+void Crew::with_enough_memory(const std::function<void()>& step) {
+  try {
+    step();
+    return;
+  } catch (const std::bad_alloc&) {
+    running_.unlock_shared();
+  }
+  std::exception_ptr failure;
+  {
+    const std::scoped_lock closed(entry_);
+    const std::scoped_lock alone(running_);
+    std::ranges::for_each(workers_, &Worker::release);
+    try {
+      io::within_memory(step);
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    std::ranges::for_each(workers_, &Worker::release);
+  }
+  running_.lock_shared();
+  if (failure) {
+    std::rethrow_exception(failure);
+  }
 }
 
 void Crew::by_size(const std::vector<std::uint64_t>& bytes, const OnProgress& on_progress, const Job& job) {

@@ -393,9 +393,11 @@ Outcome Intake::publish(store::RecordInfo info, store::StoredRecord* replaced) {
   store::Draft& finished = draft();
   std::shared_ptr<const io::File> file = finished.finish(info, masks_);
   const fs::path path = replaced != nullptr ? replaced->path : writer_.store().path_of(info);
+  store::StoredRecord published{path, std::move(info)};
+  writer_.publish(published, std::move(file), replaced != nullptr || healed_, notes());
+  // Only now, since the source is tried again if memory has run out.
   store::StoredRecord& record = replaced != nullptr ? *replaced : records_.emplace_back();
-  record = {path, std::move(info)};
-  writer_.publish(record, std::move(file), replaced != nullptr || healed_, notes());
+  record = std::move(published);
   return {.record_id = record.info.id,
           .record_path = path,
           .status = replaced != nullptr ? "extended" : "stored",

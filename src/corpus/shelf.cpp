@@ -1,12 +1,14 @@
 #include "corpus/shelf.hpp"
 
 #include "corpus/target.hpp"
+#include "io/memory.hpp"
 #include "io/text.hpp"
 #include "io/time.hpp"
 #include "io/tree.hpp"
 #include "io/workers.hpp"
 #include "transcript/evidence.hpp"
 #include "transcript/tasks/refs.hpp"
+#include "transcript/twins.hpp"
 
 #include <fmt/format.h>
 
@@ -248,12 +250,22 @@ Shelf shelf_below(const fs::path& folder, std::size_t depth) {
       tree.files.insert(link);
     }
   }
+  std::set<fs::path> repeats;
+  for (const fs::path& path : tree.files) {
+    if (const fs::path plain = path.native().ends_with(".zst") ? transcript::plain_name(path) : fs::path();
+        !plain.empty() && tree.files.contains(plain)) {
+      if (transcript::begins_with_twin(plain, path)) {
+        repeats.insert(path);
+      } else if (transcript::begins_with_twin(path, plain)) {
+        repeats.insert(plain);
+      }
+    }
+  }
   for (const fs::path& path : tree.files) {
     const auto is_attachment = [&](const transcript::Harness* harness) {
       return harness->attachment_at(path).has_value();
     };
-    const bool has_plain_twin = path.native().ends_with(".zst") && tree.files.contains(transcript::plain_name(path));
-    if ((transcript::has_transcript_name(path.native()) || path == shelf.root) && !has_plain_twin &&
+    if ((transcript::has_transcript_name(path.native()) || path == shelf.root) && !repeats.contains(path) &&
         std::ranges::none_of(transcript::harnesses(), is_attachment)) {
       shelf.threads.push_back(file_at(path));
     }
@@ -320,7 +332,7 @@ void for_each_thread(Shelf& shelf, const std::vector<std::size_t>& indices, unsi
   std::mutex mutex;
   io::run_in_parallel(indices.size(), io::worker_count(workers), [&](std::size_t at, unsigned worker) {
     try {
-      job(indices[at], worker);
+      io::within_memory([&] { job(indices[at], worker); });
     } catch (const Error& error) {
       if (io::is_listed(error.code(), "newer-format write-failed")) {
         throw;

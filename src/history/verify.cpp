@@ -3,6 +3,8 @@
 #include "corpus/destination.hpp"
 #include "corpus/subject.hpp"
 #include "corpus/target.hpp"
+#include "io/memory.hpp"
+#include "io/text.hpp"
 
 #include <fmt/format.h>
 
@@ -58,11 +60,11 @@ void check_all(Verdict& verdict, const store::Store& store, const std::string& f
   crew.by_size(bytes, on_progress, [&](std::size_t index, corpus::Worker& worker) {
     CheckedRecord& checked = verdict.records[index];
     try {
-      check(checked, store, fingerprint, worker);
+      io::within_memory([&] { check(checked, store, fingerprint, worker); });
     } catch (const Error& error) {
       if (std::error_code unknown; fs::exists(checked.path, unknown) || unknown) { // Else it has just been forgotten.
         checked.damage.emplace(contents.damage.contains(checked.path) ? contents.damage.at(checked.path)
-                                                                      : error.what());
+                                                                      : io::about(checked.path, error.what()));
       }
     }
   });

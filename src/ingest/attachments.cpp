@@ -1,6 +1,7 @@
 #include "ingest/attachments.hpp"
 
 #include "corpus/subject.hpp"
+#include "ingest/binary_check.hpp"
 #include "io/text.hpp"
 
 #include <fmt/format.h>
@@ -116,9 +117,8 @@ void store_attachment(const Task& task, std::vector<store::StoredRecord>& record
   refuse_binary(io::foreign_format_of(*bytes));
   corpus::Intake intake(run.destination, run.writer, worker.redactor(), task.subject(worker), records, *bytes);
   transcript::Evidence none;
-  intake.read(none, [](std::string_view block) {
-    refuse_binary(block.find('\0') != std::string_view::npos ? "binary data" : "");
-  });
+  BinaryCheck check;
+  intake.read(none, [&](std::string_view block) { refuse_binary(check.add(block)); });
   const corpus::Outcome outcome = intake.commit(task.provenance);
   run.note_outcome(result.session_id, outcome);
   result.record_id = outcome.record_id;
@@ -162,7 +162,7 @@ std::vector<Result> ingest_attachments(std::vector<Attachment>& found, const Sou
     std::vector<store::StoredRecord> records = held->of(first.subject_id);
     for (const Task& task : jobs[index]) {
       try {
-        store_attachment(task, records, run, worker);
+        run.crew.with_enough_memory([&] { store_attachment(task, records, run, worker); });
       } catch (const Error& error) {
         const bool binary = error.code() == "binary";
         task.result->status = binary ? "skipped" : "failed";

@@ -23,13 +23,13 @@ void ThreadCapture::capture(std::vector<Source*> files) {
   if (files.size() > 1) {
     // Each of them votes, so all are read before one is stored. The longest goes first, to hold the others.
     std::erase_if(files, [&](Source* file) {
-      failing_alone(*file, [&] { survey(*file); });
+      failing_alone(*file, run_.crew, [&] { survey(*file); });
       return !file->is_pending() || !keeps_identity(*file);
     });
     std::ranges::stable_sort(files, std::greater(), [](const Source* file) { return file->stamp.size; });
   }
   for (Source* file : files) {
-    failing_alone(*file, [&] { take(*file); });
+    failing_alone(*file, run_.crew, [&] { take(*file); });
   }
 }
 

@@ -6,9 +6,9 @@ namespace annals::recovery {
 
 /// Runs `step`, and makes an error of the file's own its result.
 template <typename Step>
-void failing_alone(Source& file, const Step& step) {
+void failing_alone(Source& file, corpus::Crew& crew, const Step& step) {
   try {
-    step();
+    crew.with_enough_memory(step);
   } catch (const Error& error) {
     file.result = IngestReport::Failed{.reason = failure_reason(error), .error = error.what()};
   }

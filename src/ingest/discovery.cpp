@@ -1,5 +1,7 @@
 #include "ingest/discovery.hpp"
 
+#include "transcript/twins.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -48,7 +50,8 @@ public:
     found.transcripts.reserve(transcripts_.size());
     found.attachments.reserve(attachments_.size());
     for (const auto& [path, stamp] : transcripts_) {
-      if (const std::string plain = transcript::plain_name(path); plain == path || !transcripts_.contains(plain)) {
+      const std::string plain = transcript::plain_name(path);
+      if (plain == path || !transcripts_.contains(plain) || !transcript::begins_with_twin(plain, path)) {
         found.transcripts.push_back({path, stamp});
       }
     }

@@ -22,8 +22,8 @@ struct Discovery {
   std::vector<FoundAttachment> attachments;
 };
 
-/// Walks `sources` without opening a file, and never enters `excluded`. A named source may be a link. Links met on the
-/// way, and whatever cannot be walked or read, go into `report`.
+/// Walks `sources`, and never enters `excluded`. It opens only a .zst and its plain twin, and leaves the .zst out if it
+/// adds nothing. A named source may be a link. Links met on the way, and what cannot be walked, go into `report`.
 Discovery discover(const std::vector<fs::path>& sources, const fs::path& excluded, IngestReport& report);
 
 } // namespace annals::recovery

@@ -32,7 +32,9 @@ bool refused_something(const IngestReport& report, bool strict) {
     return file.stored_before || (strict && file.reason.starts_with("ambiguous-"));
   };
   return !report.failed.empty() || std::ranges::any_of(report.skipped, counts) ||
-         std::ranges::any_of(report.attachments, [](const auto& file) { return file.status == "failed"; }) ||
+         std::ranges::any_of(
+             report.attachments,
+             [&](const auto& file) { return file.status == "failed" || (strict && file.reason == "binary"); }) ||
          (strict && (!report.orphans.empty() ||
                      std::ranges::any_of(report.captured, [](const auto& file) { return file.held_back_bytes > 0; })));
 }

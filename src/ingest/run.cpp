@@ -58,7 +58,7 @@ std::string failure_reason(const Error& error) {
   if (error.code() == "damaged-record") {
     return "write-failed";
   }
-  if (!io::is_listed(error.code(), "unreadable residual-secret line-too-long write-failed")) {
+  if (!io::is_listed(error.code(), "unreadable residual-secret line-too-long write-failed out-of-memory")) {
     throw Error(error);
   }
   return error.code();

@@ -114,7 +114,7 @@ private:
 
 void ingest_transcripts(Sources& sources, const std::map<std::string, bool>& sidecars, Run& run) {
   run.crew.in_parallel(sources.size(), [&](std::size_t index, Worker& worker) {
-    failing_alone(sources[index], [&] { probe(sources[index], worker.parser()); });
+    failing_alone(sources[index], run.crew, [&] { probe(sources[index], worker.parser()); });
   });
   const std::map<std::string, std::string> thread_sessions = sessions_of_threads(sources, run);
   for (Source& file : sources) {

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <algorithm>
 
@@ -73,6 +74,9 @@ private:
       }
       const std::size_t before = output.pos;
       const std::size_t status = ZSTD_decompressStream(context_.get(), &output, &input_);
+      if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation) {
+        throw std::bad_alloc();
+      }
       if (ZSTD_isError(status) != 0) {
         fail(ZSTD_getErrorName(status));
       }

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <thread>
 #include <utility>
 
 #include <dirent.h>
@@ -101,6 +102,10 @@ File File::create_unnamed(const fs::path& directory) {
 
 File File::create(const fs::path& path) {
   return open_with(path, O_WRONLY | O_CREAT | O_TRUNC, "write-failed");
+}
+
+File File::append_to(const fs::path& path) {
+  return open_with(path, O_WRONLY | O_CREAT | O_APPEND, "write-failed");
 }
 
 File File::open_lock(const fs::path& path) {
@@ -228,12 +233,18 @@ bool File::try_lock() const {
   return ::flock(descriptor_, LOCK_EX | LOCK_NB) == 0;
 }
 
-void File::lock(const std::function<void()>& on_wait) const {
+void File::lock(const std::function<void()>& on_wait, Deadline deadline) const {
   if (try_lock()) {
     return;
   }
   if (on_wait) {
     on_wait();
+  }
+  while (deadline && !try_lock()) { // flock has no timeout.
+    if (std::chrono::steady_clock::now() >= *deadline) {
+      throw Busy();
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
   if (retried([&] { return ::flock(descriptor_, LOCK_EX); }) != 0) {
     throw_errno("write-failed", path_);

@@ -1,6 +1,7 @@
 // Descriptors. Failures throw Error with the code "unreadable" or "write-failed".
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -37,6 +38,12 @@ struct FileStamp {
   bool operator==(const FileStamp&) const = default;
 };
 
+/// Nothing for a wait without end.
+using Deadline = std::optional<std::chrono::steady_clock::time_point>;
+
+/// Thrown when a lock is still taken at the deadline.
+struct Busy : std::exception {};
+
 class File {
 public:
   /// Refuses anything but a regular file, without blocking on a FIFO or a device.
@@ -49,6 +56,8 @@ public:
   static File create_unnamed(const fs::path& directory);
   /// Creates or truncates a private file.
   static File create(const fs::path& path);
+  /// Opens a private file for writing at its end, creating it if need be.
+  static File append_to(const fs::path& path);
   /// Opens a file that is only there to be locked, creating it if need be. Refuses a link.
   static File open_lock(const fs::path& path);
 
@@ -83,7 +92,7 @@ public:
   /// An advisory lock that lasts as long as this object.
   [[nodiscard]] bool try_lock() const;
   /// Calls `on_wait` first if another has the lock.
-  void lock(const std::function<void()>& on_wait) const;
+  void lock(const std::function<void()>& on_wait, Deadline deadline = {}) const;
 
 private:
   File(int descriptor, fs::path path) : descriptor_(descriptor), path_(std::move(path)) {}

@@ -5,7 +5,10 @@
 
 namespace annals::io {
 
-/// `requested`, or for 0 the number of cores this process may use.
+/// How many more files this process may hold open. Workers may take half of them, and a store's writer the rest.
+std::size_t spare_descriptors();
+
+/// `requested`, or for 0 the number of cores this process may use; but no more than there are descriptors for.
 unsigned worker_count(unsigned requested);
 
 /// Runs `job(index, worker)` for each index below `count`, started in order, on up to `workers` threads.

@@ -1,5 +1,6 @@
 #include "migrate/migrate.hpp"
 
+#include "io/memory.hpp"
 #include "io/text.hpp"
 
 #include <annals/error.hpp>
@@ -19,10 +20,10 @@ void Item::skip(std::string why, std::string message) {
 
 void Item::alone(const std::function<void()>& step) {
   try {
-    step();
+    io::within_memory(step);
   } catch (const Error& error) {
     if (!io::is_listed(error.code(), "unreadable write-failed line-too-long residual-secret damaged-record bad-header "
-                                     "no-candidate several-candidates masks-too-much")) {
+                                     "no-candidate several-candidates masks-too-much out-of-memory")) {
       throw;
     }
     refuse(error.code(), error.what());

@@ -1,6 +1,7 @@
 #include "search/scan.hpp"
 
 #include "history/cursor.hpp"
+#include "io/memory.hpp"
 #include "io/text.hpp"
 
 #include <algorithm>
@@ -188,7 +189,7 @@ Remarks scan(const corpus::Thread& thread, const Search& wanted, const io::Keywo
              std::vector<Match>& matches, const std::function<bool()>& goes_on) {
   try {
     Scan scanner(thread, wanted, probe, matches);
-    scanner.run(goes_on);
+    io::within_memory([&] { scanner.run(goes_on); });
     return {.notice = scanner.damaged_lines().notice()};
   } catch (const Error& error) {
     if (io::is_listed(error.code(), "write-failed newer-format")) {

@@ -1,6 +1,7 @@
 #include "store/writer.hpp"
 
 #include "io/interruption.hpp"
+#include "io/workers.hpp"
 
 #include <annals/error.hpp>
 
@@ -9,8 +10,7 @@
 namespace annals::store {
 namespace {
 
-/// Each queued record holds a descriptor, and two groups are open at once.
-constexpr std::size_t group_size = 32;
+constexpr std::size_t max_group_size = 32;
 constexpr std::size_t max_noted_bytes = std::size_t{8} << 20;
 /// What a note takes in memory beside its text.
 constexpr std::size_t note_overhead = 700;
@@ -29,13 +29,15 @@ void remove_strays(const fs::path& folder) {
 
 } // namespace
 
-Writer::Writer(Store store, Mode mode, const std::function<void()>& on_wait) : store_(std::move(store)) {
+// Each queued record holds a descriptor, and two groups are open at once.
+Writer::Writer(Store store, Mode mode, const std::function<void()>& on_wait, io::Deadline deadline)
+    : store_(std::move(store)), group_size_(std::clamp<std::size_t>(io::spare_descriptors() / 4, 1, max_group_size)) {
   if (mode == Mode::discard) {
     return;
   }
   io::make_private_directories(store_.records_folder());
   lock_ = io::File::open_directory(store_.folder());
-  lock_->lock(on_wait);
+  lock_->lock(on_wait, deadline);
   recover();
 }
 
@@ -73,7 +75,7 @@ void Writer::publish(StoredRecord& record, std::shared_ptr<const io::File> file,
   notes.push_back(Catalog::note_of(record.info));
   const std::scoped_lock guard(mutex_);
   queue_.push_back({record.info.id, record.path, std::move(file), replaces, std::move(notes)});
-  if (queue_.size() >= group_size) {
+  if (queue_.size() >= group_size_) {
     start_group();
   }
 }

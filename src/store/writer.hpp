@@ -14,8 +14,9 @@ class Writer {
 public:
   enum class Mode : std::uint8_t { publish, discard };
 
-  /// To publish, creates the store and takes its lock, calling `on_wait` first if another writer has it.
-  Writer(Store store, Mode mode, const std::function<void()>& on_wait);
+  /// To publish, creates the store and takes its lock, calling `on_wait` first if another writer has it. Throws
+  /// io::Busy if that one still has it at the `deadline`.
+  Writer(Store store, Mode mode, const std::function<void()>& on_wait, io::Deadline deadline = {});
 
   [[nodiscard]] const Store& store() const { return store_; }
   [[nodiscard]] Draft draft() const;
@@ -50,6 +51,7 @@ private:
   void write_notes();
 
   Store store_;
+  std::size_t group_size_;
   std::optional<io::File> lock_;
   std::vector<NotedRecord> noted_; ///< Not in the catalog yet.
   std::size_t noted_bytes_ = 0;

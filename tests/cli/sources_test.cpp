@@ -199,7 +199,8 @@ TEST_CASE("a spill that was cut in the middle of a secret is replaced when it is
   write_file(box.logs / "worktree/s-1/tool-results/a.txt", token());
   CHECK(box.ingest().only("attachments", "status") == "extended");
   CHECK(!contains(box.everything_stored(), token().substr(0, 39)));
-  append_file(box.logs / "worktree/s-1/tool-results/a.txt", repeated("text\n", 100'000) + '\0');
+  append_file(box.logs / "worktree/s-1/tool-results/a.txt",
+              repeated("text\n", 100'000) + repeated(std::string("\xC0\0\1", 3), 9000));
   CHECK(box.ingest().only("attachments", "reason") == "binary");
 }
 
