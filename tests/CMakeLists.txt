@@ -50,6 +50,14 @@ if(duckdb)
   catch_discover_tests(annals_tests TEST_SPEC "[duckdb]" PROPERTIES TIMEOUT 300 ENVIRONMENT "ANNALS_DUCKDB=${duckdb}")
 endif()
 
+# Reftable needs git 2.45.
+find_program(new_git git HINTS ENV ANNALS_NEW_GIT_DIR NO_CACHE)
+execute_process(COMMAND ${new_git} --version OUTPUT_VARIABLE git_version)
+string(REGEX MATCH "[0-9]+\\.[0-9]+" git_version "${git_version}")
+if(git_version VERSION_GREATER_EQUAL 2.45)
+  catch_discover_tests(annals_tests TEST_SPEC "[reftable]" PROPERTIES TIMEOUT 240 ENVIRONMENT "ANNALS_NEW_GIT=${new_git}")
+endif()
+
 add_test(NAME "the demo runs" COMMAND bash ${PROJECT_SOURCE_DIR}/cmake/demo.sh $<TARGET_FILE:annals_program>)
 add_test(NAME "the command reference is that of the program"
          COMMAND sh -c [["$0" markdown | diff - "$1"]] $<TARGET_FILE:annals_manual> ${PROJECT_SOURCE_DIR}/docs/commands.md)

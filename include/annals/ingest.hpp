@@ -18,7 +18,7 @@ struct IngestOptions {
   std::filesystem::path into;
   /// Files and folders. If empty, the destination's `ingest_roots`.
   std::vector<std::filesystem::path> sources;
-  /// Projects or recorded directories whose orphans the destination claims.
+  /// Projects, recorded directories, folders above those, or sessions, whose orphans the destination takes.
   std::vector<std::string> adopt;
   bool dry_run = false;
   /// 0 for as many as there are cores.
@@ -29,6 +29,8 @@ struct IngestOptions {
   std::function<void()> on_wait;
   /// Called with bytes done and bytes in all, from any thread but never from two at once.
   std::function<void(std::uint64_t, std::uint64_t)> on_progress;
+  /// Ambiguous sessions that ran in the destination, and that it takes: each an id, or a unique prefix of one.
+  std::vector<std::string> claim;
 };
 
 /// Empty text stands for an absent value. Each transcript found is in exactly one of the first four lists.
@@ -54,7 +56,12 @@ struct IngestReport {
     std::string detail;
     std::string session_id;
     std::string root_commit;    ///< The owner's, if the reason is "owned-elsewhere".
-    bool stored_before = false; ///< The store has an earlier state of this ambiguous session.
+    bool stored_before = false; ///< Always false, since a stored session goes on growing.
+    /// Its owner, or those that it is ambiguous between, each by its path where that is known.
+    std::vector<std::string> repositories;
+    bool claimable = false;        ///< `claim` would store it.
+    bool stored_elsewhere = false; ///< Its owner's store holds its session.
+    bool began_here = false;       ///< Its first directory lies in the destination today.
   };
 
   struct Orphan {
@@ -62,6 +69,7 @@ struct IngestReport {
     std::string project;
     std::string session_id;
     std::string cwd;
+    std::string live_folder; ///< The nearest folder at or above `cwd` that exists.
   };
 
   struct Failed {

@@ -1,6 +1,7 @@
 #include "cli/command.hpp"
 #include "cli/display.hpp"
 #include "cli/ingest_report.hpp"
+#include "cli/orphan_groups.hpp"
 #include "cli/progress_bar.hpp"
 #include "ingest/judgement.hpp"
 #include "io/text.hpp"
@@ -19,6 +20,7 @@ struct IngestArguments {
   std::string into;
   std::vector<std::string> sources;
   std::vector<std::string> adopt;
+  std::vector<std::string> claim;
   bool dry_run = false;
   bool strict = false;
 };
@@ -29,7 +31,9 @@ void declare_ingest(Command& command, IngestArguments& arguments) {
   command.values("PATH", "", arguments.sources,
                  "Transcripts, or folders of them (default: the repository's ingest_roots)");
   command.values("--adopt", "NAME", arguments.adopt,
-                 "Also store the orphans of this project or directory; may be repeated");
+                 "Also store the orphans of this project, folder or session; may be repeated");
+  command.values("--claim", "SESSION", arguments.claim,
+                 "Also store this session, which ran here and in another repository; may be repeated");
   command.flag("--dry-run", arguments.dry_run, "Report what would happen, and write nothing");
   command.flag("--strict", arguments.strict,
                "Also exit 3 for orphans, ambiguous files, binary attachments and held-back bytes");
@@ -43,14 +47,11 @@ IngestReport ingest_showing_progress(IngestOptions options) {
 
 std::vector<std::string> ask_for_adoptions(const IngestReport& report) {
   std::vector<std::string> adopted;
-  for (const auto& [project, count] : orphans_by_project(report)) {
-    if (project.empty()) {
-      continue;
-    }
-    print_to_stderr(fmt::format("Adopt {} of {} into {}? [y/N] ", counted(count, "orphan"), inert(project),
-                                inert(report.root.native())));
+  for (const OrphanGroup& group : orphan_groups(report.orphans)) {
+    print_to_stderr(fmt::format("Adopt {} {} {} into {}? [y/N] ", counted(group.transcripts, "orphan"),
+                                group.projects > 1 ? "below" : "of", inert(group.name), inert(report.root.native())));
     if (std::string answer; std::getline(std::cin, answer) && io::is_listed(io::trimmed(answer), "y yes")) {
-      adopted.push_back(project);
+      adopted.push_back(group.name);
     }
   }
   return adopted;
@@ -78,7 +79,8 @@ void run_ingest(const IngestArguments& arguments, Console& console) {
                         .adopt = arguments.adopt,
                         .dry_run = arguments.dry_run,
                         .workers = console.workers,
-                        .on_wait = notice_waiting};
+                        .on_wait = notice_waiting,
+                        .claim = arguments.claim};
   IngestReport report = ingest_showing_progress(options);
   if (report.prompt_on_orphan && !options.dry_run && is_terminal(STDIN_FILENO) && is_terminal(STDERR_FILENO)) {
     if (const std::vector<std::string> adopted = ask_for_adoptions(report); !adopted.empty()) {

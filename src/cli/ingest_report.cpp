@@ -1,15 +1,20 @@
 #include "cli/ingest_report.hpp"
 
 #include "cli/display.hpp"
+#include "cli/orphan_groups.hpp"
 #include "cli/summary.hpp"
+#include "io/lines.hpp"
 #include "io/text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 namespace annals::cli {
 namespace {
+
+constexpr std::size_t screen_lines = 20;
 
 class IngestSummary : Summary {
 public:
@@ -20,8 +25,10 @@ public:
     add_title(report_.dry_run ? "Dry run, nothing written. Destination" : "Destination", report_.root.native());
     add_line("Store", inert(report_.store.native()));
     add_totals();
-    add_left_out();
+    add_held_back();
+    add_skipped();
     add_orphans();
+    add_sections();
     add_failures();
     return text();
   }
@@ -53,30 +60,37 @@ private:
     add_line("Damaged", damaged == 0 ? "" : counted(damaged, "line") + " did not parse; redacted as text, and kept");
   }
 
-  void add_left_out() {
+  void add_held_back() {
     std::vector<std::string> held;
     for (const auto& file : report_.captured) {
       if (file.held_back_bytes > 0) {
         held.push_back(fmt::format("{}: {}", file.path.string(), counted(file.held_back_bytes, "byte")));
       }
     }
-    add_section("Held back, as the end of the file is unfinished; a later run takes it once it is whole:", held,
-                Style::yellow);
+    queue_section("Held back, as the end of the file is unfinished; a later run takes it once it is whole:", held);
+  }
 
+  void add_skipped() {
     Counts owners;
     std::map<std::string, std::vector<std::string>> by_reason;
+    std::set<std::string> sessions;
     for (const auto& file : report_.skipped) {
-      if (!file.root_commit.empty()) {
-        ++owners[file.root_commit];
+      if (file.claimable || file.reason == "ambiguous-owner") {
+        if (sessions.insert(file.session_id).second) {
+          by_reason[file.reason].push_back(session_line(file));
+        }
+      } else if (file.reason == "owned-elsewhere") {
+        ++owners[file.repositories.front() +
+                 (file.root_commit.empty() ? ", which is empty, shallow or unreadable" : "")];
       } else {
-        by_reason[file.reason].push_back(
-            fmt::format("{}: {}{}", file.path.string(), file.detail,
-                        file.stored_before ? "; what was stored before stays, and nothing is added" : ""));
+        by_reason[file.reason].push_back(fmt::format("{}: {}", file.path.string(), file.detail));
       }
     }
+    // Those that can be claimed here come first.
+    std::ranges::stable_partition(by_reason["ambiguous-owner"],
+                                  [](const std::string& line) { return io::contains(line, "  --claim "); });
     for (const auto& [owner, count] : owners) {
-      by_reason["owned-elsewhere"].push_back(
-          fmt::format("{} of the repository with root commit {}", counted(count, "transcript"), owner));
+      by_reason["owned-elsewhere"].push_back(fmt::format("{} of {}", counted(count, "transcript"), owner));
     }
     for (const auto& file : report_.attachments) {
       if (file.reason == "binary" || file.reason == "no-transcript") {
@@ -84,19 +98,52 @@ private:
       }
     }
     for (const auto& [reason, lines] : by_reason) {
-      add_section(fmt::format("Skipped, {}:", reason), lines, Style::yellow);
+      const bool has_flag = std::ranges::any_of(
+          report_.skipped, [&name = reason](const auto& file) { return file.claimable && file.reason == name; });
+      queue_section(fmt::format("Skipped, {}{}:", reason, has_flag ? ". To store a session here, add its flag" : ""),
+                    lines);
     }
+  }
+
+  static std::string session_line(const IngestReport::Skipped& file) {
+    return fmt::format("session {} {} {}{}", file.session_id, file.stored_elsewhere ? "is in the store of" : "ran in",
+                       fmt::join(file.repositories, " and "),
+                       file.claimable ? "  --claim " + shell_quoted(file.session_id) : "");
   }
 
   void add_orphans() {
     std::vector<std::string> lines;
-    for (const auto& [project, count] : orphans_by_project(report_)) {
-      lines.push_back(
-          fmt::format("{:>17}  {}", counted(count, "transcript"),
-                      project.empty() ? "with no project or directory to name" : "--adopt " + shell_quoted(project)));
+    for (const OrphanGroup& group : orphan_groups(report_.orphans)) {
+      const std::string place = group.live_folder.empty() ? "" : fmt::format("under {}: ", group.live_folder);
+      const std::string projects = group.projects > 1 ? fmt::format(" of {} projects", group.projects) : "";
+      lines.push_back(fmt::format("{}{}{}  --adopt {}", place, counted(group.transcripts, "transcript"), projects,
+                                  shell_quoted(group.name)));
     }
-    add_section("Orphans, which no repository on this machine owns. To claim a project, add its flag:", lines,
-                Style::yellow, all);
+    queue_section("Orphans, which no repository on this machine owns. To store a group here, add its flag:", lines);
+  }
+
+  void queue_section(std::string heading, std::vector<std::string> lines) {
+    if (!lines.empty()) {
+      sections_.emplace_back(std::move(heading), std::move(lines));
+    }
+  }
+
+  /// Each section gets as many lines as keep the whole on one screen, and at least one.
+  void add_sections() {
+    const auto lines_with = [this](std::size_t limit) {
+      std::size_t lines = io::count_newlines(text());
+      for (const auto& section : sections_) {
+        lines += 2 + std::min(section.second.size(), limit + 1);
+      }
+      return lines;
+    };
+    std::size_t limit = screen_lines;
+    while (limit > 1 && lines_with(limit) > screen_lines) {
+      --limit;
+    }
+    for (const auto& [heading, lines] : sections_) {
+      add_section(heading, lines, Style::yellow, lines.size() == limit + 1 ? all : limit);
+    }
   }
 
   void add_failures() {
@@ -115,6 +162,7 @@ private:
 
   const IngestReport& report_;
   const Console& console_;
+  std::vector<std::pair<std::string, std::vector<std::string>>> sections_;
 };
 
 } // namespace
@@ -136,11 +184,13 @@ void write_report(const IngestReport& report, io::JsonWriter& json) {
   json.key("skipped").objects(report.skipped, [&](const IngestReport::Skipped& file) {
     json.field("path", file.path.native()).field("reason", file.reason).nullable("detail", file.detail);
     json.nullable("session_id", file.session_id).nullable("root_sha", file.root_commit);
-    json.field("stored_before", file.stored_before);
+    json.field("stored_before", file.stored_before).field("repositories", file.repositories);
+    json.field("claimable", file.claimable).field("stored_elsewhere", file.stored_elsewhere);
+    json.field("began_here", file.began_here);
   });
   json.key("orphans").objects(report.orphans, [&](const IngestReport::Orphan& file) {
     json.field("path", file.path.native()).nullable("project", file.project);
-    json.field("session_id", file.session_id).nullable("cwd", file.cwd);
+    json.field("session_id", file.session_id).nullable("cwd", file.cwd).nullable("live_folder", file.live_folder);
   });
   json.key("failed").objects(report.failed, [&](const IngestReport::Failed& file) {
     json.field("path", file.path.native()).field("reason", file.reason).field("error", file.error);
@@ -155,14 +205,6 @@ void write_report(const IngestReport& report, io::JsonWriter& json) {
 
 std::string summary_of(const IngestReport& report, const Console& console) {
   return IngestSummary(report, console).whole();
-}
-
-Counts orphans_by_project(const IngestReport& report) {
-  Counts projects;
-  for (const auto& orphan : report.orphans) {
-    ++projects[orphan.project];
-  }
-  return projects;
 }
 
 } // namespace annals::cli

@@ -28,6 +28,7 @@ std::string lineage_of(const Item& item, std::string_view field) {
 void write_names(const Item& item, io::JsonWriter& json) {
   json.field("path", item.path.native()).field("action", item.action).nullable("kind", item.kind);
   json.nullable("record_id", item.record_id).nullable("root_commit", item.root_commit);
+  json.nullable("store_key", item.store_key).nullable("repository", item.repository);
   json.nullable("stored_session_id", item.stored_session_id).nullable("session_id", item.session_id);
   json.nullable("agent_id", item.agent_id);
 }
@@ -63,22 +64,33 @@ void add_migrated(const Report& report, Summary& summary) {
   summary.add_section("Composite ids:", recovered, Style::bold);
 }
 
+std::vector<std::string> other_owners(const Report& report, Item::Fate fate) {
+  std::map<std::pair<std::string, std::string>, std::uint64_t> owners;
+  for (const Item& item : items_of(report, fate)) {
+    if (item.reason == "owned-elsewhere") {
+      ++owners[{item.repository, item.store_key}];
+    }
+  }
+  std::vector<std::string> lines;
+  lines.reserve(owners.size());
+  for (const auto& [owner, count] : owners) {
+    lines.push_back(
+        fmt::format("{:>13} of {}  --adopt {}", counted(count, "record"), owner.first, shell_quoted(owner.second)));
+  }
+  return lines;
+}
+
 void add_refused(const Report& report, Summary& summary) {
-  Counts owners;
   std::vector<std::string> lines;
   for (const Item& item : items_of(report, Item::Fate::refused)) {
-    if (item.reason == "owned-elsewhere") {
-      ++owners[item.root_commit];
-    } else {
+    if (item.reason != "owned-elsewhere") {
       lines.push_back(fmt::format("{}: {}", item.reason, io::about(item.path, item.detail)));
     }
   }
-  std::vector<std::string> others;
-  for (const auto& [owner, count] : owners) {
-    others.push_back(fmt::format("{:>13}  --adopt {}", counted(count, "record"), shell_quoted(owner)));
-  }
-  summary.add_section("Refused, as they are of another root commit. To take them all the same, add the flag:", others,
-                      Style::yellow, Summary::all);
+  summary.add_section("Left, as they are in other repositories' stores. To take them all the same, add the flag:",
+                      other_owners(report, Item::Fate::skipped), Style::dim);
+  summary.add_section("Refused, as they are another repository's. To take them all the same, add the flag:",
+                      other_owners(report, Item::Fate::refused), Style::yellow, Summary::all);
   summary.add_section("Refused, and left as they are:", lines, Style::red, Summary::all);
 }
 

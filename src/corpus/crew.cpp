@@ -13,6 +13,14 @@ redact::Redactor& Worker::redactor() {
   return redactor_ ? *redactor_ : redactor_.emplace(rules_, tag_key_);
 }
 
+redact::Redactor& Worker::redactor(const redact::RuleSet* rules) {
+  if (rules == nullptr) {
+    return redactor();
+  }
+  return std::exchange(other_rules_, rules) == rules && other_redactor_ ? *other_redactor_
+                                                                        : other_redactor_.emplace(*rules, tag_key_);
+}
+
 std::string Worker::shown(const std::string& text) {
   return redactor().finds_secret(text) ? redactor().text(text).text() : text;
 }
@@ -20,6 +28,7 @@ std::string Worker::shown(const std::string& text) {
 void Worker::release() {
   parser_.reset();
   redactor_.reset();
+  other_redactor_.reset();
 }
 
 Crew::Crew(const redact::RuleSet& rules, const io::Hmac& tag_key, unsigned size) : workers_(io::worker_count(size)) {

@@ -18,6 +18,8 @@ public:
 
   io::JsonParser& parser() { return parser_ ? *parser_ : parser_.emplace(); }
   redact::Redactor& redactor();
+  /// One for other `rules`, valid until this is called with yet others. For null, the usual one.
+  redact::Redactor& redactor(const redact::RuleSet* rules);
   /// `text` as a report may show it: unchanged, unless it holds a secret.
   std::string shown(const std::string& text);
   /// Gives back the memory that the longest line so far has taken. No reference to a tool may be in use.
@@ -28,6 +30,8 @@ private:
   const io::Hmac& tag_key_;
   std::optional<io::JsonParser> parser_;
   std::optional<redact::Redactor> redactor_;
+  const redact::RuleSet* other_rules_ = nullptr;
+  std::optional<redact::Redactor> other_redactor_;
 };
 
 class Crew {

@@ -1,26 +1,57 @@
 #include "corpus/destination.hpp"
 
-namespace annals::corpus {
-namespace {
+#include "repo/checkout_rules.hpp"
+#include "store/key.hpp"
 
-redact::Caller caller_in(const repo::Checkout& checkout) {
-  const char* home = std::getenv("HOME");
-  return {home != nullptr ? home : "", repo::Repository(checkout).identities()};
+namespace annals::corpus {
+
+repo::RuleConfig rule_config_of(repo::Repository& repository) {
+  return repo::load_rule_config(repository,
+                                [](const repo::RuleConfig& config) { const redact::RuleSet checked(config, {}); });
 }
 
-} // namespace
+RepositoryRules::RepositoryRules(const fs::path& path, const fs::path& cache)
+    : repository_(repo::Checkout::require(path), cache), config_(rule_config_of(repository_)),
+      rules_(config_, [this] { return caller(); }), notices_(rules_.notices()) {}
 
-RepositoryRules::RepositoryRules(const fs::path& path)
-    : checkout_(repo::Checkout::require(path)),
-      rules_(repo::load_rule_config(checkout_.root), [checkout = checkout_] { return caller_in(checkout); }) {}
+const redact::Caller& RepositoryRules::caller() const {
+  std::call_once(caller_once_, [this] {
+    const char* home = std::getenv("HOME");
+    caller_ = {home != nullptr ? home : "", repository_.identities()};
+  });
+  return caller_;
+}
 
 Destination::Destination(const fs::path& path, const store::Home& home, bool writable)
-    : RepositoryRules(path), history_(repo::load_history_config(root())), key_cache_(writable ? home.cache() : ""),
-      key_(repo::key_of(checkout(), key_cache_)), store_(home.folder() / key_), tag_key_(home.tag_key(writable)),
-      fingerprint_(rules().fingerprint(tag_key_)) {
+    : RepositoryRules(path, writable ? home.cache() : ""), history_(repo::load_history_config(root())),
+      key_cache_(writable ? home.cache() : ""), locator_(home),
+      key_(writable ? locator_.pin(repository(),
+                                   [this](const std::string& text) {
+                                     return redact::Redactor(rules(), io::Hmac("")).finds_secret(text);
+                                   })
+                    : locator_.assume(repository())),
+      store_(home.folder() / key_), tag_key_(home.tag_key(writable)), fingerprint_(rules().fingerprint(tag_key_)) {
+  std::ranges::for_each(locator_.notices(), [this](const std::string& notice) { add_notice(notice); });
   if (writable && !fs::exists(key_cache_)) {
     io::make_private_directories(key_cache_);
-    repo::key_of(checkout(), key_cache_); // Now it can be remembered.
+  }
+}
+
+std::string Destination::root_commit() const {
+  return store::root_commit_of(key_);
+}
+
+void Destination::name_store(const std::function<redact::Redactor&()>& redactor, bool again) const {
+  const std::string present = store::repository_name(store_.folder());
+  if (!present.empty() && !again) {
+    return;
+  }
+  // The whole path is redacted, since a home folder is known only by that.
+  const std::string name = present.empty()
+                               ? fs::path(redactor().text(checkout().main_tree().native()).text()).filename().native()
+                               : redactor().text(present).text();
+  if (name != present) {
+    io::replace_file(store::name_file(store_.folder()), name + "\n");
   }
 }
 

@@ -251,7 +251,7 @@ Outcome Intake::commit(const Provenance& provenance) {
     if (source_bytes_ == info.source_bytes && info.labels == base_->info().labels) {
       return unchanged(*earlier_.record);
     }
-    note_source(info, provenance);
+    note_source(info);
     return publish(std::move(info), earlier_.record);
   }
   if (earlier_.record != nullptr && !earlier_damaged_ && source_bytes_ <= earlier_.bytes) {
@@ -274,7 +274,7 @@ Outcome Intake::commit(const Provenance& provenance) {
   }
   healed_ = !is_intact(*continued);
   if (is_import() && subject_.is_transcript() && shared_lines > 0 && !healed_) {
-    return add_lines(*continued, shared_lines, provenance);
+    return add_lines(*continued, shared_lines);
   }
   if (!is_import() && !healed_) {
     keep_masks_of(*continued);
@@ -286,7 +286,7 @@ Outcome Intake::commit(const Provenance& provenance) {
   info.imported_from = subject_.imported_from;
   info.labels.add_missing(subject_.labels);
   describe(info, outline_, redactor_);
-  note_source(info, provenance);
+  note_source(info);
   return publish(std::move(info), continued);
 }
 
@@ -322,7 +322,7 @@ Outcome Intake::add_record(const Provenance& provenance) {
     info.id = record_id(info, ++info.sequence);
   }
   describe(info, outline_, redactor_);
-  note_source(info, provenance);
+  note_source(info);
   return publish(std::move(info), nullptr);
 }
 
@@ -345,7 +345,7 @@ Outcome Intake::add_labels(store::StoredRecord& record) {
 }
 
 /// A copy may be masked more coarsely than the record that it continues, so only its further lines are taken.
-Outcome Intake::add_lines(store::StoredRecord& record, std::uint64_t shared_lines, const Provenance& provenance) {
+Outcome Intake::add_lines(store::StoredRecord& record, std::uint64_t shared_lines) {
   start_over();
   base_ = record.open();
   const bool ends_inside_line = base_->ends_inside_line();
@@ -361,16 +361,17 @@ Outcome Intake::add_lines(store::StoredRecord& record, std::uint64_t shared_line
   store::RecordInfo info = record.info;
   info.imported_from = subject_.imported_from;
   describe(info, outline_, redactor_);
-  note_source(info, provenance);
+  note_source(info);
   return publish(std::move(info), &record);
 }
 
-void Intake::note_source(store::RecordInfo& info, const Provenance& provenance) const {
+void Intake::note_source(store::RecordInfo& info) const {
   if (!base_ || is_import() || source_bytes_ > info.source_bytes) {
     info.rules.insert(destination_.fingerprint());
+    std::erase_if(info.other_rules, [this](const std::string& rules) { return !subject_.other_rules.contains(rules); });
   }
-  if (provenance.voted) {
-    info.owner_votes.insert(destination_.key());
+  if (!base_) {
+    info.other_rules = subject_.other_rules;
   }
   info.source_digest = is_import() ? subject_.source_digest : destination_.tag_key().hex(hash_.digest());
   info.source_bytes = is_import() ? subject_.source_bytes : source_bytes_;

@@ -15,7 +15,6 @@ namespace annals::corpus {
 struct Provenance {
   std::string via;
   std::string adopted_project;
-  bool voted = false; ///< Whether a recorded directory lies in the destination.
 };
 
 struct Outcome {
@@ -66,8 +65,8 @@ private:
   void keep_masks_of(const store::StoredRecord& record);
   Outcome add_record(const Provenance& provenance);
   Outcome add_labels(store::StoredRecord& record);
-  Outcome add_lines(store::StoredRecord& record, std::uint64_t shared_lines, const Provenance& provenance);
-  void note_source(store::RecordInfo& info, const Provenance& provenance) const;
+  Outcome add_lines(store::StoredRecord& record, std::uint64_t shared_lines);
+  void note_source(store::RecordInfo& info) const;
   [[nodiscard]] std::vector<store::Note> notes() const;
   Outcome publish(store::RecordInfo info, store::StoredRecord* replaced);
 

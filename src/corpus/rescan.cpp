@@ -96,4 +96,21 @@ Rescan rescan(store::RecordBody& body, redact::Redactor& redactor, store::Draft*
   return result;
 }
 
+void purge_copies(const store::Writer& writer, const store::Home& home) {
+  writer.purge_leftovers();
+  io::DerivedTable::remove(home.source_cache());
+}
+
+void publish_rescanned(store::StoredRecord record, store::MaskCounts masks, Rescan found, store::Draft& draft,
+                       store::Writer& writer) {
+  for (const auto& [kind, tags] : found.masks) {
+    for (const auto& [tag, count] : tags) {
+      masks[kind][tag] += count;
+    }
+  }
+  record.info.labels = std::move(found.labels);
+  std::shared_ptr<const io::File> file = draft.finish(record.info, masks);
+  writer.publish(record, std::move(file), true);
+}
+
 } // namespace annals::corpus

@@ -1,7 +1,8 @@
 // Passing a stored record through today's rules.
 #pragma once
 
-#include "store/draft.hpp"
+#include "store/home.hpp"
+#include "store/writer.hpp"
 
 namespace annals::corpus {
 
@@ -19,5 +20,13 @@ struct Rescan {
 
 /// Fills `draft`, if there is one, with the redacted body. Throws Error("residual-secret").
 Rescan rescan(store::RecordBody& body, redact::Redactor& redactor, store::Draft* draft = nullptr);
+
+/// Removes the catalog and the cache of sources, which hold copies of labels. Call it before the first record is
+/// replaced: afterwards no run would know that they are there. Nothing may be queued in `writer`.
+void purge_copies(const store::Writer& writer, const store::Home& home);
+
+/// Puts `draft`, which `found` came from, in the place of `record`, which had `masks`.
+void publish_rescanned(store::StoredRecord record, store::MaskCounts masks, Rescan found, store::Draft& draft,
+                       store::Writer& writer);
 
 } // namespace annals::corpus

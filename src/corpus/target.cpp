@@ -2,8 +2,7 @@
 
 #include "corpus/subject.hpp"
 #include "io/text.hpp"
-#include "repo/repository.hpp"
-#include "store/home.hpp"
+#include "store/locator.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -24,16 +23,6 @@ std::vector<std::pair<std::string, Meaning>> best_matches(std::vector<std::pair<
     return name.empty() || (exact ? id.first != name : !io::starts_caseless(id.first, name));
   });
   return ids;
-}
-
-/// The one of `candidates` that `name` stands for, or empty.
-std::string only_match(const std::set<std::string>& candidates, std::string_view name) {
-  std::vector<std::pair<std::string, std::string>> ids;
-  ids.reserve(candidates.size());
-  for (const std::string& candidate : candidates) {
-    ids.emplace_back(candidate, candidate);
-  }
-  return only_meaning(std::move(ids), name);
 }
 
 using Records = std::vector<const store::StoredRecord*>;
@@ -107,7 +96,8 @@ void refuse_ambiguous(std::string_view name, const std::set<std::string>& matche
 store::Store chosen_store(const StoreChoice& choice) {
   const store::Home home(choice.home);
   if (choice.key.empty()) {
-    return store::Store(home.folder() / repo::key_of(repo::Checkout::require(choice.repo), home.cache()));
+    repo::Repository repository(repo::Checkout::require(choice.repo), home.cache());
+    return store::Store(home.folder() / store::Locator(home).key_of(repository));
   }
   const std::vector<std::string> keys = home.store_keys();
   const std::string key = only_match({keys.begin(), keys.end()}, choice.key);
@@ -161,6 +151,15 @@ std::string only_meaning(std::vector<std::pair<std::string, std::string>> ids, s
     refuse_ambiguous(name, meanings);
   }
   return meanings.empty() ? "" : *meanings.begin();
+}
+
+std::string only_match(const std::set<std::string>& candidates, std::string_view name) {
+  std::vector<std::pair<std::string, std::string>> ids;
+  ids.reserve(candidates.size());
+  for (const std::string& candidate : candidates) {
+    ids.emplace_back(candidate, candidate);
+  }
+  return only_meaning(std::move(ids), name);
 }
 
 Session session_of(const store::Store& store, std::string_view name) {

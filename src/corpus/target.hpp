@@ -27,6 +27,9 @@ std::string session_named(const std::vector<store::StoredRecord>& records, std::
 /// As `session_named`, among pairs of an id and what it stands for.
 std::string only_meaning(std::vector<std::pair<std::string, std::string>> ids, std::string_view name);
 
+/// The same among `candidates`.
+std::string only_match(const std::set<std::string>& candidates, std::string_view name);
+
 struct Session {
   std::string id; ///< Empty if only a damaged record was named.
   std::string key;

@@ -1,7 +1,8 @@
 #include "history/forget.hpp"
 
+#include "corpus/rescan.hpp"
 #include "corpus/target.hpp"
-#include "store/home.hpp"
+#include "store/locator.hpp"
 #include "store/writer.hpp"
 #include "transcript/evidence.hpp"
 
@@ -37,15 +38,23 @@ corpus::Session session_meant(const store::Store& store, const std::string& targ
 } // namespace
 
 Forgotten forget(const ForgetOptions& options) {
-  const store::Store store = corpus::chosen_store({.repo = options.into});
-  const corpus::Session session = session_meant(store, options.target);
+  const store::Home home({});
+  repo::Repository repository(repo::Checkout::require(options.into), home.cache());
+  store::Locator locator(home);
+  const corpus::Session session =
+      session_meant(store::Store(home.folder() / locator.key_of(repository)), options.target);
+  // A configuration that is wrong must not keep a session from being removed.
+  const auto is_secret = [](const std::string& text) {
+    return redact::Redactor(redact::RuleSet::built_in(), io::Hmac("")).finds_secret(text);
+  };
+  const store::Store store(home.folder() /
+                           (options.apply ? locator.pin(repository, is_secret) : locator.key_of(repository)));
   store::Writer writer(store, options.apply ? store::Writer::Mode::publish : store::Writer::Mode::discard,
                        options.on_wait);
   Forgotten result{session.id, store.with_key(session.key),
                    forks_of(session.key, store.all().records, options.workers)};
   if (options.apply) {
-    writer.purge_leftovers();
-    io::DerivedTable::remove(store::Home({}).source_cache());
+    corpus::purge_copies(writer, home);
     writer.forget(session.key);
     writer.finish();
   }

@@ -93,9 +93,8 @@ Verdict verify(const StoreChoice& choice, unsigned workers, const corpus::OnProg
   } else {
     const store::Store store = corpus::chosen_store(choice);
     verdict = {.store = store.folder(), .notices = {"without the repository, only the built-in rules apply"}};
-    const redact::RuleSet rules({}, [] { return redact::Caller(); });
     const io::Hmac key = home.tag_key(false);
-    corpus::Crew crew(rules, key, workers);
+    corpus::Crew crew(redact::RuleSet::built_in(), key, workers);
     check_all(verdict, store, "", crew, on_progress);
   }
   if (std::ranges::any_of(verdict.records, [](const CheckedRecord& record) { return !record.damage.empty(); })) {

@@ -1,6 +1,5 @@
 #include "ingest/attachments.hpp"
 
-#include "corpus/subject.hpp"
 #include "ingest/binary_check.hpp"
 #include "io/text.hpp"
 
@@ -98,16 +97,23 @@ void refuse_binary(std::string_view format) {
   }
 }
 
+void refuse(Result& result, const Error& error) {
+  const bool binary = error.code() == "binary";
+  result.status = binary ? "skipped" : "failed";
+  result.reason = binary ? error.code() : failure_reason(error);
+  result.error = error.what();
+}
+
 struct Task {
   Attachment* file;
   corpus::Provenance provenance;
   Result* result;
   std::string subject_id; ///< The whole subject is too large to keep for each attachment.
 
-  [[nodiscard]] store::RecordInfo subject(Worker& worker) const {
-    return corpus::first_record(
-        {.kind = result->kind, .harness = std::string(file->harness->name()), .session_id = result->session_id},
-        file->place.relative_path, worker.redactor());
+  [[nodiscard]] store::RecordInfo subject(const SessionRules* rules, Worker& worker) const {
+    return first_record_under(
+        rules, {.kind = result->kind, .harness = std::string(file->harness->name()), .session_id = result->session_id},
+        file->place.relative_path, worker);
   }
 };
 
@@ -115,7 +121,9 @@ void store_attachment(const Task& task, std::vector<store::StoredRecord>& record
   Result& result = *task.result;
   const auto bytes = io::plain_source(io::File::open(task.file->path));
   refuse_binary(io::foreign_format_of(*bytes));
-  corpus::Intake intake(run.destination, run.writer, worker.redactor(), task.subject(worker), records, *bytes);
+  const SessionRules* rules = run.rules_of(result.session_id);
+  corpus::Intake intake(run.destination, run.writer, redactor_for(rules, worker), task.subject(rules, worker), records,
+                        *bytes);
   transcript::Evidence none;
   BinaryCheck check;
   intake.read(none, [&](std::string_view block) { refuse_binary(check.add(block)); });
@@ -151,7 +159,12 @@ std::vector<Result> ingest_attachments(std::vector<Attachment>& found, const Sou
       continue;
     }
     Task task{&file, provenance, &result};
-    task.subject_id = task.subject(run.crew.worker()).id;
+    try {
+      task.subject_id = task.subject(run.rules_of(result.session_id), run.crew.worker()).id;
+    } catch (const Error& error) {
+      refuse(result, error);
+      continue;
+    }
     const std::size_t job = job_of_subject.try_emplace(task.subject_id, jobs.size()).first->second;
     jobs.resize(job_of_subject.size());
     jobs[job].push_back(std::move(task));
@@ -164,10 +177,7 @@ std::vector<Result> ingest_attachments(std::vector<Attachment>& found, const Sou
       try {
         run.crew.with_enough_memory([&] { store_attachment(task, records, run, worker); });
       } catch (const Error& error) {
-        const bool binary = error.code() == "binary";
-        task.result->status = binary ? "skipped" : "failed";
-        task.result->reason = binary ? error.code() : failure_reason(error);
-        task.result->error = error.what();
+        refuse(*task.result, error);
       }
     }
   });

@@ -1,11 +1,36 @@
 #include "ingest/capture.hpp"
 
-#include "corpus/subject.hpp"
 #include "ingest/survey.hpp"
+#include "store/key.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 namespace annals::recovery {
+namespace {
+
+IngestReport::Skipped not_ours(const Placement& placement, const NamedOwners& owners, const std::string& session_id) {
+  IngestReport::Skipped skipped{
+      .reason = "owned-elsewhere", .session_id = session_id, .claimable = placement.claimable};
+  std::ranges::copy(std::views::values(owners), std::back_inserter(skipped.repositories));
+  std::ranges::sort(skipped.repositories);
+  const std::string names = fmt::format("{}", fmt::join(skipped.repositories, " and "));
+  if (placement.verdict == Placement::Verdict::ambiguous) {
+    skipped.reason = "ambiguous-owner";
+    skipped.detail = fmt::format("{} ran in {}", placement.via == "session-cwd" ? "its session" : "it", names);
+  } else if (const std::string& owner = owners.begin()->first; store::is_store_key(owner)) {
+    skipped.root_commit = store::root_commit_of(owner);
+    skipped.stored_elsewhere = placement.via == "store";
+    skipped.detail = (skipped.stored_elsewhere ? "its session is in the store of " : "it belongs to ") + names;
+  } else {
+    skipped.detail = fmt::format("it ran in {}, which is empty, shallow or unreadable", names);
+  }
+  return skipped;
+}
+
+} // namespace
 
 void identify(Source& file, const std::map<std::string, std::string>& thread_sessions, Worker& worker) {
   file.identity = transcript::identify(file.evidence.unpacked(), file.path);
@@ -65,7 +90,8 @@ void ThreadCapture::take(Source& file) {
     return;
   }
   try {
-    store(file);
+    while (!store(file)) { // At most once more, unless the file goes on entering checkouts while it is read.
+    }
   } catch (const Error& error) {
     if (failure_reason(error) == "unreadable" || failure_reason(error) == "line-too-long") {
       throw;
@@ -81,38 +107,66 @@ void ThreadCapture::take(Source& file) {
 bool ThreadCapture::leave_if_not_ours(Source& file) {
   using Verdict = Placement::Verdict;
   const std::string& session_id = file.identity.session_id;
-  const auto held = run_.inventory.of(session_id);
   const SessionClaims& session = context_.claims();
   const Claims claims = session.for_file(file);
   const Placement placement = place(claims, run_.destination.key());
-  const auto skipped = [&](const char* reason, const char* detail) {
-    return IngestReport::Skipped{.reason = reason, .detail = detail, .session_id = session_id};
-  };
-  if (held->forgotten) {
-    file.result = skipped("forgotten", "its session was removed for good");
+  if (file.complete) {
+    remember_ambiguity(claims, session, file);
+  }
+  if (run_.inventory.of(session_id)->forgotten) {
+    file.result = IngestReport::Skipped{
+        .reason = "forgotten", .detail = "its session was removed for good", .session_id = session_id};
+  } else if (const std::string key =
+                 placement.verdict == Verdict::ours && !claims.claimed ? forgotten_in(session_id) : "";
+             !key.empty()) {
+    file.result = IngestReport::Skipped{
+        .reason = "forgotten",
+        .detail = fmt::format(
+            "its session was removed for good from the related store {}; --claim {} stores it here all the same", key,
+            session_id),
+        .session_id = session_id};
   } else if (placement.verdict == Verdict::ours) {
-    provenance_ = {placement.via, placement.via == "adopted" ? session.adopted_project().value_or("") : "",
-                   !claims.session_votes.empty()};
+    provenance_ = {placement.via, placement.via == "adopted" ? session.adopted_project().value_or("") : ""};
+    other_checkouts_ = session.other_checkouts();
   } else if (placement.verdict == Verdict::orphan) {
-    file.result = IngestReport::Orphan{
-        .project = session.project(), .session_id = worker_.shown(session_id), .cwd = session.directory()};
-  } else if (placement.verdict == Verdict::ambiguous) {
-    const bool whole_session = placement.via == "session-cwd";
-    const auto is_this_thread = [&](const auto& subject) {
-      return subject.second.front().info.agent_id == file.identity.agent_id;
-    };
-    auto& result = file.result.emplace<IngestReport::Skipped>(
-        skipped("ambiguous-owner",
-                whole_session ? "its session ran in more than one repository" : "it ran in more than one repository"));
-    result.stored_before =
-        whole_session ? !held->digests.empty() : std::ranges::any_of(held->by_subject, is_this_thread);
-  } else if (repo::is_commit_hash(placement.owner)) {
-    file.result.emplace<IngestReport::Skipped>(skipped("owned-elsewhere", "it belongs to another repository"))
-        .root_commit = placement.owner;
+    file.result = session.as_orphan();
   } else {
-    file.result = skipped("owned-elsewhere", "it ran in a repository that is empty, shallow or unreadable");
+    file.result
+        .emplace<IngestReport::Skipped>(
+            not_ours(placement, shown(session.names_of(placement.owners, file)), session_id))
+        .began_here = leading_votes(claims).first == run_.destination.key();
   }
   return !file.is_pending();
+}
+
+/// A store that two projects or two branches once shared has the markers of both.
+std::string ThreadCapture::forgotten_in(const std::string& session_id) const {
+  for (const std::string& key : run_.related_stores) {
+    if (std::error_code ignored; fs::exists(store::forgotten_marker(run_.home.folder() / key, session_id), ignored) &&
+                                 run_.inventory.of(session_id)->digests.empty()) {
+      return key;
+    }
+  }
+  return "";
+}
+
+NamedOwners ThreadCapture::shown(NamedOwners owners) {
+  for (auto& [owner, name] : owners) {
+    name = worker_.shown(name);
+  }
+  return owners;
+}
+
+/// Also that of a session which is stored all the same, since it may be forgotten there.
+void ThreadCapture::remember_ambiguity(const Claims& claims, const SessionClaims& session, const Source& file) {
+  const Votes& votes = leading_votes(claims);
+  if (votes.owners.size() > 1) {
+    NamedOwners owners;
+    for (const auto& [owner, name] : shown(session.names_of(votes.owners, file))) {
+      owners.emplace(worker_.shown(owner), name);
+    }
+    run_.ambiguities.add(file.identity.session_id, &votes == &claims.file ? file.identity.agent_id : "", owners);
+  }
 }
 
 bool ThreadCapture::is_known_to_be_stored(const Source& file) const {
@@ -124,17 +178,28 @@ bool ThreadCapture::is_known_to_be_stored(const Source& file) const {
   return sidecar == context_.sidecars.end() || sidecar->second;
 }
 
-void ThreadCapture::store(Source& file) {
+const SessionRules* ThreadCapture::rules_for(const Source& file) {
+  transcript::Names tops = run_.places.other_checkouts(file.whole_evidence());
+  tops.insert(other_checkouts_.begin(), other_checkouts_.end());
+  if (!file.complete) { // A growing file has most likely been where it had been before.
+    tops.merge(run_.places.other_checkouts(file.note.evidence.unpacked()));
+  }
+  return run_.visited_rules.of(tops);
+}
+
+bool ThreadCapture::store(Source& file) {
+  const SessionRules* rules = rules_for(file);
   const transcript::Location location = file.location();
-  const store::RecordInfo subject = corpus::first_record({.kind = "transcript",
-                                                          .harness = file.evidence.harness(),
-                                                          .session_id = file.identity.session_id,
-                                                          .agent_id = file.identity.agent_id},
-                                                         location.relative_path.native(), worker_.redactor());
+  const store::RecordInfo subject = first_record_under(rules,
+                                                       {.kind = "transcript",
+                                                        .harness = file.evidence.harness(),
+                                                        .session_id = file.identity.session_id,
+                                                        .agent_id = file.identity.agent_id},
+                                                       location.relative_path.native(), worker_);
   const auto held = run_.inventory.of(subject.session_id);
   auto& records = records_.try_emplace(subject.id, held->of(subject.id)).first->second;
   const auto bytes = io::transcript_source(io::File::open(file.path));
-  corpus::Intake intake(run_.destination, run_.writer, worker_.redactor(), subject, records, *bytes);
+  corpus::Intake intake(run_.destination, run_.writer, redactor_for(rules, worker_), subject, records, *bytes);
 
   transcript::Evidence evidence;
   if (const store::RecordInfo* base = intake.base()) {
@@ -148,7 +213,10 @@ void ThreadCapture::store(Source& file) {
   file.evidence = PackedEvidence(evidence);
   file.complete = true;
   if (!keeps_identity(file) || leave_if_not_ours(file)) {
-    return;
+    return true;
+  }
+  if (rules_for(file) != rules) {
+    return false;
   }
   describe(location, file, intake.outline());
   const corpus::Outcome outcome = intake.commit(provenance_);
@@ -158,6 +226,7 @@ void ThreadCapture::store(Source& file) {
                .bytes = intake.source_bytes(),
                .held_back_bytes = held_back};
   file.result = captured(file, outcome);
+  return true;
 }
 
 void ThreadCapture::describe(const transcript::Location& location, const Source& file, transcript::Outline& outline) {
@@ -169,6 +238,7 @@ void ThreadCapture::describe(const transcript::Location& location, const Source&
 }
 
 IngestReport::Captured ThreadCapture::captured(const Source& file, const corpus::Outcome& outcome) const {
+  run_.wishes.note_stored(file.identity.session_id);
   return {.record_id = outcome.record_id,
           .status = outcome.status,
           .wrote = outcome.status != "unchanged" && !run_.options.dry_run,

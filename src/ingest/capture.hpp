@@ -36,8 +36,13 @@ private:
   bool keeps_identity(Source& file) const;
   void take(Source& file);
   bool leave_if_not_ours(Source& file);
+  [[nodiscard]] std::string forgotten_in(const std::string& session_id) const;
+  NamedOwners shown(NamedOwners owners);
+  void remember_ambiguity(const Claims& claims, const SessionClaims& session, const Source& file);
   [[nodiscard]] bool is_known_to_be_stored(const Source& file) const;
-  void store(Source& file);
+  const SessionRules* rules_for(const Source& file);
+  /// Returns false, and stores nothing, if the rest of the file turned out to call for other rules.
+  bool store(Source& file);
   void describe(const transcript::Location& location, const Source& file, transcript::Outline& outline);
   [[nodiscard]] IngestReport::Captured captured(const Source& file, const corpus::Outcome& outcome) const;
 
@@ -45,6 +50,7 @@ private:
   Worker& worker_;
   Context context_;
   corpus::Provenance provenance_;
+  transcript::Names other_checkouts_;                               ///< The session's, when it was last placed.
   std::map<std::string, std::vector<store::StoredRecord>> records_; ///< By subject, with this run's.
 };
 

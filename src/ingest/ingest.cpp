@@ -1,6 +1,7 @@
 #include <annals/ingest.hpp>
 
 #include "ingest/attachments.hpp"
+#include "ingest/catch_up.hpp"
 #include "ingest/judgement.hpp"
 #include "ingest/transcripts.hpp"
 
@@ -45,7 +46,11 @@ void remember_files(const Sources& sources, const std::vector<Attachment>& attac
       const bool captured = std::holds_alternative<IngestReport::Captured>(file.result);
       Note note = captured ? stamped(file.note, "transcript", file.identity.session_id) : Note{};
       note.evidence = file.evidence;
-      run.cache.remember(file, note, worker.redactor());
+      try {
+        run.cache.remember(file, note, redactor_for(run.rules_of(file.identity.session_id), worker));
+      } catch (
+          const Error&) { // NOLINT(bugprone-empty-catch): without its rules, nothing of it is known to be fit to keep
+      }
     }
   });
   for (std::size_t index = 0; index < attachments.size(); ++index) {
@@ -129,9 +134,15 @@ void run_ingest(Run& run, IngestReport& report) {
   }
 
   ingest_transcripts(sources, sidecars, run);
+  settle_session_rules(sources, run);
   report.attachments = ingest_attachments(attachments, sources, run);
-  const Unwritten unwritten = run.writer.finish();
+  Unwritten unwritten = run.writer.finish();
   if (!run.options.dry_run) {
+    run.ambiguities.save();
+    if (!run.other_checkouts.empty()) {
+      catch_up_with_rules(run, report);
+      unwritten = run.writer.finish();
+    }
     remember_files(sources, attachments, report, unwritten, run);
   }
 
@@ -152,23 +163,30 @@ void run_ingest(Run& run, IngestReport& report) {
 
 } // namespace
 
+IngestReport recovery::ingest_into(const corpus::Destination& destination, const store::Home& home,
+                                   const IngestOptions& options, const std::optional<LiveCapture>& live) {
+  IngestReport report{.root = destination.root(),
+                      .root_commit = destination.root_commit(),
+                      .store = destination.store().folder(),
+                      .dry_run = options.dry_run,
+                      .prompt_on_orphan = destination.history().prompt_on_orphan,
+                      .notices = destination.notices()};
+  Run run(options, home, destination, live);
+  if (!options.dry_run) {
+    destination.name_store([&]() -> redact::Redactor& { return run.crew.worker().redactor(); });
+  }
+  look_for_stale_records(run, report);
+  run_ingest(run, report);
+  return report;
+}
+
 IngestReport ingest(const IngestOptions& options) {
   if (options.into.empty()) {
     throw Error("usage", "name the destination repository; it is never derived");
   }
   const store::Home home(options.home);
   require_sources(options);
-  const corpus::Destination destination(options.into, home, !options.dry_run);
-  IngestReport report{.root = destination.root(),
-                      .root_commit = destination.key(),
-                      .store = destination.store().folder(),
-                      .dry_run = options.dry_run,
-                      .prompt_on_orphan = destination.history().prompt_on_orphan,
-                      .notices = destination.notices()};
-  Run run(options, home, destination);
-  look_for_stale_records(run, report);
-  run_ingest(run, report);
-  return report;
+  return ingest_into(corpus::Destination(options.into, home, !options.dry_run), home, options);
 }
 
 } // namespace annals

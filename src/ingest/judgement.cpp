@@ -29,7 +29,7 @@ void require_sources(const IngestOptions& options) {
 
 bool refused_something(const IngestReport& report, bool strict) {
   const auto counts = [&](const IngestReport::Skipped& file) {
-    return file.stored_before || (strict && file.reason.starts_with("ambiguous-"));
+    return strict && (file.reason.starts_with("ambiguous-") || file.claimable);
   };
   return !report.failed.empty() || std::ranges::any_of(report.skipped, counts) ||
          std::ranges::any_of(

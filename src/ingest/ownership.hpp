@@ -4,21 +4,47 @@
 #include <cstdint>
 #include <set>
 #include <string>
+#include <vector>
 
 namespace annals::recovery {
 
-/// Root commits. A repository that has none stands here under some other name of its own.
+/// Keys of stores. A repository that has none stands here under some other name of its own.
 using Owners = std::set<std::string>;
 
+/// The checkout that a recorded directory lies in.
+struct Visit {
+  std::string owner;
+  std::string tree;       ///< The top of the working tree.
+  std::string git_folder; ///< The one that its worktrees share.
+  std::string repository; ///< The top of the main worktree, which is how messages name it.
+  bool is_home = false;   ///< Its top is the home folder.
+};
+
+/// What the directories of a thread say.
+struct Votes {
+  Owners owners;
+  Owners entered;    ///< Also those that have no vote.
+  std::string first; ///< The one that it began in; empty if that directory has no vote.
+};
+
+/// `first` is the visit of the first directory, or null. A repository that the thread did not begin in has no vote if
+/// it is nested in another that the thread ran in, or if its top is the home folder.
+Votes count_votes(const std::vector<const Visit*>& visits, const Visit* first);
+
 struct Claims {
-  Owners session_votes;      ///< Where the directories of the session's main thread lie.
-  Owners stored_votes;       ///< Where they lay when the session was stored, if one of them has no vote today.
-  Owners holders;            ///< The stores that hold the session, other than by adoption.
-  Owners unnamed_main_votes; ///< As `session_votes`, for a main thread that lies on disk but is not a source.
-  Owners file_votes;         ///< Where the file's own directories lie.
+  Votes session;      ///< Of the session's main thread.
+  Votes unnamed_main; ///< The same, for a main thread that lies on disk but is not a source.
+  Votes file;         ///< Of the file itself.
+  Owners remembered;  ///< Those that it was found to be ambiguous between, on an earlier run.
+  Owners holders;     ///< The stores that hold the session, other than by adoption.
+  Owners adopters;
+  bool thread_is_stored = false; ///< In the destination.
+  bool keeper_is_live = false;   ///< A holder or an adopter is another repository, which can go on storing it.
   bool commit_is_ours = false;
   bool hash_is_ours = false; ///< Its directory's hash is that of one of the destination's working trees.
   bool adopted = false;
+  bool claimed = false;
+  bool from_hook = false;
 };
 
 struct Placement {
@@ -26,10 +52,15 @@ struct Placement {
 
   Verdict verdict = Verdict::orphan;
   std::string via;
-  std::string owner;
+  Owners owners;          ///< One, or for an ambiguous transcript several.
+  bool claimable = false; ///< Whether the destination may claim it, though it is ambiguous or elsewhere.
 };
 
-/// Takes the first step that gives an answer. `key` is the destination's.
+/// Those of the main thread, or else of the file.
+const Votes& leading_votes(const Claims& claims);
+
+/// Takes the first step that gives an answer. The destination, whose `key` is given, also gets what it holds already,
+/// what it claims, and what its hook saw begin in it.
 Placement place(const Claims& claims, const std::string& key);
 
 } // namespace annals::recovery

@@ -1,21 +1,36 @@
 #include "ingest/run.hpp"
 
+#include "corpus/subject.hpp"
 #include "io/text.hpp"
 
 namespace annals::recovery {
 
-Run::Run(const IngestOptions& chosen, const store::Home& stores, const corpus::Destination& into)
-    : options(chosen), home(stores), destination(into),
-      writer(into.store(), chosen.dry_run ? store::Writer::Mode::discard : store::Writer::Mode::publish,
-             chosen.on_wait),
-      cache(stores.source_cache(), into.tag_key()), votes(into), other_stores(stores.store_keys()),
+transcript::Evidence Source::whole_evidence() const {
+  transcript::Evidence whole = evidence.unpacked();
+  if (!whole.directory_hashes.empty()) {
+    const std::string directory = transcript::harness_named(whole.harness)->directory_beside(path);
+    if (whole.directory_hashes.contains(transcript::directory_hash(directory))) {
+      whole.add_directory(directory);
+    }
+  }
+  return whole;
+}
+
+Run::Run(const IngestOptions& chosen, const store::Home& stores, const corpus::Destination& into,
+         const std::optional<LiveCapture>& live)
+    : options(chosen), home(stores), destination(into), from_hook(live.has_value()),
+      writer(into.store(), chosen.dry_run ? store::Writer::Mode::discard : store::Writer::Mode::publish, chosen.on_wait,
+             live ? io::Deadline(live->deadline) : std::nullopt),
+      cache(stores.source_cache(), into.tag_key()), places(into), ambiguities(stores),
+      wishes(chosen.adopt, into.history().adopt_projects, chosen.claim), visited_rules(into),
+      other_stores(stores.store_keys()), related_stores(store::Locator(into.locator()).related_keys(into.key())),
       crew(into.rules(), into.tag_key(), chosen.workers), inventory(into.store()) {
   std::erase(other_stores, destination.key());
 }
 
-void Run::note_adoption(const std::string& name) {
-  const std::scoped_lock guard(mutex_);
-  adopted_names_.insert(name);
+const SessionRules* Run::rules_of(const std::string& session_id) {
+  const auto tops = other_checkouts.find(session_id);
+  return tops == other_checkouts.end() ? nullptr : visited_rules.of(tops->second);
 }
 
 void Run::note_outcome(const std::string& session_id, const corpus::Outcome& outcome) {
@@ -36,11 +51,7 @@ std::vector<std::string> Run::notices(const std::map<std::string, std::string>& 
                                             : " is damaged, and can be made again from its source");
   }
   std::vector<std::string> texts = store::Contents{.damage = damage}.damage_messages();
-  for (const std::string& name : options.adopt) {
-    if (!adopted_names_.contains(name)) {
-      texts.push_back("no orphan has the project or directory " + name);
-    }
-  }
+  std::ranges::copy(wishes.notices(), std::back_inserter(texts));
   return texts;
 }
 
@@ -54,11 +65,23 @@ void Run::count_bytes(std::uint64_t bytes, std::uint64_t& left) {
   }
 }
 
+redact::Redactor& redactor_for(const SessionRules* rules, Worker& worker) {
+  return worker.redactor(rules != nullptr ? rules->all.get() : nullptr);
+}
+
+store::RecordInfo first_record_under(const SessionRules* rules, store::RecordInfo subject,
+                                     std::string_view relative_path, Worker& worker) {
+  if (rules != nullptr) {
+    subject.other_rules = rules->fingerprints;
+  }
+  return corpus::first_record(std::move(subject), relative_path, redactor_for(rules, worker));
+}
+
 std::string failure_reason(const Error& error) {
   if (error.code() == "damaged-record") {
     return "write-failed";
   }
-  if (!io::is_listed(error.code(), "unreadable residual-secret line-too-long write-failed out-of-memory")) {
+  if (!io::is_listed(error.code(), "unreadable residual-secret line-too-long write-failed out-of-memory bad-config")) {
     throw Error(error);
   }
   return error.code();

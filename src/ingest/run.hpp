@@ -3,8 +3,12 @@
 
 #include "corpus/crew.hpp"
 #include "corpus/intake.hpp"
+#include "ingest/ambiguities.hpp"
 #include "ingest/holdings.hpp"
-#include "ingest/votes.hpp"
+#include "ingest/into.hpp"
+#include "ingest/places.hpp"
+#include "ingest/visited_rules.hpp"
+#include "ingest/wishes.hpp"
 
 #include <deque>
 #include <variant>
@@ -27,6 +31,8 @@ struct Source : FoundFile {
 
   [[nodiscard]] bool is_pending() const { return result.index() == 0; }
   [[nodiscard]] bool is_main() const { return identity.agent_id.empty(); }
+  /// `evidence`, with the directory that a file beside this one gives.
+  [[nodiscard]] transcript::Evidence whole_evidence() const;
   [[nodiscard]] transcript::Location location() const {
     return transcript::harness_named(evidence.harness())->locate(path, identity);
   }
@@ -42,21 +48,30 @@ struct Attachment : FoundAttachment {
 /// Its functions are safe to call from any thread.
 class Run {
 public:
-  Run(const IngestOptions& chosen, const store::Home& stores, const corpus::Destination& into);
+  Run(const IngestOptions& chosen, const store::Home& stores, const corpus::Destination& into,
+      const std::optional<LiveCapture>& live);
 
   const IngestOptions& options;
   const store::Home& home;
   const corpus::Destination& destination;
+  bool from_hook;
   store::Writer writer;
   SourceCache cache;
-  Votes votes;
+  Places places;
+  Ambiguities ambiguities;
+  Wishes wishes;
+  VisitedRules visited_rules;
   std::vector<std::string> other_stores;
+  std::set<std::string> related_stores; ///< See Locator::related_keys.
   corpus::Crew crew;
   Inventory inventory;
+  /// Once the transcripts are done: the tops of the other checkouts that each stored session ran in, if any.
+  std::map<std::string, transcript::Names> other_checkouts;
 
-  void note_adoption(const std::string& name);
+  /// From `other_checkouts`; null if the destination's rules are all. Throws Error("bad-config").
+  const SessionRules* rules_of(const std::string& session_id);
   void note_outcome(const std::string& session_id, const corpus::Outcome& outcome);
-  /// Damaged and healed records, and names to adopt that matched nothing. For the end of the run.
+  /// Damaged and healed records, and wishes that matched nothing. For the end of the run.
   [[nodiscard]] std::vector<std::string> notices(const std::map<std::string, std::string>& unwritten) const;
 
   void expect_bytes(std::uint64_t bytes) { bytes_expected_ += bytes; }
@@ -66,10 +81,16 @@ public:
 private:
   std::mutex mutex_;
   std::set<fs::path> healed_;
-  std::set<std::string> adopted_names_;
   std::uint64_t bytes_expected_ = 0;
   std::uint64_t bytes_done_ = 0;
 };
+
+/// The worker's redactor for a session with these `rules`.
+redact::Redactor& redactor_for(const SessionRules* rules, Worker& worker);
+
+/// As corpus::first_record, for a session with these `rules`.
+store::RecordInfo first_record_under(const SessionRules* rules, store::RecordInfo subject,
+                                     std::string_view relative_path, Worker& worker);
 
 /// The `reason` under which a file's failure is reported. Rethrows an error that is not one file's.
 std::string failure_reason(const Error& error);

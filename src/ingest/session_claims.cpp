@@ -1,57 +1,64 @@
 #include "ingest/session_claims.hpp"
 
 #include "ingest/survey.hpp"
+#include "io/memory.hpp"
 #include "io/text.hpp"
-#include "redact/mask.hpp"
+#include "store/key.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 
 namespace annals::recovery {
 namespace {
 
-/// A shell's completion adds a slash to a directory, and a dry run without a key prints other tags.
-std::string comparable(std::string_view name) {
-  return redact::without_tags(name.substr(0, std::max<std::size_t>(name.find_last_not_of('/') + 1, 1)));
+/// What `--adopt` takes for it.
+std::string project_of(const Source& file, const transcript::Evidence& evidence) {
+  const transcript::Names& hashes = evidence.directory_hashes;
+  for (std::string name : {file.location().project, hashes.empty() ? evidence.first_directory : *hashes.begin()}) {
+    if (!name.empty()) {
+      return name;
+    }
+  }
+  return file.identity.session_id;
 }
 
-std::string project_of(const Source& file, const transcript::Evidence& evidence) {
-  const std::string project = file.location().project;
-  const transcript::Names& hashes = evidence.directory_hashes;
-  return !project.empty() ? project : (hashes.empty() ? evidence.first_directory : *hashes.begin());
+/// Whether the record was placed by its own file, and not with its session.
+bool placed_itself(const store::RecordInfo& info) {
+  return io::is_listed(info.via, "file-cwd recorded-commit");
 }
 
 } // namespace
 
 SessionClaims::SessionClaims(const std::string& session_id, const std::vector<Source*>& files, Run& run, Worker& worker)
-    : run_(run) {
-  transcript::Names directories;
+    : run_(run), session_id_(session_id), claims_{.claimed = run.wishes.claims(session_id), .from_hook = run.from_hook},
+      remembered_(run.ambiguities.find(session_id, "")) {
+  std::string first_directory;
   for (const Source* file : files) {
+    transcript::Evidence evidence = file->whole_evidence();
+    other_checkouts_.merge(run.places.other_checkouts(evidence));
     if (file->is_main()) {
-      directories.merge(file->evidence.unpacked().directories);
+      first_directory = first_directory.empty() ? evidence.first_directory : first_directory;
+      directories_.merge(evidence.directories);
     }
   }
-  claims_.session_votes = run.votes.of(directories);
-  if (!claims_.session_votes.empty()) {
-    if (run.votes.has_silent(directories)) {
-      visit_records(session_id, [this](const store::RecordInfo& info, const std::string&) {
-        claims_.stored_votes.insert(info.owner_votes.begin(), info.owner_votes.end());
-      });
+  claims_.session = run.places.votes(directories_, first_directory);
+  if (claims_.session.owners.empty()) {
+    if (std::ranges::none_of(files, &Source::is_main)) {
+      find_unnamed_main(*files.front(), worker);
     }
-    return;
+    find_holders(files);
+    claims_.commit_is_ours = std::ranges::any_of(files, [&](const Source* file) {
+      return file->is_main() && run.places.is_our_commit(file->evidence.unpacked().commit);
+    });
+    find_adoption(files, worker);
+  } else {
+    find_keepers();
   }
-  find_holders(session_id, files);
-  if (claims_.holders.size() != 1 && std::ranges::none_of(files, &Source::is_main)) {
-    find_unnamed_main(*files.front(), worker);
-  }
-  claims_.commit_is_ours = std::ranges::any_of(files, [&](const Source* file) {
-    return file->is_main() && run.votes.is_our_commit(file->evidence.unpacked().commit);
-  });
-  adopted_project_ = run.inventory.of(session_id)->adopted_project;
-  find_adoption(files, worker);
-  claims_.adopted = adopted_project_.has_value();
+  add_remembered(remembered_, directories_, claims_);
 }
 
-void SessionClaims::visit_records(const std::string& session_id,
+void SessionClaims::visit_records(bool of_others,
                                   const std::function<void(const store::RecordInfo&, const std::string&)>& visit) {
   const auto visit_all = [&](const std::vector<store::StoredRecord>& records, const std::string& key) {
     for (const store::StoredRecord& record : records) {
@@ -60,16 +67,45 @@ void SessionClaims::visit_records(const std::string& session_id,
       }
     }
   };
-  const auto held = run_.inventory.of(session_id);
-  for (const auto& [subject, records] : held->by_subject) {
-    visit_all(records, run_.destination.key());
+  if (!of_others) {
+    const auto held = run_.inventory.of(session_id_);
+    adopted_project_ = held->adopted_project;
+    for (const auto& [subject, records] : held->by_subject) {
+      visit_all(records, run_.destination.key());
+      if (records.front().info.is_transcript()) {
+        stored_threads_.insert(records.front().info.agent_id);
+      }
+    }
+    return;
   }
+  const std::string folder = run_.other_stores.empty() ? "" : "/records/" + store::session_key(session_id_);
   for (const std::string& key : run_.other_stores) {
     try {
-      visit_all(store::Store(run_.home.folder() / key).session(session_id).records, key);
+      if (io::FileStamp::at(fmt::format("{}/{}{}", run_.home.folder().native(), key, folder).c_str()).inode != 0) {
+        const store::Contents contents = store::Store(run_.home.folder() / key).session(session_id_);
+        visit_all(contents.records, key);
+      }
     } catch (const Error&) {
       visit({}, key); // It has something of the session that this version cannot read.
     }
+  }
+}
+
+/// The stores that hold a session whose directories have votes. A sub-agent that placed itself does not bring its
+/// session.
+void SessionClaims::find_keepers() {
+  const std::string& ours = run_.destination.key();
+  const auto add = [this](const store::RecordInfo& info, const std::string& key) {
+    if (info.agent_id.empty() || !placed_itself(info)) {
+      (info.via == "adopted" ? claims_.adopters : claims_.holders).insert(key);
+    }
+  };
+  visit_records(false, add);
+  // Most sessions of a run are stored here already, or plainly another's, and no other store is opened for those.
+  const bool is_plainly_elsewhere =
+      claims_.session.owners.size() == 1 && !claims_.session.entered.contains(ours) && remembered_.empty();
+  if (claims_.holders.empty() && claims_.adopters.empty() && (!is_plainly_elsewhere || run_.from_hook)) {
+    visit_records(true, add);
   }
 }
 
@@ -80,9 +116,13 @@ void SessionClaims::find_unnamed_main(const Source& agent, Worker& worker) {
       if (std::error_code ignored;
           !folder.empty() && fs::is_regular_file(fs::symlink_status(folder + suffix, ignored))) {
         const auto bytes = io::transcript_source(io::File::open(folder + suffix));
-        const transcript::Evidence evidence = transcript::evidence_in(*bytes, io::to_the_end, worker.parser());
-        claims_.unnamed_main_votes =
-            evidence.session_ids.contains(agent.identity.session_id) ? run_.votes.of(evidence.directories) : Owners();
+        const transcript::Evidence evidence =
+            io::within_memory([&] { return transcript::evidence_in(*bytes, io::to_the_end, worker.parser()); });
+        if (evidence.session_ids.contains(agent.identity.session_id)) {
+          directories_ = evidence.directories;
+          claims_.unnamed_main = run_.places.votes(evidence.directories, evidence.first_directory);
+          other_checkouts_.merge(run_.places.other_checkouts(evidence));
+        }
         return;
       }
     } catch (const Error&) { // NOLINT(bugprone-empty-catch): it is no source, so it only loses its vote
@@ -92,66 +132,102 @@ void SessionClaims::find_unnamed_main(const Source& agent, Worker& worker) {
 
 /// A record that was placed by its own file does not speak for the session's other files while this run has that file
 /// and could place it the same way. Otherwise repeating a run would store what the first one left.
-void SessionClaims::find_holders(const std::string& session_id, const std::vector<Source*>& files) {
+void SessionClaims::find_holders(const std::vector<Source*>& files) {
   std::set<std::string> placing_themselves;
   for (const Source* file : files) {
-    const transcript::Evidence evidence = file->evidence.unpacked();
-    if (!run_.votes.of(evidence.directories).empty() || run_.votes.is_our_commit(evidence.commit)) {
+    const transcript::Evidence evidence = file->whole_evidence();
+    if (!run_.places.votes(evidence.directories, evidence.first_directory).owners.empty() ||
+        run_.places.is_our_commit(evidence.commit)) {
       placing_themselves.insert(file->identity.agent_id);
     }
   }
-  visit_records(session_id, [&](const store::RecordInfo& info, const std::string& key) {
-    if (info.via != "adopted") {
-      const bool local =
-          io::is_listed(info.via, "file-cwd recorded-commit") && placing_themselves.contains(info.agent_id);
-      (local ? holders_by_thread_[info.agent_id] : claims_.holders).insert(key);
-    }
-  });
+  for (const bool of_others : {false, true}) {
+    visit_records(of_others, [&](const store::RecordInfo& info, const std::string& key) {
+      const bool local = placed_itself(info) && placing_themselves.contains(info.agent_id);
+      (info.via == "adopted" ? claims_.adopters : (local ? holders_by_thread_[info.agent_id] : claims_.holders))
+          .insert(key);
+    });
+  }
 }
 
 void SessionClaims::find_adoption(const std::vector<Source*>& files, Worker& worker) {
   const auto main = std::ranges::find_if(files, &Source::is_main);
   const Source& leader = **(main != files.end() ? main : files.begin());
-  const transcript::Evidence leading = leader.evidence.unpacked();
-  project_ = worker.shown(project_of(leader, leading));
-  directory_ = worker.shown(leading.first_directory);
+  const transcript::Evidence leading = leader.whole_evidence();
+  as_orphan_ = {.project = worker.shown(project_of(leader, leading)),
+                .session_id = worker.shown(session_id_),
+                .cwd = worker.shown(leading.first_directory),
+                .live_folder = worker.shown(live_folder_of(leading.first_directory))};
 
-  transcript::Names names{project_, directory_};
-  transcript::Names hashes;
+  OrphanNames orphan{
+      .session_id = session_id_, .names = {as_orphan_.project, as_orphan_.cwd}, .first_directories = {as_orphan_.cwd}};
   for (const Source* file : files) {
-    transcript::Evidence evidence = file->evidence.unpacked();
+    transcript::Evidence evidence = file->whole_evidence();
     if (file->is_main() || main == files.end()) {
-      names.insert({project_of(*file, evidence), evidence.first_directory});
+      orphan.names.insert({project_of(*file, evidence), evidence.first_directory});
+      orphan.first_directories.insert(evidence.first_directory);
     }
     if (file->is_main()) {
-      names.merge(evidence.directories);
+      orphan.names.merge(evidence.directories);
     }
-    hashes.merge(evidence.directory_hashes);
+    orphan.directory_hashes.merge(evidence.directory_hashes);
   }
-  for (const auto* wishes : {&run_.options.adopt, &run_.destination.history().adopt_projects}) {
-    for (const std::string& wish : *wishes) {
-      const auto is_wished = [&](const std::string& name) { return comparable(name) == comparable(wish); };
-      if (!wish.empty() &&
-          (std::ranges::any_of(names, is_wished) || hashes.contains(directory_hash(comparable(wish))))) {
-        adopted_project_ = project_;
-        run_.note_adoption(wish);
-      }
+  if (run_.wishes.adopts(orphan)) {
+    adopted_project_ = as_orphan_.project;
+  }
+  claims_.adopted = adopted_project_.has_value();
+}
+
+/// An owner that had no key then, such as a shallow clone, may since have turned out to be one of the others. So it
+/// counts only while a directory has no vote. None counts once the file has been rewritten with one live directory.
+void SessionClaims::add_remembered(const NamedOwners& owners, const transcript::Names& directories,
+                                   Claims& claims) const {
+  const bool has_silent = !owners.empty() && (directories.empty() || run_.places.has_silent(directories));
+  for (const auto& [owner, name] : owners) {
+    if (has_silent || (directories.size() > 1 && store::is_store_key(owner))) {
+      claims.remembered.insert(owner);
     }
   }
 }
 
 Claims SessionClaims::for_file(const Source& file) const {
   Claims claims = claims_;
-  if (claims.session_votes.empty()) {
-    if (const auto own = holders_by_thread_.find(file.identity.agent_id); own != holders_by_thread_.end()) {
+  const std::string& agent_id = file.identity.agent_id;
+  claims.thread_is_stored = stored_threads_.contains(agent_id);
+  if (claims.session.owners.empty()) {
+    if (const auto own = holders_by_thread_.find(agent_id); own != holders_by_thread_.end()) {
       claims.holders.insert(own->second.begin(), own->second.end());
     }
-    const transcript::Evidence evidence = file.evidence.unpacked();
-    claims.file_votes = run_.votes.of(evidence.directories);
-    claims.commit_is_ours = claims.commit_is_ours || run_.votes.is_our_commit(evidence.commit);
-    claims.hash_is_ours = run_.votes.are_our_hashes(evidence.directory_hashes);
+    const transcript::Evidence evidence = file.whole_evidence();
+    claims.file = run_.places.votes(evidence.directories, evidence.first_directory);
+    claims.commit_is_ours = claims.commit_is_ours || run_.places.is_our_commit(evidence.commit);
+    claims.hash_is_ours = run_.places.are_our_hashes(evidence.directory_hashes);
+    add_remembered(run_.ambiguities.find(session_id_, agent_id), evidence.directories, claims);
   }
+  // A store of the same root may be one that the destination shared with another project.
+  const auto is_live = [&](const std::string& key) {
+    return !run_.related_stores.contains(key) &&
+           (key == run_.destination.key() || leading_votes(claims).entered.contains(key) ||
+            run_.places.has_live_checkout(key));
+  };
+  claims.keeper_is_live = std::ranges::any_of(claims.holders, is_live) || std::ranges::any_of(claims.adopters, is_live);
   return claims;
+}
+
+NamedOwners SessionClaims::names_of(const Owners& owners, const Source& file) const {
+  NamedOwners known;
+  for (const transcript::Names& directories : {directories_, file.whole_evidence().directories}) {
+    for (const Visit* visit : run_.places.visits(directories)) {
+      known.emplace(visit->owner, visit->repository);
+    }
+  }
+  known.insert(remembered_.begin(), remembered_.end());
+  known.merge(run_.ambiguities.find(session_id_, file.identity.agent_id));
+  NamedOwners names;
+  for (const std::string& owner : owners) {
+    names.emplace(owner, known.contains(owner) ? known.at(owner) : run_.places.describe(owner));
+  }
+  return names;
 }
 
 } // namespace annals::recovery

@@ -11,26 +11,34 @@ public:
   SessionClaims(const std::string& session_id, const std::vector<Source*>& files, Run& run, Worker& worker);
 
   [[nodiscard]] Claims for_file(const Source& file) const;
+  /// How a message names each of `owners`, which are among those of `file`.
+  [[nodiscard]] NamedOwners names_of(const Owners& owners, const Source& file) const;
+  /// The tops of the checkouts that the session is known to have run in, but for the destination's.
+  [[nodiscard]] const transcript::Names& other_checkouts() const { return other_checkouts_; }
 
-  /// The project and directory that an orphan of this session is reported under.
-  [[nodiscard]] const std::string& project() const { return project_; }
-  [[nodiscard]] const std::string& directory() const { return directory_; }
+  /// How a file of this session is reported if it is an orphan.
+  [[nodiscard]] const IngestReport::Orphan& as_orphan() const { return as_orphan_; }
   /// The project it is adopted from, if it is.
   [[nodiscard]] const std::optional<std::string>& adopted_project() const { return adopted_project_; }
 
 private:
-  /// Calls `visit` for each of the session's transcripts in every store, with that store's key.
-  void visit_records(const std::string& session_id,
-                     const std::function<void(const store::RecordInfo&, const std::string&)>& visit);
+  /// Calls `visit` for each of the session's transcripts in the destination, or in every other store, with the key.
+  void visit_records(bool of_others, const std::function<void(const store::RecordInfo&, const std::string&)>& visit);
+  void find_keepers();
   void find_unnamed_main(const Source& agent, Worker& worker);
-  void find_holders(const std::string& session_id, const std::vector<Source*>& files);
+  void find_holders(const std::vector<Source*>& files);
   void find_adoption(const std::vector<Source*>& files, Worker& worker);
+  void add_remembered(const NamedOwners& owners, const transcript::Names& directories, Claims& claims) const;
 
   Run& run_;
+  std::string session_id_;
+  transcript::Names directories_; ///< Of its main thread.
+  transcript::Names other_checkouts_;
   Claims claims_;
+  NamedOwners remembered_;
+  std::set<std::string> stored_threads_;
   std::map<std::string, Owners> holders_by_thread_;
-  std::string project_;
-  std::string directory_;
+  IngestReport::Orphan as_orphan_;
   std::optional<std::string> adopted_project_;
 };
 

@@ -124,6 +124,13 @@ void ingest_transcripts(Sources& sources, const std::map<std::string, bool>& sid
     file.bytes_to_count = file.is_pending() ? file.stamp.size : 0;
     run.expect_bytes(file.bytes_to_count);
   }
+  if (!run.wishes.empty()) {
+    std::set<std::string> session_ids;
+    for (const Source& file : sources) {
+      session_ids.insert(file.identity.session_id);
+    }
+    run.wishes.know_sessions(session_ids);
+  }
   while (true) {
     Wave wave(sources);
     if (wave.empty()) {

@@ -86,6 +86,7 @@ void identify_annals(Source& source, redact::Redactor& redactor) {
   subject.sequence = 0;
   subject.damaged_lines = 0;
   subject.rules.clear();
+  subject.other_rules.clear();
 }
 
 } // namespace
@@ -118,9 +119,6 @@ void identify(Source& source, const corpus::Destination& destination, const Side
   check_ids(source, worker.redactor());
   store::RecordInfo& subject = source.subject;
   subject.id = corpus::record_id(subject, 0);
-  if (source.root_commit != destination.key()) {
-    subject.owner_votes.clear();
-  }
   if (source.adopted) {
     subject.via = "adopted";
     if (subject.labels["adopted_project"].empty()) {

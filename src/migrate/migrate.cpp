@@ -77,7 +77,7 @@ Report migrate(const Options& options) {
   const store::Home home({});
   const corpus::Destination destination(options.into, home, options.apply && !options.in_place);
   Report report{.root = destination.root(),
-                .root_commit = destination.key(),
+                .root_commit = destination.root_commit(),
                 .store = destination.store().folder(),
                 .applied = options.apply,
                 .notices = destination.notices()};
@@ -96,6 +96,9 @@ Report migrate(const Options& options) {
   if (!options.in_place && (std::ranges::any_of(sources, is_open) || fs::exists(report.store))) {
     using Mode = store::Writer::Mode;
     store::Writer writer(destination.store(), options.apply ? Mode::publish : Mode::discard, options.on_wait);
+    if (options.apply) {
+      destination.name_store([&]() -> redact::Redactor& { return crew.worker().redactor(); }, true);
+    }
     Run run{options, home, destination, crew, writer};
     migrate_store(sources, run, report);
   }

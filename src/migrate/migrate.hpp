@@ -32,6 +32,8 @@ struct Item {
   std::string kind; ///< A record's kind, or "forgotten" for a marker.
   std::string record_id;
   std::string root_commit;
+  std::string store_key;  ///< Of the store that it comes from, which is what `adopt` takes.
+  std::string repository; ///< What names its owner, if that is another repository.
   std::string stored_session_id;
   std::string session_id;
   std::string agent_id;

@@ -28,28 +28,17 @@ public:
       item.redactions.emplace(kind, each.count);
     }
     refuse_excess(found.masked_bytes, record.info().bytes);
-    const store::MaskCounts masks = sum_of(record.masks(), found.masks);
+    store::MaskCounts masks = record.masks();
     if (draft) {
       store::StoredRecord rewritten{item.path, record.info()};
-      rewritten.info.labels = std::move(found.labels);
       rewritten.info.rules = {run_.destination.fingerprint()};
-      std::shared_ptr<const io::File> file = draft->finish(rewritten.info, masks);
       purge();
-      run_.writer.publish(rewritten, std::move(file), true);
+      corpus::publish_rescanned(std::move(rewritten), std::move(masks), std::move(found), *draft, run_.writer);
     }
     item.fate = Item::Fate::migrated;
   }
 
 private:
-  static store::MaskCounts sum_of(store::MaskCounts masks, const store::MaskCounts& more) {
-    for (const auto& [kind, tags] : more) {
-      for (const auto& [tag, count] : tags) {
-        masks[kind][tag] += count;
-      }
-    }
-    return masks;
-  }
-
   void refuse_excess(std::uint64_t masked, std::uint64_t bytes) const {
     if (masked * 5 > bytes && !run_.options.force) {
       throw Error("masks-too-much", fmt::format("today's rules would mask {}% of it, which cannot be undone; narrow "
@@ -58,12 +47,10 @@ private:
     }
   }
 
-  /// Before the first record is replaced: once none is stale, no later run would know that copies of labels remain.
   void purge() {
     const std::scoped_lock guard(mutex_);
     if (!purged_) {
-      run_.writer.purge_leftovers();
-      io::DerivedTable::remove(run_.home.source_cache());
+      corpus::purge_copies(run_.writer, run_.home);
       purged_ = true;
     }
   }

@@ -37,6 +37,10 @@ std::string Pattern::problem() const {
   return {};
 }
 
+bool Pattern::is_too_large() const {
+  return compiled().error_code() == RE2::ErrorPatternTooLarge;
+}
+
 bool Pattern::matches_empty() const {
   // The places between these bytes satisfy every assertion there is.
   for (const std::string_view text : {"", "aa  a\n\n"}) {

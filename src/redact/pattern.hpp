@@ -30,6 +30,8 @@ public:
 
   /// Why the pattern cannot be used, or empty. Never quotes the pattern, which may be a secret itself.
   [[nodiscard]] std::string problem() const;
+  /// Whether the `problem` is only that it needs more memory than RE2 allows.
+  [[nodiscard]] bool is_too_large() const;
   [[nodiscard]] bool matches_empty() const;
 
   /// The first match that begins at or after `from`. The bytes before `from` count for `\b` and `^`.

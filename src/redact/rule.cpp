@@ -8,7 +8,7 @@
 namespace annals::redact {
 namespace {
 
-/// How much of a line an allowlist sees on each side of a match. Transcript lines can be megabytes long.
+/// How far an allowlist or a required pattern sees on each side of a match. Transcript lines can be megabytes long.
 constexpr std::size_t line_reach = 1024;
 
 std::string_view line_around(std::string_view text, Span span) {
@@ -18,6 +18,10 @@ std::string_view line_around(std::string_view text, Span span) {
   return Span{before == std::string_view::npos ? from : from + before + 1,
               span.end - 1 + std::min(after.find('\n'), after.size())}
       .in(text);
+}
+
+std::string_view surroundings(std::string_view text, Span span) {
+  return Span{span.begin - std::min(span.begin, line_reach), std::min(text.size(), span.end + line_reach)}.in(text);
 }
 
 bool spares(const Allowlist& list, std::string_view text, const Match& match) {
@@ -39,6 +43,8 @@ bool Rule::accepts(std::string_view text, const Match& match) const {
   const std::string_view value = match.secret.in(text);
   return !value.empty() && (check == nullptr || check(value)) && (!unless || !unless->occurs_in(value)) &&
          (min_entropy == 0 || entropy(value) > min_entropy) &&
+         std::ranges::all_of(required,
+                             [&](const auto& part) { return part->occurs_in(surroundings(text, match.whole)); }) &&
          std::ranges::none_of(allowlists, [&](const Allowlist& list) { return spares(list, text, match); });
 }
 

@@ -59,6 +59,7 @@ struct Rule {
   std::string kind;
   std::string origin;
   Tier tier = Tier::vendor;
+  bool of_one_worktree = false; ///< See repo::Variable.
 
   // When to look. With neither keywords nor a shape, the pattern runs over every scope.
   std::vector<std::string> keywords;
@@ -80,6 +81,7 @@ struct Rule {
   std::shared_ptr<const Pattern> unless;
   double min_entropy = 0;
   std::vector<Allowlist> allowlists;
+  std::vector<std::shared_ptr<const Pattern>> required; ///< Each must occur near the match.
 
   [[nodiscard]] bool is_built_in() const { return tier != Tier::repository && tier != Tier::gitleaks; }
   /// Whether `match` in `text` is a secret after all that may spare it.

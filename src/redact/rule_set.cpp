@@ -2,10 +2,9 @@
 
 #include "io/text.hpp"
 #include "redact/built_in_rules.hpp"
-#include "redact/escapes.hpp"
+#include "redact/dotenv_secrets.hpp"
 #include "redact/finders/finders.hpp"
 #include "redact/mask.hpp"
-#include "redact/values.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -31,14 +30,16 @@ constexpr std::string_view role_names =
 class PatternChecker {
 public:
   std::shared_ptr<const Pattern> operator()(const repo::Setting& regex, std::optional<int> group = 0) {
-    auto& pattern = patterns_[{regex.value, group}];
-    if (!pattern) {
-      pattern = std::make_shared<Pattern>(regex.value, group);
-      if (const std::string problem = pattern->problem(); !problem.empty()) {
-        repo::reject(regex.origin, problem);
-      }
+    auto pattern = unchecked(regex, group);
+    if (const std::string problem = pattern->problem(); !problem.empty()) {
+      repo::reject(regex.origin, problem);
     }
     return pattern;
+  }
+
+  std::shared_ptr<const Pattern> unchecked(const repo::Setting& regex, std::optional<int> group) {
+    auto& pattern = patterns_[{regex.value, group}];
+    return pattern ? pattern : pattern = std::make_shared<Pattern>(regex.value, group);
   }
 
 private:
@@ -54,8 +55,13 @@ Rule configured_rule(const repo::PatternSpec& spec, Tier tier, PatternChecker& c
             .caseless = true,
             .pattern = checked(spec.regex, spec.group),
             .min_entropy = spec.min_entropy};
-  if (rule.pattern->matches_empty()) {
+  if (tier == Tier::repository && rule.pattern->matches_empty()) {
     repo::reject(spec.regex.origin, "it matches the empty string, so it would mask nothing or everything");
+  }
+  // A pattern with a literal of its own tells a secret apart without its parts, which a transcript often has elsewhere.
+  if (!spec.required.empty() && rule.pattern->required_literals().empty()) {
+    std::ranges::transform(spec.required, std::back_inserter(rule.required),
+                           [&](const auto& part) { return checked(part); });
   }
   // The keyword search folds the case of ASCII letters only.
   if (!std::ranges::all_of(rule.keywords,
@@ -71,6 +77,18 @@ Rule configured_rule(const repo::PatternSpec& spec, Tier tier, PatternChecker& c
   return rule;
 }
 
+/// Why a pattern that gitleaks takes cannot be applied here; empty if it can.
+std::string_view obstacle_to(const Pattern& pattern) {
+  if (pattern.is_too_large()) {
+    return "it is too large for RE2";
+  }
+  static constexpr std::string_view prose = "any plain words";
+  const auto match = pattern.problem().empty() && pattern.matches_empty()
+                         ? pattern.find(prose, 0, Pattern::Anchor::none)
+                         : std::nullopt;
+  return match && !match->secret.empty() ? "it would mask all text" : "";
+}
+
 Rule literal_rule(std::string id, std::string kind, std::string origin, Tier tier, Finder finder, std::string literal) {
   io::mend_utf8(literal.data(), literal.size(), '?'); // as a View does
   return {.id = std::move(id),
@@ -78,40 +96,9 @@ Rule literal_rule(std::string id, std::string kind, std::string origin, Tier tie
           .origin = std::move(origin),
           .tier = tier,
           .keywords = {literal},
-          .caseless = tier != Tier::repository,
+          .caseless = tier >= Tier::personal,
           .finder = finder,
           .literal = literal};
-}
-
-std::string percent_decoded(std::string_view text) {
-  std::string result;
-  while (!text.empty()) {
-    char byte = 0;
-    const bool escape = text.front() == '%' && decode_percent(text, &byte).size > 0;
-    result += escape ? byte : text.front();
-    text.remove_prefix(escape ? 3 : 1);
-  }
-  return result;
-}
-
-/// The spellings of a dotenv variable's secret; none for a port, a host name or a mode.
-std::set<std::string> secrets_in(const repo::Variable& variable, std::vector<std::string>& notices) {
-  const std::string& value = variable.setting.value;
-  static const Pattern url_password(R"(^\w[\w+.-]*://[^/:]*:([^@]+(?:@[^@/]*)*)@)", 1);
-  static const Pattern reference(R"(\$\{\w+\}|\$[A-Z_]+|<[A-Za-z _-]+>)");
-  const auto in_url = url_password.find(value, 0, Pattern::Anchor::start);
-  const std::string secret(in_url ? in_url->secret.in(value) : value);
-  const bool named = in_url || promise_of(variable.name) != Promise::nothing;
-  const bool random = secret.size() >= 16 && looks_random(secret) && !io::contains(secret, "://");
-  if (secret.empty() || (!named && !random) || reference.matches_whole(secret)) {
-    return {};
-  }
-  if (secret.size() < 6 || (std::ranges::all_of(secret, io::is_alpha) && is_placeholder(secret))) {
-    notices.push_back(fmt::format("{}: the value of {} is too short or too common to be masked wherever it occurs",
-                                  variable.setting.origin, variable.name));
-    return {};
-  }
-  return {secret, in_url ? percent_decoded(secret) : secret};
 }
 
 void add_caller_rules(const Caller& caller, std::vector<Rule>& rules) {
@@ -151,13 +138,24 @@ RuleSet::RuleSet(const repo::RuleConfig& config, std::function<Caller()> find_ca
     configured_.push_back(configured_rule(spec, Tier::repository, checked));
   }
   for (const repo::PatternSpec& spec : config.gitleaks_rules) {
-    configured_.push_back(configured_rule(spec, Tier::gitleaks, checked));
-  }
-  for (const repo::Variable& variable : config.variables) {
-    for (const std::string& secret : secrets_in(variable, notices_)) {
-      configured_.push_back(
-          literal_rule(variable.name, "secret-file", variable.setting.origin, Tier::repository, find_literal, secret));
+    if (const std::string_view obstacle = obstacle_to(*checked.unchecked(spec.regex, spec.group)); obstacle.empty()) {
+      configured_.push_back(configured_rule(spec, Tier::gitleaks, checked));
+    } else {
+      notices_.push_back(fmt::format("{}: {}, so it is not applied", spec.regex.origin, obstacle));
     }
+  }
+  const auto add_values = [this](const repo::Variable& variable, const std::set<std::string>& secrets, Tier tier) {
+    for (const std::string& secret : secrets) {
+      configured_.push_back(
+          literal_rule(variable.name, "secret-file", variable.setting.origin, tier, find_literal, secret));
+      configured_.back().of_one_worktree = variable.of_one_worktree;
+    }
+  };
+  for (const repo::Variable& variable : config.variables) {
+    add_values(variable, secrets_in(variable, notices_), Tier::repository);
+  }
+  for (const repo::Variable& variable : config.found_variables) {
+    add_values(variable, sure_secrets_in(variable), Tier::context); // At this tier a vendor's token keeps its own kind.
   }
   for (const repo::Setting& regex : config.allow) {
     allow_.push_back(checked(regex));
@@ -168,6 +166,11 @@ RuleSet::RuleSet(const repo::RuleConfig& config, std::function<Caller()> find_ca
     }
     kept_kinds_.insert(io::lowered(kind.value));
   }
+}
+
+const RuleSet& RuleSet::built_in() {
+  static const RuleSet rules({}, [] { return Caller(); });
+  return rules;
 }
 
 std::vector<Rule> RuleSet::rules_in_force() const {
@@ -211,7 +214,7 @@ bool RuleSet::allows(std::string_view value) const {
   return std::ranges::any_of(allow_, [value](const auto& pattern) { return pattern->matches_whole(value); });
 }
 
-std::string RuleSet::fingerprint(const io::Hmac& key) const {
+std::string RuleSet::fingerprint(const io::Hmac& key, Scope scope) const {
   io::Sha256 hash;
   const auto add_patterns = [&](const std::vector<std::shared_ptr<const Pattern>>& patterns) {
     hash.part(std::to_string(patterns.size()));
@@ -224,6 +227,9 @@ std::string RuleSet::fingerprint(const io::Hmac& key) const {
     hash.part(file);
   }
   for (const Rule& rule : configured_) {
+    if (rule.of_one_worktree && scope == Scope::repository) {
+      continue;
+    }
     hash.part(rule.kind).part(rule.pattern ? rule.pattern->source() : rule.literal);
     hash.part(fmt::format("{} {} {}", rule.pattern ? rule.pattern->group().value_or(-1) : 0, rule.min_entropy,
                           fmt::join(rule.keywords, "\n")));
@@ -231,6 +237,9 @@ std::string RuleSet::fingerprint(const io::Hmac& key) const {
       hash.part(
           fmt::format("{} {} {}", static_cast<int>(list.target), list.needs_all, fmt::join(list.stopwords, "\n")));
       add_patterns(list.regexes);
+    }
+    if (!rule.required.empty()) {
+      add_patterns(rule.required);
     }
   }
   add_patterns(allow_);

@@ -31,6 +31,9 @@ public:
   /// `find_caller` is called on first use.
   RuleSet(const repo::RuleConfig& config, std::function<Caller()> find_caller);
 
+  /// Those of no repository and no caller.
+  static const RuleSet& built_in();
+
   /// What was configured but cannot apply, and what weakens redaction.
   [[nodiscard]] const std::vector<std::string>& notices() const { return notices_; }
 
@@ -40,8 +43,15 @@ public:
   /// Whether the repository's `allow` spares `value`.
   [[nodiscard]] bool allows(std::string_view value) const;
 
+  /// Whether it has a pattern or a value beside the built-in rules and the caller's.
+  [[nodiscard]] bool has_configured_rules() const { return !configured_.empty(); }
+
+  /// A repository's leaves out the values that only a linked worktree has. Otherwise what is stored from one worktree
+  /// would always be stale in another.
+  enum class Scope : std::uint8_t { repository, worktree };
+
   /// Names the engine, the built-in rules and the repository's, but not the caller.
-  [[nodiscard]] std::string fingerprint(const io::Hmac& key) const;
+  [[nodiscard]] std::string fingerprint(const io::Hmac& key, Scope scope = Scope::repository) const;
 
 private:
   [[nodiscard]] std::vector<Rule> rules_in_force() const;

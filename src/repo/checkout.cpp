@@ -1,7 +1,6 @@
 #include "repo/checkout.hpp"
 
 #include "io/digest.hpp"
-#include "io/lines.hpp"
 #include "io/text.hpp"
 
 #include <annals/error.hpp>
@@ -14,11 +13,9 @@ namespace annals::repo {
 namespace {
 
 constexpr std::size_t max_pointer_bytes = 8192;
-constexpr std::size_t hash_digits = 40;
-
-std::string read_pointer(const fs::path& file) {
-  return std::string(io::trimmed(io::read_small_file(file, max_pointer_bytes).value_or("")));
-}
+constexpr std::size_t max_git_config_bytes = std::size_t{16} << 20;
+constexpr std::size_t sha1_digits = 40;
+constexpr std::size_t sha256_digits = 64;
 
 /// The git folder of a working tree whose top is `folder`, or an empty path.
 fs::path git_folder_of(const fs::path& folder) {
@@ -34,22 +31,8 @@ fs::path git_folder_of(const fs::path& folder) {
   return folder / pointer.substr(prefix.size());
 }
 
-std::string packed_commit(const fs::path& packed_refs, const std::string& branch) {
-  if (std::error_code ignored; !fs::is_regular_file(packed_refs, ignored)) {
-    return "";
-  }
-  const auto source = io::plain_source(io::File::open(packed_refs));
-  const std::string ending = " " + branch + "\n";
-  io::LineBlocks lines(*source);
-  std::string_view line = lines.next_line();
-  while (!line.empty() && !line.ends_with(ending)) {
-    line = lines.next_line();
-  }
-  return std::string(line.substr(0, line.find(' ')));
-}
-
-fs::path known_root_file(const fs::path& cache, const Checkout& checkout) {
-  return cache / ("root-" + io::Sha256().update(checkout.common_dir.native()).hex(32));
+fs::path real_folder(const fs::path& git_folder) {
+  return fs::weakly_canonical(git_folder / "HEAD").parent_path();
 }
 
 } // namespace
@@ -62,7 +45,8 @@ std::optional<Checkout> Checkout::holding(const fs::path& path) {
     for (fs::path folder = fs::canonical(path);; folder = folder.parent_path()) {
       if (const fs::path git = git_folder_of(folder); !git.empty()) {
         const std::string common = read_pointer(git / "commondir");
-        return Checkout{folder, fs::weakly_canonical(git / (common.empty() ? "." : common) / "HEAD").parent_path()};
+        const fs::path own = real_folder(git);
+        return Checkout{folder, own, common.empty() ? own : real_folder(git / common)};
       }
       if (folder == folder.root_path()) {
         return std::nullopt;
@@ -86,16 +70,37 @@ Checkout Checkout::require(const fs::path& path) {
                                               fs::exists(path) ? "is not in a git repository" : "does not exist"));
 }
 
-std::vector<fs::path> Checkout::working_trees() const {
-  std::vector<fs::path> trees{root};
-  if (common_dir.filename() == ".git") {
-    trees.push_back(common_dir.parent_path());
+std::optional<Checkout> Checkout::at(const fs::path& folder) {
+  try {
+    std::optional<Checkout> checkout = holding(folder);
+    return checkout && checkout->root == fs::weakly_canonical(folder / "x").parent_path() ? checkout : std::nullopt;
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
   }
+}
+
+fs::path Checkout::main_tree() const {
+  if (!is_linked() || common_dir.filename() == ".git") {
+    return is_linked() ? common_dir.parent_path() : root;
+  }
+  // Git writes where a submodule's working tree is into its configuration.
+  const std::string config = own_config();
+  const std::string_view stated = io::trimmed(io::before(io::after(config, "\tworktree = "), "\n"));
+  const std::optional<Checkout> main = stated.empty() ? std::nullopt : at(common_dir / stated);
+  return main && main->common_dir == common_dir ? main->root : root;
+}
+
+std::string Checkout::own_config() const {
+  return io::read_small_file(common_dir / "config", max_git_config_bytes).value_or("");
+}
+
+std::vector<fs::path> Checkout::working_trees() const {
+  std::vector<fs::path> trees{root, main_tree()};
   for (const std::string& name : io::names_in(common_dir / "worktrees")) {
     const fs::path folder = common_dir / "worktrees" / name;
     if (const std::string dot_git = fs::is_directory(folder) ? read_pointer(folder / "gitdir") : ""; !dot_git.empty()) {
       const fs::path tree = (folder / dot_git).lexically_normal().parent_path();
-      if (const std::optional<Checkout> there = holding(tree); !there || there->common_dir == common_dir) {
+      if (const std::optional<Checkout> there = at(tree); !there || there->common_dir == common_dir) {
         trees.push_back(tree);
       }
     }
@@ -108,40 +113,21 @@ bool Checkout::is_shallow() const {
   return fs::exists(common_dir / "shallow", ignored);
 }
 
-std::string Checkout::head() const {
-  constexpr std::string_view prefix = "ref: ";
-  std::string head = read_pointer(common_dir / "HEAD");
-  if (head.starts_with(prefix)) {
-    const std::string branch = head.substr(prefix.size());
-    head = read_pointer(common_dir / branch);
-    head = head.empty() ? packed_commit(common_dir / "packed-refs", branch) : head;
-  }
-  return is_commit_hash(head) ? head : "";
+bool Checkout::is_sparse() const {
+  std::error_code ignored;
+  return fs::exists(git_dir / "info/sparse-checkout", ignored);
 }
 
-KnownRoot KnownRoot::load(const fs::path& cache, const Checkout& checkout) {
-  try {
-    const std::string text = cache.empty() ? "" : read_pointer(known_root_file(cache, checkout));
-    if (text.size() == 2 * hash_digits && std::ranges::all_of(text, io::is_hex)) {
-      return {text.substr(0, hash_digits), text.substr(hash_digits)};
-    }
-    return {};
-  } catch (const Error&) {
-    return {};
-  }
+fs::path Checkout::cache_file(const fs::path& cache, std::string_view kind) const {
+  return cache.empty() ? cache : cache / fmt::format("{}-{}", kind, io::Sha256().update(common_dir.native()).hex(32));
 }
 
-void KnownRoot::save(const fs::path& cache, const Checkout& checkout) const {
-  try {
-    if (!cache.empty()) {
-      io::File::create(known_root_file(cache, checkout)).write(commit + root);
-    }
-  } catch (const Error&) { // NOLINT(bugprone-empty-catch): the next run walks the history again
-  }
+std::string read_pointer(const fs::path& file) {
+  return std::string(io::trimmed(io::without_bom(io::read_small_file(file, max_pointer_bytes).value_or(""))));
 }
 
 bool is_commit_hash(std::string_view text) {
-  return text.size() == hash_digits &&
+  return (text.size() == sha1_digits || text.size() == sha256_digits) &&
          std::ranges::all_of(text, [](char c) { return io::is_hex(c) && !io::is_upper(c); });
 }
 

@@ -20,6 +20,9 @@ HistoryConfig load_history_config(const fs::path& root);
 struct Setting {
   std::string value;
   std::string origin;
+
+  /// The same setting may stand in several files.
+  bool operator==(const Setting& other) const { return value == other.value; }
 };
 
 /// Spares findings of the gitleaks rules it belongs to.
@@ -30,6 +33,8 @@ struct AllowlistSpec {
   std::vector<std::string> stopwords; ///< In lower case.
   Target target = Target::secret;
   bool needs_all = false;
+
+  bool operator==(const AllowlistSpec&) const = default;
 };
 
 struct PatternSpec {
@@ -41,12 +46,18 @@ struct PatternSpec {
   std::optional<int> group;
   double min_entropy = 0;
   std::vector<AllowlistSpec> allowlists;
+  std::vector<Setting> required; ///< Patterns that must each match near it, as in a composite rule of gitleaks.
+
+  bool operator==(const PatternSpec&) const = default;
 };
 
 /// One variable of a dotenv file.
 struct Variable {
   std::string name;
   Setting setting;
+  bool of_one_worktree = false; ///< Only a linked worktree has it.
+
+  bool operator==(const Variable& other) const { return name == other.name && setting == other.setting; }
 };
 
 struct RuleConfig {
@@ -54,12 +65,16 @@ struct RuleConfig {
   std::vector<PatternSpec> gitleaks_rules;
   std::vector<Setting> allow;
   std::vector<Setting> keep;
-  std::vector<Variable> variables;
+  std::vector<Setting> secret_files;
+  std::vector<Variable> variables;       ///< Of the `secret_files`.
+  std::vector<Variable> found_variables; ///< Of the .env files that no setting names.
   /// What was configured but cannot apply, and what weakens redaction.
   std::vector<std::string> notices;
-};
 
-RuleConfig load_rule_config(const fs::path& root);
+  /// Takes the patterns, secret files and variables of `other` that this one lacks, and returns them. Their origins get
+  /// `label` in front.
+  RuleConfig add_rules(const RuleConfig& other, const std::string& label = "");
+};
 
 [[noreturn]] void reject(const std::string& origin, const std::string& problem);
 

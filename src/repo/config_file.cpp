@@ -2,44 +2,11 @@
 
 #include "io/text.hpp"
 
-#include <annals/error.hpp>
-
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <set>
 
 namespace annals::repo {
-
-void reject(const std::string& origin, const std::string& problem) {
-  throw Error("bad-config", fmt::format("{}: {}", origin, problem));
-}
-
-std::optional<std::string> read_config_text(const fs::path& root, const fs::path& relative, std::size_t limit) {
-  const fs::path path = root / relative;
-  std::error_code error;
-  if (!io::is_within(fs::weakly_canonical(path, error), root) && !error) {
-    reject(relative, "it lies outside the checkout");
-  }
-  if (fs::is_symlink(path, error)) {
-    reject(relative, "it is a symbolic link; put the file itself there");
-  }
-  std::optional<std::string> text;
-  try {
-    text = io::read_small_file(path, limit);
-  } catch (const Error& unreadable) {
-    throw Error("bad-config", unreadable.what());
-  }
-  if (!text) {
-    return std::nullopt;
-  }
-  if (const std::string_view format = io::foreign_format(*text); !format.empty()) {
-    reject(relative, fmt::format("it is {}; save it as UTF-8", format));
-  }
-  std::string plain(io::without_bom(*text));
-  RE2::GlobalReplace(&plain, RE2("\r\n?", RE2::Latin1), "\n");
-  return plain;
-}
 
 ConfigObject::ConfigObject(io::Json json, std::string origin, bool strict)
     : json_(json), origin_(std::move(origin)), strict_(strict) {
@@ -112,11 +79,11 @@ std::vector<std::pair<std::string, ConfigObject>> ConfigObject::objects(std::str
   return result;
 }
 
-void for_each_config(const fs::path& root, std::string_view name, std::size_t limit,
+void for_each_config(const ConfigSource& source, std::string_view name, std::size_t limit,
                      const std::function<void(const ConfigObject&)>& read) {
   for (const auto& [folder, strict] : {std::pair{".abcd/config", false}, {".annals", true}}) {
     const fs::path relative = fs::path(folder) / name;
-    if (const auto text = read_config_text(root, relative, limit)) {
+    if (const auto text = read_config_text(source, relative, limit)) {
       io::JsonParser parser;
       const io::Json json = parser.parse(*text);
       if (!json) {

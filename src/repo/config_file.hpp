@@ -1,16 +1,13 @@
-// Reading configuration files strictly, from inside the checkout only.
+// Reading annals' JSON configuration files, strictly.
 #pragma once
 
 #include "io/json.hpp"
 #include "repo/config.hpp"
+#include "repo/config_source.hpp"
 
 #include <functional>
 
 namespace annals::repo {
-
-/// The text of `relative`, without a BOM and with LF for each line end, or nothing if there is no such file. It must
-/// lie inside `root`.
-std::optional<std::string> read_config_text(const fs::path& root, const fs::path& relative, std::size_t limit);
 
 /// An object in a JSON configuration file. A null member counts as absent.
 class ConfigObject {
@@ -37,7 +34,7 @@ private:
 };
 
 /// Calls `read` for the file called `name` in .abcd/config/ and then in .annals/, where they exist.
-void for_each_config(const fs::path& root, std::string_view name, std::size_t limit,
+void for_each_config(const ConfigSource& source, std::string_view name, std::size_t limit,
                      const std::function<void(const ConfigObject&)>& read);
 
 } // namespace annals::repo

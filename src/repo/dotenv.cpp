@@ -10,8 +10,8 @@
 namespace annals::repo {
 namespace {
 
-/// Takes the quoted value that opens `text`, through its closing quote.
-std::string take_quoted(std::string_view& text, const std::string& origin) {
+/// Takes the quoted value that opens `text`, through its closing quote. Nothing if there is none.
+std::optional<std::string> take_quoted(std::string_view& text) {
   const char quote = text.front();
   std::string value;
   for (std::size_t i = 1; i < text.size(); ++i) {
@@ -26,12 +26,12 @@ std::string take_quoted(std::string_view& text, const std::string& origin) {
       value += text[i];
     }
   }
-  reject(origin, "the quote is never closed");
+  return std::nullopt;
 }
 
 } // namespace
 
-std::vector<Variable> parse_dotenv(std::string_view text, const std::string& file) {
+std::vector<Variable> parse_dotenv(std::string_view text, const std::string& file, BadLines bad_lines) {
   std::vector<Variable> variables;
   const std::string_view::iterator end = text.end();
   for (std::size_t number = 1; !text.empty(); ++number) {
@@ -46,19 +46,44 @@ std::vector<Variable> parse_dotenv(std::string_view text, const std::string& fil
       name = io::trimmed(name.substr(6));
     }
     if (!std::ranges::all_of(name, [](char c) { return io::is_word(c) || io::is_one_of(c, ".-"); })) {
-      reject(origin, "expected NAME=value");
+      if (bad_lines == BadLines::reject) {
+        reject(origin, "expected NAME=value");
+      }
+      continue;
     }
     const std::string_view rest = separator == std::string_view::npos ? "" : io::trimmed(line.substr(separator + 1));
     std::string value(io::trimmed(rest.substr(0, std::min(rest.find(" #"), rest.find("\t#")))));
     if (!rest.empty() && io::is_one_of(rest.front(), "\"'`")) {
-      text = {rest.begin(), end};
-      value = take_quoted(text, origin);
-      number += static_cast<std::size_t>(std::count(rest.begin(), text.begin(), '\n'));
-      io::take_line(text);
+      std::string_view after(rest.begin(), end);
+      const std::optional<std::string> quoted = take_quoted(after);
+      if (!quoted && bad_lines == BadLines::reject) {
+        reject(origin, "the quote is never closed");
+      }
+      value = quoted.value_or(value.substr(1));
+      // A quote that was left open ends at some later variable's, so a file that may be wrong is read line by line too.
+      if (bad_lines == BadLines::reject) {
+        number += static_cast<std::size_t>(std::count(rest.begin(), after.begin(), '\n'));
+        text = after;
+        io::take_line(text);
+      }
     }
     variables.push_back({std::string(name), {value, origin}});
   }
   return variables;
+}
+
+bool is_live_dotenv_name(std::string_view name) {
+  if (name != ".env" && !name.starts_with(".env.")) {
+    return false;
+  }
+  for (std::string_view rest = name; !rest.empty();) {
+    const std::string_view word = rest.substr(0, rest.find_first_of(".-_"));
+    if (io::is_listed(word, "example examples sample samples template templates tmpl tpl dist schema j2 swp swo")) {
+      return false;
+    }
+    rest.remove_prefix(std::min(rest.size(), word.size() + 1));
+  }
+  return true;
 }
 
 } // namespace annals::repo

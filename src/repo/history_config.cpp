@@ -22,7 +22,7 @@ fs::path expanded(const Setting& path) {
 
 HistoryConfig load_history_config(const fs::path& root) {
   HistoryConfig config;
-  for_each_config(root, "history.json", max_history_json_bytes, [&](const ConfigObject& file) {
+  for_each_config(tree_source(root), "history.json", max_history_json_bytes, [&](const ConfigObject& file) {
     file.check_keys("schema_version ingest_roots adopt_projects on_orphan root_commit");
     for (const Setting& path : file.strings("ingest_roots")) {
       config.ingest_roots.push_back(root / expanded(path));
@@ -40,7 +40,7 @@ HistoryConfig load_history_config(const fs::path& root) {
       config.root_commit = io::lowered(io::trimmed(*commit));
       if (!is_commit_hash(config.root_commit)) {
         reject(file.origin_of("root_commit"),
-               "expected the 40 hex digits of `git rev-list --first-parent --max-parents=0 HEAD`");
+               "expected the 40 or 64 hex digits of `git rev-list --first-parent --max-parents=0 HEAD`");
       }
     }
   });

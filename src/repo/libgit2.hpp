@@ -14,26 +14,29 @@ struct Libgit2 {
 #define ANNALS_BIND(name)                                                                                              \
   decltype(&git_##name) name = reinterpret_cast<decltype(&git_##name)>(libgit2_symbol("git_" #name))
   // NOLINTEND(bugprone-macro-parentheses)
-  ANNALS_BIND(commit_free);
-  ANNALS_BIND(commit_lookup);
+  ANNALS_BIND(blob_rawcontent);
+  ANNALS_BIND(blob_rawsize);
   ANNALS_BIND(commit_parent_id);
-  ANNALS_BIND(commit_parentcount);
   ANNALS_BIND(config_foreach);
   ANNALS_BIND(config_free);
   ANNALS_BIND(error_last);
-  ANNALS_BIND(graph_descendant_of);
   ANNALS_BIND(libgit2_init);
   ANNALS_BIND(libgit2_opts);
-  ANNALS_BIND(oid_equal);
+  ANNALS_BIND(merge_base);
+  ANNALS_BIND(object_free);
+  ANNALS_BIND(object_id);
+  ANNALS_BIND(object_lookup);
+  ANNALS_BIND(object_peel);
   ANNALS_BIND(oid_fromstr);
   ANNALS_BIND(oid_tostr_s);
-  ANNALS_BIND(reference_name_to_id);
   ANNALS_BIND(repository_config_snapshot);
   ANNALS_BIND(repository_free);
-  ANNALS_BIND(repository_head_unborn);
-  ANNALS_BIND(repository_is_worktree);
-  ANNALS_BIND(repository_open_bare);
   ANNALS_BIND(repository_open_ext);
+  ANNALS_BIND(tree_entry_byindex);
+  ANNALS_BIND(tree_entry_filemode);
+  ANNALS_BIND(tree_entry_id);
+  ANNALS_BIND(tree_entry_name);
+  ANNALS_BIND(tree_entrycount);
 #undef ANNALS_BIND
 };
 

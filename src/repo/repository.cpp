@@ -1,134 +1,120 @@
 #include "repo/repository.hpp"
 
 #include "io/text.hpp"
-#include "repo/config.hpp"
-#include "repo/libgit2.hpp"
+#include "repo/git_program.hpp"
 
 #include <annals/error.hpp>
 
-#include <fmt/format.h>
-
 namespace annals::repo {
-namespace {
 
-using Commit = std::unique_ptr<git_commit, void (*)(git_commit*)>;
+Repository::Repository(Checkout checkout, fs::path cache)
+    : checkout_(std::move(checkout)), cache_(std::move(cache)), refs_(checkout_) {}
 
-/// Null if it cannot be read.
-Commit commit_of(git_repository* repository, const git_oid& id) {
-  git_commit* commit = nullptr;
-  return {git().commit_lookup(&commit, repository, &id) == 0 ? commit : nullptr, git().commit_free};
-}
-
-void check(int status, const Checkout& checkout) {
-  if (status >= 0) {
-    return;
-  }
-  const git_error* error = git().error_last();
-  std::string cause = error != nullptr ? error->message : "unknown error";
-  if (status == GIT_EOWNER || io::contains(cause, "safe.directory")) {
-    cause = "it belongs to another user; if you trust it, add it to git's safe.directory setting";
-  } else if (io::contains(io::lowered(cause), "objectformat") || io::contains(cause, "sha256")) {
-    cause = "it uses SHA-256 object names, and only SHA-1 repositories are supported";
-  }
-  throw Error("repository-unreadable",
-              fmt::format("cannot read the repository at {}: {}", checkout.root.string(), cause));
-}
-
-std::string hex_of(const git_oid& id) {
-  return git().oid_tostr_s(&id);
-}
-
-std::string configured_key(const Checkout& checkout) {
-  std::string key = load_history_config(checkout.root).root_commit;
-  if (key.empty()) {
-    throw Error("shallow-clone",
-                fmt::format("{} is a shallow clone, so its root commit is unknown; run `git fetch --unshallow`, or set "
-                            "root_commit in .annals/history.json",
-                            checkout.root.string()));
-  }
-  return key;
-}
-
-} // namespace
-
-Repository::Repository(Checkout checkout) : checkout_(std::move(checkout)) {
-  git_repository* handle = nullptr;
-  check(git().repository_open_ext(&handle, checkout_.root.c_str(), GIT_REPOSITORY_OPEN_NO_SEARCH, nullptr), checkout_);
-  handle_.reset(handle, git().repository_free);
-}
-
-std::string Repository::key(const fs::path& cache) const {
-  if (checkout_.is_shallow()) {
-    return configured_key(checkout_);
-  }
-  std::shared_ptr<git_repository> main = handle_;
-  if (git().repository_is_worktree(handle_.get()) != 0) {
-    git_repository* opened = nullptr;
-    check(git().repository_open_bare(&opened, checkout_.common_dir.c_str()), checkout_);
-    main.reset(opened, git().repository_free);
-    // A bare clone's HEAD may name a branch that was never made.
-    main = git().repository_head_unborn(opened) == 1 ? handle_ : main;
-  }
-  if (git().repository_head_unborn(main.get()) == 1) {
-    throw Error("empty-repository",
-                fmt::format("{} has no commit yet, and a store is named by the first; commit something",
-                            checkout_.root.string()));
-  }
-  git_oid id;
-  check(git().reference_name_to_id(&id, main.get(), "HEAD"), checkout_);
-
-  const KnownRoot known = KnownRoot::load(cache, checkout_);
-  KnownRoot found{hex_of(id), known.root};
-  while (hex_of(id) != known.commit) {
-    const Commit commit = commit_of(main.get(), id);
-    check(commit ? GIT_OK : GIT_ERROR, checkout_);
-    if (git().commit_parentcount(commit.get()) == 0) {
-      found.root = hex_of(id);
-      break;
+const GitReader& Repository::objects() {
+  if (!objects_) {
+    try {
+      objects_ = libgit2_reader(checkout_);
+    } catch (const Error&) { // Reftable, SHA-256, or a safe.directory that only git understands.
+      auto program = std::make_unique<GitProgram>(checkout_);
+      program->require();
+      objects_ = std::move(program);
     }
-    id = *git().commit_parent_id(commit.get(), 0);
   }
-  if (found.commit != known.commit) {
-    found.save(cache, checkout_);
-  }
-  return found.root;
+  return *objects_;
 }
 
-bool Repository::has_descendant(const std::string& commit, const std::string& key) const {
-  git_oid id;
-  git_oid root;
-  if (!is_commit_hash(io::lowered(commit)) || git().oid_fromstr(&id, commit.c_str()) != 0 ||
-      git().oid_fromstr(&root, key.c_str()) != 0 || !commit_of(handle_.get(), id)) {
-    return false;
+/// Git is asked first, since libgit2 passes over GIT_CONFIG_* variables and some includes, and takes longer to load.
+const GitConfig& Repository::config() {
+  if (!config_) {
+    try {
+      config_ = GitProgram(checkout_).config();
+    } catch (const Error&) {
+      config_ = objects().config();
+    }
   }
-  return git().oid_equal(&id, &root) != 0 || git().graph_descendant_of(handle_.get(), &id, &root) == 1;
+  return *config_;
 }
 
-bool Repository::has_root(const std::string& commit) const {
-  git_oid id;
-  git_oid head;
-  if (!is_commit_hash(commit) || git().oid_fromstr(&id, commit.c_str()) != 0 ||
-      git().reference_name_to_id(&head, handle_.get(), "HEAD") != 0) {
-    return false;
-  }
-  const Commit found = commit_of(handle_.get(), id);
-  return found && git().commit_parentcount(found.get()) == 0 && has_descendant(hex_of(head), commit);
+std::string Repository::main_head() {
+  // A bare clone's HEAD may name a branch that was never made.
+  const std::string main = checkout_.is_linked() ? refs_.commit_at(Refs::main_head) : "";
+  return main.empty() ? head() : main;
 }
 
-GitIdentities Repository::identities() const {
+std::vector<Branch> Repository::branches_named(const std::string& name, const std::string& remote) {
+  std::vector<Branch> branches;
+  for (const auto& [folder, prefix] : {std::pair{"refs/heads/", std::string()}, {"refs/remotes/", remote + "/"}}) {
+    const std::string branch = prefix + name;
+    if (std::string commit = name.empty() ? "" : refs_.commit_at(folder + branch); !commit.empty()) {
+      branches.push_back({branch, std::move(commit), branches.empty()});
+    }
+  }
+  return branches;
+}
+
+std::vector<Branch> Repository::branches_at_head_of(const std::string& remote) {
+  const std::string folder = "refs/remotes/" + remote + "/";
+  return branches_named(std::string(io::after(refs_.target_of(folder + "HEAD"), folder)), remote);
+}
+
+std::vector<Branch> Repository::configured_branches() {
+  std::vector<Branch> found;
+  std::string initial;
+  for (const auto& [key, value] : config()) {
+    if (found.empty() && key.starts_with("remote.") && key.ends_with(".url")) {
+      found = branches_at_head_of(std::string(io::after(key.substr(0, key.rfind('.')), ".")));
+    }
+    initial = key == "init.defaultbranch" ? value : initial;
+  }
+  return found.empty() ? branches_named(initial) : found;
+}
+
+const std::vector<Branch>& Repository::default_branches() {
+  if (default_branches_) {
+    return *default_branches_;
+  }
+  std::vector<Branch> found = branches_at_head_of("origin");
+  for (const char* usual : {"main", "master"}) {
+    found = found.empty() ? branches_named(usual) : found;
+  }
+  found = found.empty() ? configured_branches() : found;
+  for (const std::string& name : found.empty() ? GitProgram(checkout_).newest_branches() : std::vector<std::string>()) {
+    found.push_back({name, refs_.commit_at("refs/heads/" + name), false});
+  }
+  std::erase_if(found, [](const Branch& branch) { return branch.commit.empty(); });
+  return default_branches_.emplace(std::move(found));
+}
+
+std::string Repository::root_of(const std::string& commit) {
+  CommitCache& known = roots_ ? *roots_ : roots_.emplace(checkout_.cache_file(cache_, "root"));
+  std::string root = known.find(commit);
+  if (!is_commit_hash(root) || root.size() != commit.size()) {
+    root = objects().root_of(commit, known);
+    known.add(commit, root);
+  }
+  return root;
+}
+
+bool Repository::descends(const std::string& commit, const std::string& ancestor) {
+  const std::string id = io::lowered(commit);
+  return is_commit_hash(id) && is_commit_hash(ancestor) && id.size() == ancestor.size() &&
+         objects().merge_base(id, ancestor) == ancestor;
+}
+
+bool Repository::has_root(const std::string& commit) {
+  const bool reached = descends(head(), commit) || std::ranges::any_of(default_branches(), [&](const Branch& branch) {
+                         return descends(branch.commit, commit);
+                       });
+  return reached && objects().root_of(commit, CommitCache({})) == commit;
+}
+
+GitIdentities Repository::identities() {
   GitIdentities identities;
-  git_config* opened = nullptr;
-  check(git().repository_config_snapshot(&opened, handle_.get()), checkout_);
-  const std::shared_ptr<git_config> config(opened, git().config_free);
-  const auto add = [](const git_config_entry* entry, void* payload) {
-    auto& found = *static_cast<GitIdentities*>(payload);
-    if (entry->value != nullptr &&
-        io::is_listed(entry->name, "user.name user.email author.name author.email committer.name committer.email")) {
-      (std::string_view(entry->name).ends_with(".name") ? found.names : found.emails).emplace(entry->value);
+  for (const auto& [key, value] : config()) {
+    if (io::is_listed(key, "user.name user.email author.name author.email committer.name committer.email")) {
+      (key.ends_with(".name") ? identities.names : identities.emails).emplace(value);
     }
-    return 0;
-  };
-  check(git().config_foreach(config.get(), add, &identities), checkout_);
+  }
   for (const char* variable :
        {"GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL", "EMAIL"}) {
     if (const char* value = std::getenv(variable)) {
@@ -138,12 +124,14 @@ GitIdentities Repository::identities() const {
   return identities;
 }
 
-std::string key_of(const Checkout& checkout, const fs::path& cache) {
-  if (checkout.is_shallow()) {
-    return configured_key(checkout);
+std::vector<std::string> Repository::remote_urls() {
+  std::vector<std::string> urls;
+  for (const auto& [key, value] : config()) {
+    if (key.starts_with("remote.") && key.ends_with(".url") && !value.empty()) {
+      urls.push_back(value);
+    }
   }
-  const KnownRoot known = KnownRoot::load(cache, checkout);
-  return !known.commit.empty() && known.commit == checkout.head() ? known.root : Repository(checkout).key(cache);
+  return urls;
 }
 
 } // namespace annals::repo

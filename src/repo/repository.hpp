@@ -1,12 +1,11 @@
-// A repository's identity, through libgit2.
+// A repository's history and settings. Git's plain files and a cache answer what they can. Objects are read by libgit2,
+// or by git where libgit2 cannot open the repository.
 #pragma once
 
-#include "repo/checkout.hpp"
+#include "repo/git_reader.hpp"
+#include "repo/refs.hpp"
 
-#include <memory>
 #include <set>
-
-struct git_repository;
 
 namespace annals::repo {
 
@@ -16,32 +15,54 @@ struct GitIdentities {
   std::set<std::string> emails;
 };
 
-/// For one thread at a time.
-class Repository {
-public:
-  /// Throws Error("repository-unreadable").
-  explicit Repository(Checkout checkout);
-
-  [[nodiscard]] const Checkout& checkout() const { return checkout_; }
-
-  /// The root commit reached by first parents from the main worktree's HEAD. `cache` shortens the walk.
-  /// Throws Error("empty-repository"), or Error("shallow-clone") unless history.json gives `root_commit`.
-  [[nodiscard]] std::string key(const fs::path& cache) const;
-
-  /// Whether `commit` is here, and is `key` or descends from it.
-  [[nodiscard]] bool has_descendant(const std::string& commit, const std::string& key) const;
-
-  /// Whether `commit` has no parent, and HEAD descends from it.
-  [[nodiscard]] bool has_root(const std::string& commit) const;
-
-  [[nodiscard]] GitIdentities identities() const;
-
-private:
-  Checkout checkout_;
-  std::shared_ptr<git_repository> handle_;
+struct Branch {
+  std::string name; ///< As git takes it, such as "origin/main".
+  std::string commit;
+  bool is_sure = true; ///< False for one that may be the default branch, or may be ahead of it.
 };
 
-/// As Repository::key, without starting libgit2 when HEAD has not moved since the key was last found.
-std::string key_of(const Checkout& checkout, const fs::path& cache);
+/// For one thread at a time. Its functions throw Error("repository-unreadable").
+class Repository {
+public:
+  /// `cache` is the folder that remembers commits' roots; none if it is empty.
+  explicit Repository(Checkout checkout, fs::path cache = {});
+
+  [[nodiscard]] const Checkout& checkout() const { return checkout_; }
+  [[nodiscard]] const fs::path& cache() const { return cache_; }
+
+  /// The commit that this worktree has checked out; empty on a branch that has none yet.
+  [[nodiscard]] std::string head() { return refs_.commit_at("HEAD"); }
+  /// The same for the main worktree, or failing that for this one.
+  [[nodiscard]] std::string main_head();
+  /// The default branch as it is here, and then as its remote has it. If it cannot be told, the newest few local
+  /// branches.
+  [[nodiscard]] const std::vector<Branch>& default_branches();
+
+  /// The commit that first parents reach from `commit`. In a shallow clone that is not the true root.
+  [[nodiscard]] std::string root_of(const std::string& commit);
+  /// Whether `commit` is here, and is `ancestor` or descends from it.
+  [[nodiscard]] bool descends(const std::string& commit, const std::string& ancestor);
+  /// Whether `commit` has no parent, and HEAD or the default branch descends from it.
+  [[nodiscard]] bool has_root(const std::string& commit);
+
+  [[nodiscard]] GitIdentities identities();
+  [[nodiscard]] std::vector<std::string> remote_urls();
+
+  [[nodiscard]] const GitReader& objects();
+
+private:
+  const GitConfig& config();
+  std::vector<Branch> branches_named(const std::string& name, const std::string& remote = "origin");
+  std::vector<Branch> branches_at_head_of(const std::string& remote);
+  std::vector<Branch> configured_branches();
+
+  Checkout checkout_;
+  fs::path cache_;
+  Refs refs_;
+  std::unique_ptr<GitReader> objects_;
+  std::optional<GitConfig> config_;
+  std::optional<CommitCache> roots_;
+  std::optional<std::vector<Branch>> default_branches_;
+};
 
 } // namespace annals::repo

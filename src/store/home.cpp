@@ -1,6 +1,6 @@
 #include "store/home.hpp"
 
-#include "repo/checkout.hpp"
+#include "store/key.hpp"
 
 #include <annals/error.hpp>
 
@@ -32,7 +32,7 @@ Home::Home(const fs::path& folder)
 
 std::vector<std::string> Home::store_keys() const {
   std::vector<std::string> keys = io::names_in(folder_);
-  std::erase_if(keys, [](const std::string& name) { return !repo::is_commit_hash(name); });
+  std::erase_if(keys, [](const std::string& name) { return !is_store_key(name); });
   return keys;
 }
 

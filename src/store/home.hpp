@@ -15,10 +15,12 @@ public:
 
   [[nodiscard]] const fs::path& folder() const { return folder_; }
   [[nodiscard]] fs::path cache() const { return folder_ / "cache"; }
+  /// What is true of this machine only, and cannot be derived again: checkouts, ambiguous sessions and the log.
+  [[nodiscard]] fs::path local() const { return folder_ / "local"; }
   /// What ingest has seen in sources. Removing it makes the next ingest look at every file and record again.
   [[nodiscard]] fs::path source_cache() const { return cache() / "sources.sqlite"; }
 
-  /// The root commits that have a store, sorted.
+  /// Sorted.
   [[nodiscard]] std::vector<std::string> store_keys() const;
 
   /// The key in tag.key. Where there is none yet, makes one, and with `keep` also creates the file.

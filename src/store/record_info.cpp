@@ -19,11 +19,11 @@ void visit_members(Info& info, LabelValues& labels, const Visit& visit) {
   visit("agent_id", info.agent_id);
   visit("sequence", info.sequence);
   visit("via", info.via);
-  visit("owner_votes", info.owner_votes);
   visit("source_digest", info.source_digest);
   visit("source_bytes", info.source_bytes);
   visit("imported_from", info.imported_from);
   visit("rules", info.rules);
+  visit("other_rules", info.other_rules);
   visit("bytes", info.bytes);
   visit("lines", info.lines);
   visit("damaged_lines", info.damaged_lines);

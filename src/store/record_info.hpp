@@ -39,11 +39,13 @@ struct RecordInfo {
   std::uint64_t sequence = 0;
 
   std::string via;
-  std::set<std::string> owner_votes;
   std::string source_digest;
   std::uint64_t source_bytes = 0;
   std::string imported_from;   ///< "abcd" or "annals", while the body has masks that were made there.
   std::set<std::string> rules; ///< The fingerprint of each rule set that wrote some of the body.
+  /// For each other checkout that the session ran in, the fingerprint of the rules it adds, if they have seen all the
+  /// body.
+  std::set<std::string> other_rules;
 
   std::uint64_t bytes = 0;
   std::uint64_t lines = 0;

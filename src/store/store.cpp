@@ -15,7 +15,7 @@ namespace {
 constexpr std::string_view transcript_suffix = ".jsonl.zst";
 constexpr std::string_view attachment_suffix = ".file.zst";
 constexpr std::size_t key_digits = 32;
-constexpr std::size_t max_format_file_bytes = 4096;
+constexpr std::size_t max_line_file_bytes = 4096;
 
 bool has_record_suffix(std::string_view name) {
   return name.ends_with(transcript_suffix) || name.ends_with(attachment_suffix);
@@ -116,8 +116,24 @@ std::string id_in_name(const fs::path& record) {
   return record.stem().stem();
 }
 
+fs::path forgotten_marker(const fs::path& store_folder, std::string_view session_id) {
+  return store_folder / "forgotten" / session_key(session_id);
+}
+
+fs::path name_file(const fs::path& store_folder) {
+  return store_folder / "name";
+}
+
+std::string repository_name(const fs::path& store_folder) {
+  try {
+    return std::string(io::trimmed(io::read_small_file(name_file(store_folder), max_line_file_bytes).value_or("")));
+  } catch (const Error&) {
+    return "";
+  }
+}
+
 Store::Store(fs::path folder) : folder_(std::move(folder)) {
-  const std::string stated = io::read_small_file(folder_ / "format", max_format_file_bytes).value_or("");
+  const std::string stated = io::read_small_file(folder_ / "format", max_line_file_bytes).value_or("");
   refuse_newer_format(folder_, io::whole_number(io::trimmed(stated)).value_or(format_version));
 }
 
@@ -161,7 +177,7 @@ Contents Store::with_key(const std::string& key) const {
 }
 
 bool Store::has_forgotten(std::string_view session_id) const {
-  return fs::exists(forgotten_folder() / session_key(session_id));
+  return fs::exists(forgotten_marker(folder_, session_id));
 }
 
 void Store::mend_catalog() const {

@@ -37,6 +37,13 @@ bool is_record_path(const fs::path& path);
 /// The record id that a record's file is named by.
 std::string id_in_name(const fs::path& record);
 
+/// The file that says that a store has forgotten the session.
+fs::path forgotten_marker(const fs::path& store_folder, std::string_view session_id);
+/// The file in a store's folder that names its repository.
+fs::path name_file(const fs::path& store_folder);
+/// What that file holds; empty if it cannot be read.
+std::string repository_name(const fs::path& store_folder);
+
 /// One repository's records. Reading takes no lock and creates nothing, and a store that does not exist is empty.
 class Store {
 public:

@@ -190,6 +190,7 @@ public:
     return entry["type"].string() == "assistant" ? entry["message"]["id"].string() : "";
   }
   [[nodiscard]] bool declares_agents() const override { return true; }
+  [[nodiscard]] std::string_view worktree_folder() const override { return ".claude/worktrees"; }
 
   /// Without a timeout, all hooks of a session's end share 1.5 s.
   [[nodiscard]] Hooks hooks() const override {

@@ -192,9 +192,10 @@ public:
 
   /// A session's end gets 3 s at most.
   [[nodiscard]] Hooks hooks() const override {
-    return {".codex/hooks.json",
-            {{"Stop", 30}, {"SubagentStop", 30}, {"SessionEnd", 3}},
-            "Codex skips a hook until you approve it: start Codex here, and trust each under /hooks."};
+    return {.settings = ".codex/hooks.json",
+            .events = {{"Stop", 30}, {"SubagentStop", 30}, {"SessionEnd", 3}},
+            .advice = "Codex skips a hook until you approve it: start Codex here, and trust each under /hooks.",
+            .reads_main_worktree = true};
   }
 
   void find_opaque(Json entry, std::vector<Json>& values) const override {

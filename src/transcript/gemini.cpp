@@ -4,11 +4,14 @@
 //   <session>/<id>.jsonl                     sub-agents
 //
 // A file is a log of changes: a message is written again under its id as it gains calls, and `$set` repeats history.
-// It records no directory, only the SHA-256 of the one that it was started in.
+// It records no directory, only the SHA-256 of the one that it was started in. The project's .project_root may spell
+// that one out.
 #include "transcript/harness.hpp"
 
 #include "io/text.hpp"
 #include "transcript/work/bookkeeper.hpp"
+
+#include <annals/error.hpp>
 
 #include <fmt/format.h>
 
@@ -221,6 +224,19 @@ public:
     return {.folder = chats, .subfolder = chats / identity.session_id};
   }
 
+  [[nodiscard]] std::string_view worktree_folder() const override { return ".gemini/worktrees"; }
+
+  [[nodiscard]] std::string directory_beside(const fs::path& transcript) const override {
+    constexpr std::size_t max_path_bytes = 8192;
+    const fs::path project = chats_folder(transcript).parent_path();
+    try {
+      const auto text = project.empty() ? std::nullopt : io::read_small_file(project / ".project_root", max_path_bytes);
+      return std::string(io::trimmed(io::without_bom(text.value_or(""))));
+    } catch (const Error&) {
+      return "";
+    }
+  }
+
   [[nodiscard]] bool has_old_format(const fs::path& path) const override {
     return path.extension() == ".json" && path.filename().native().starts_with("session-") &&
            path.parent_path().filename() == "chats";
@@ -290,7 +306,10 @@ public:
 
   /// It has no event for a sub-agent's end, and its timeouts are in milliseconds.
   [[nodiscard]] Hooks hooks() const override {
-    return {".gemini/settings.json", {{"AfterAgent", 30'000}, {"SessionEnd", 30'000}}};
+    return {.settings = ".gemini/settings.json",
+            .events = {{"AfterAgent", 30'000}, {"SessionEnd", 30'000}},
+            .timeout_unit_ms = 1,
+            .allows_comments = true};
   }
 
   [[nodiscard]] std::string_view model_of(Json entry) const override { return entry["model"].string(); }

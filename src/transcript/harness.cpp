@@ -1,5 +1,6 @@
 #include "transcript/harness.hpp"
 
+#include "io/digest.hpp"
 #include "io/json_file.hpp"
 #include "io/salvage.hpp"
 #include "io/text.hpp"
@@ -70,6 +71,11 @@ void Outline::offer_title(TitleSource source, std::string_view text) {
   }
 }
 
+unsigned Hooks::session_end_ms() const {
+  const auto event = std::ranges::find_if(events, [](const auto& each) { return each.first == session_end_event; });
+  return event == events.end() ? 0 : event->second * timeout_unit_ms;
+}
+
 std::span<const Harness* const> harnesses() {
   static const std::array all{&claude_code(), &codex(), &copilot(), &gemini(), &pi()};
   return all;
@@ -106,6 +112,10 @@ void gather_from_damaged(std::string_view line, io::JsonParser& parser, Evidence
     }
   }
   evidence.opens_damaged = evidence.opens_damaged || (evidence.harness.empty() && io::contains(line, "{"));
+}
+
+std::string directory_hash(std::string_view directory) {
+  return io::to_hex(io::Sha256().update(directory).digest());
 }
 
 bool is_fit_id(std::string_view id) {

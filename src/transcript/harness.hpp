@@ -88,11 +88,19 @@ struct AttachmentPlace {
   [[nodiscard]] std::string session_name() const { return fs::path(session_folder).filename(); }
 };
 
+inline constexpr std::string_view session_end_event = "SessionEnd";
+
 /// How a harness is told to run a command when a turn, a sub-agent or the session ends.
 struct Hooks {
   fs::path settings; ///< From the top of a checkout. Empty if it has no hooks that annals knows.
   std::vector<std::pair<std::string_view, unsigned>> events; ///< Each with a timeout, in the harness's unit.
   std::string_view advice;                                   ///< What is left for the user to do.
+  unsigned timeout_unit_ms = 1000;
+  bool allows_comments = false;
+  bool reads_main_worktree = false; ///< In a linked worktree it reads the main one's settings, and not that one's own.
+
+  /// The timeout of the event that ends a session, or 0.
+  [[nodiscard]] unsigned session_end_ms() const;
 };
 
 inline constexpr std::string_view joining_marks = "[]():,.!";
@@ -160,6 +168,10 @@ public:
 
   // For a harness with other files.
 
+  /// Where it makes worktrees, from the top of a checkout.
+  [[nodiscard]] virtual std::string_view worktree_folder() const { return {}; }
+  /// The directory that a file beside `transcript` says it ran in. It counts only if its hash is the recorded one.
+  [[nodiscard]] virtual std::string directory_beside(const fs::path& /*transcript*/) const { return {}; }
   /// Whether `path` is named as its transcripts were before they were JSONL.
   [[nodiscard]] virtual bool has_old_format(const fs::path& /*path*/) const { return false; }
   [[nodiscard]] virtual std::optional<AttachmentPlace> attachment_at(const fs::path& /*path*/) const { return {}; }
@@ -190,6 +202,9 @@ void gather(io::Json entry, Evidence& evidence);
 
 /// As `gather`, for the whole entries that a line holds though it does not parse.
 void gather_from_damaged(std::string_view line, io::JsonParser& parser, Evidence& evidence);
+
+/// What a harness that records no directory has in its place.
+std::string directory_hash(std::string_view directory);
 
 /// Whether `id` is fit to show and to type.
 bool is_fit_id(std::string_view id);

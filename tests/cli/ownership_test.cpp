@@ -47,7 +47,7 @@ TEST_CASE("a session is placed before its files") {
 
 TEST_CASE("a deleted worktree's session is placed by the directory it came from") {
   const Sandbox box;
-  write_main(box, box.repo / ".claude/worktrees/gone");
+  write_main(box, box.root / "gone");
   CHECK(box.ingest().only("orphans", "project") == "p");
   append_file(box.logs / "p/s-1.jsonl",
               R"({"type":"worktree-state","sessionId":"s-1","worktreeSession":{"originalCwd":)" +
@@ -80,20 +80,22 @@ TEST_CASE("a second repository anywhere in a main thread makes the whole session
   CHECK(box.ingest("--strict").exit == 3);
 }
 
-TEST_CASE("a stored session that turns ambiguous keeps its record, takes nothing new, and exits 3") {
+TEST_CASE("a stored session that enters another repository goes on growing where it is") {
   const Sandbox box;
   box.must("git clone -q widget clone");
   write_main(box, box.root / "clone");
   box.ingest();
-  const std::string before = box.body("s-1");
   if (GENERATE(false, true)) {
     fs::remove_all(box.root / "clone");
   }
   write_main(box, box.make_repo("other"));
-  const Result report = box.ingest();
-  CHECK(report.exit == 3);
-  CHECK(report.only("skipped", "reason") == "ambiguous-owner");
-  CHECK(box.body("s-1") == before);
+  const Result other = box.shell("annals ingest --json --into other logs --claim s-1");
+  CHECK(other.only("skipped", "stored_elsewhere") == "true");
+  CHECK(contains(other.err, "--claim s-1 took nothing"));
+  const Result report = box.ingest("--strict");
+  CHECK(report.exit == 0);
+  CHECK(report.only("captured", "via") == "store");
+  CHECK(box.body("s-1") == read_file(box.logs / "p/s-1.jsonl"));
 }
 
 TEST_CASE("the one store that holds a session places its later files") {
@@ -138,7 +140,7 @@ TEST_CASE("a recorded commit places a session only if it descends from the desti
 TEST_CASE("an orphan is stored only when its project or directory is named, and later files follow") {
   const Sandbox box;
   write_main(box, "/gone/old", "-gone-old");
-  CHECK(box.shell("annals ingest --json --into widget logs/-gone-old/s-1.jsonl --adopt /gone")
+  CHECK(box.shell("annals ingest --json --into widget logs/-gone-old/s-1.jsonl --adopt /gon")
             .only("orphans", "project") == "-gone-old");
   CHECK(contains(box.must("annals ingest --into widget logs"), "1 transcript  --adopt -gone-old"));
 
@@ -179,12 +181,10 @@ TEST_CASE("on_orphan prompt asks only on a terminal") {
 
 TEST_CASE("a destination without a key is refused with the remedy") {
   const Sandbox box;
-  box.must("commit widget second; git clone -q --depth 1 file://$PWD/widget shallow; git init -q empty; git init -q "
-           "--object-format=sha256 wide; commit wide x");
+  box.must("commit widget second; git clone -q --depth 1 file://$PWD/widget shallow; git init -q empty");
   write_main(box, box.root / "shallow");
   for (const auto& [folder, remedy] : {std::pair{"shallow", "git fetch --unshallow"},
                                        {"empty", "commit something"},
-                                       {"wide", "SHA-256"},
                                        {"logs", "not in a git repository"}}) {
     const Result result = box.shell(std::string("annals ingest logs --into ") + folder);
     CHECK(result.exit == 1);
@@ -237,18 +237,6 @@ TEST_CASE("a Codex fork whose own header is lost is not taken for its parent") {
   write_file(box.logs / "rollout-fork.jsonl",
              codex({.thread = "fork"}).substr(0, 70) + "\n" + codex({.thread = "parent", .cwd = box.repo}));
   CHECK(box.ingest().only("skipped", "reason") == "ambiguous-session-id");
-}
-
-TEST_CASE("a vote that one store recorded holds for another while its folder is gone") {
-  const Sandbox box;
-  box.must("git clone -q widget clone");
-  write_main(box, box.root / "clone");
-  box.ingest();
-  fs::remove_all(box.root / "clone");
-  write_main(box, box.make_repo("other"));
-  CHECK(box.shell("annals ingest --json --into other logs").only("skipped", "reason") == "ambiguous-owner");
-  box.must("git clone -q other clone");
-  CHECK(box.shell("annals ingest --json --into other logs").only("captured", "via") == "session-cwd");
 }
 
 TEST_CASE("a worktree of a bare clone without a HEAD has its own history's key") {

@@ -139,10 +139,11 @@ TEST_CASE("a page loads no git library, whether refs are loose or packed") {
     return contains(box.shell("LD_DEBUG=files annals history show s-1 --repo widget").err, "libgit2");
   };
   CHECK(!loads_git());
+  box.must("rm widget/.git/annals-store"); // Without its pin, the root commit is looked up once.
+  CHECK(loads_git());
+  CHECK(!loads_git());
   box.must("git -C widget pack-refs --all");
   CHECK(!loads_git());
-  box.must("rm -r stores/cache");
-  CHECK(loads_git());
 }
 
 } // namespace annals::test

@@ -119,7 +119,8 @@ void require_no_litter(const Files& files) {
   for (const auto& [path, bytes] : files) {
     const std::string name = fs::path(path).filename();
     if (!name.empty() && !store::is_record_path(path) && !store::is_session_key(name) && !name.ends_with(".md") &&
-        !name.starts_with("root-") && !io::is_listed(name, "tag.key catalog.sqlite sources.sqlite .lock")) {
+        !name.starts_with("root-") && !name.starts_with("rules-") &&
+        !io::is_listed(name, "tag.key name catalog.sqlite sources.sqlite .lock")) {
       litter.push_back(path);
     }
   }

@@ -92,10 +92,9 @@ TEST_CASE("a configuration that is wrong stores nothing, and the message names f
       {".gitleaks.toml", "[[rules]\n", "not valid TOML at line 1"},
       {".gitleaks.toml", "[[rules]]\nid='a'\nregex='(?<=a)b'\n", "rule a: regex"},
       {".gitleaks.toml", "[[rules]]\nid='a'\nregex='(a)'\nsecretGroup=2\n", "no group 2"},
-      {".gitleaks.toml", "[[rules]]\nid='a'\nregex='a'\n[[rules.required]]\nid='b'\n", "cannot honour"},
-      {".gitleaks.toml", "[[rules]]\nid='a'\nregex='a'\nentropy=nan\n", "rule a: entropy"},
-      {".annals/gitleaks.json", R"({"config":""})", "gitleaks.json: config"},
-      {".gitleaks.toml", "[extend]\npath='.gitleaks.toml'\n", "circle"}};
+      {".gitleaks.toml", "[[rules]]\nid='a'\nregex='a'\nentropy='high'\n", "rule a: entropy"},
+      {".gitleaks.toml", "[extend]\npath='base.toml'\n", "base.toml does not exist"},
+      {".annals/gitleaks.json", R"({"config":""})", "gitleaks.json: config"}};
   for (const auto& [file, text, cause] : cases) {
     write_file(box.repo / file, text);
     check_refused(box, cause);

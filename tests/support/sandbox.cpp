@@ -83,7 +83,8 @@ Result Sandbox::shell(const std::string& script, const std::string& input) const
   const fs::path io = root / ".io";
   write_file(io / "in", input);
   write_file(io / "script", "as_author() { git -c user.name=t -c user.email=t@example.com \"$@\"; }\n"
-                            "commit() { as_author -C \"$1\" commit -q --allow-empty -m \"$2\"; }\n" +
+                            "commit() { as_author -C \"$1\" commit -q --allow-empty -m \"$2\"; }\n"
+                            "commit_all() { git -C \"$1\" add -A; commit \"$1\" files; }\n" +
                                 script);
   const std::string path = fs::path(ANNALS_PROGRAM).parent_path().string() + ":" + std::getenv("PATH");
   // NOLINTNEXTLINE(bugprone-command-processor): the tests are shell scripts, as users type them
@@ -113,6 +114,21 @@ Result Sandbox::history(const std::string& arguments) const {
 
 Result Sandbox::migrate(const std::string& flags) const {
   return shell("annals migrate --json --into widget " + flags);
+}
+
+Result Sandbox::hook(const fs::path& checkout, const fs::path& transcript, const std::string& event) const {
+  return shell(
+      "annals capture hook --into " + shell_word(checkout),
+      fmt::format(R"({{"hook_event_name":"{}","transcript_path":{}}})", event, json_string(transcript.native())));
+}
+
+Strings Sandbox::sessions_in(const fs::path& checkout) const {
+  const Result listing = shell("annals history list --json --repo " + shell_word(checkout));
+  INFO(listing.err);
+  REQUIRE(listing.exit == 0);
+  const Strings ids = listing.column("records", "session_id");
+  const std::set<std::string> sorted(ids.begin(), ids.end());
+  return {sorted.begin(), sorted.end()};
 }
 
 void Sandbox::set_rule(const std::string& regex) const {

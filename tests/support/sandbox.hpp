@@ -46,7 +46,8 @@ public:
   [[nodiscard]] fs::path make_repo(const std::string& name) const;
   [[nodiscard]] std::string key_of(const fs::path& repository) const;
 
-  /// Runs bash in `root`, with `annals` on the PATH and a clean environment.
+  /// Runs bash in `root`, with `annals` on the PATH and a clean environment. `commit REPO MESSAGE` makes a commit, and
+  /// `commit_all REPO` one of every file.
   [[nodiscard]] Result shell(const std::string& script, const std::string& input = "") const;
   /// As `shell`, for a step that must succeed. Returns its output without the last newline.
   std::string must(const std::string& script) const; // NOLINT(modernize-use-nodiscard)
@@ -57,6 +58,11 @@ public:
   [[nodiscard]] Result history(const std::string& arguments) const;
   /// `annals migrate --json --into repo`.
   Result migrate(const std::string& flags = "") const; // NOLINT(modernize-use-nodiscard)
+  /// `annals capture hook --into CHECKOUT` for `transcript`, at the end of a turn unless `event` says otherwise.
+  Result hook(const fs::path& checkout, const fs::path& transcript,
+              const std::string& event = "Stop") const; // NOLINT(modernize-use-nodiscard)
+  /// The sorted ids of the sessions in the store of `checkout`.
+  [[nodiscard]] Strings sessions_in(const fs::path& checkout) const;
   /// Gives the repository one rule of its own, of the kind "ticket".
   void set_rule(const std::string& regex) const;
   /// What `annals redact` makes of `text`.

@@ -1,6 +1,7 @@
+#include "repo/rule_files.hpp"
+
 #include "io/text.hpp"
 #include "repo/config_file.hpp"
-#include "repo/dotenv.hpp"
 #include "repo/gitleaks.hpp"
 
 #include <fmt/format.h>
@@ -9,8 +10,6 @@
 
 namespace annals::repo {
 namespace {
-
-constexpr std::size_t max_rule_file_bytes = std::size_t{256} << 10;
 
 /// An entry of pii.json under one of these names may lack a regex: it only tunes a detector of abcd.
 constexpr std::string_view abcd_detectors =
@@ -36,37 +35,32 @@ void read_pattern(const std::string& name, const ConfigObject& entry, RuleConfig
   }
 }
 
-void read_pii(const fs::path& root, const ConfigObject& file, RuleConfig& config) {
+void read_pii(const ConfigObject& file, RuleConfig& config) {
   file.check_keys("schema_version patterns allow keep secret_files identity_severities skip_dirs skip_path_fragments "
                   "skip_extensions skip_filenames exclude_path_fragments");
   for (const auto& [name, entry] : file.objects("patterns")) {
     read_pattern(name, entry, config);
   }
-  const std::vector<Setting> allow = file.strings("allow");
-  config.allow.insert(config.allow.end(), allow.begin(), allow.end());
-  if (!allow.empty()) {
-    config.notices.push_back(
-        fmt::format("{} is in force: values that match it are not masked", file.origin_of("allow")));
-  }
-  for (const Setting& kind : file.strings("keep")) {
-    config.keep.push_back(kind);
-    config.notices.push_back(fmt::format("{} is in force: {} is not masked", file.origin_of("keep"), kind.value));
-  }
-  for (const Setting& path : file.strings("secret_files")) {
-    if (const auto text = read_config_text(root, path.value, max_rule_file_bytes)) {
-      const std::vector<Variable> variables = parse_dotenv(*text, path.value);
-      config.variables.insert(config.variables.end(), variables.begin(), variables.end());
-    } else {
-      // Such files are rarely committed, so a fresh clone has none.
-      config.notices.push_back(fmt::format("{}: {} does not exist here, so it adds nothing", path.origin, path.value));
-    }
-  }
+  std::ranges::copy(file.strings("allow"), std::back_inserter(config.allow));
+  std::ranges::copy(file.strings("keep"), std::back_inserter(config.keep));
+  std::ranges::copy(file.strings("secret_files"), std::back_inserter(config.secret_files));
 }
 
-void read_gitleaks(const fs::path& root, RuleConfig& config) {
+} // namespace
+
+std::optional<RuleConfig> read_pii_files(const ConfigSource& source) {
+  std::optional<RuleConfig> config;
+  for_each_config(source, "pii.json", max_rule_file_bytes, [&](const ConfigObject& file) {
+    read_pii(file, config ? *config : config.emplace());
+    std::ranges::stable_sort(config->patterns, {}, &PatternSpec::name);
+  });
+  return config;
+}
+
+void read_gitleaks_files(const ConfigSource& source, const ConfigSource& elsewhere, RuleConfig& config) {
   bool default_enabled = true;
   std::vector<Setting> files;
-  for_each_config(root, "gitleaks.json", max_rule_file_bytes, [&](const ConfigObject& file) {
+  for_each_config(source, "gitleaks.json", max_rule_file_bytes, [&](const ConfigObject& file) {
     file.check_keys("schema_version enabled config path");
     const bool enabled = file.boolean("enabled").value_or(true);
     default_enabled = enabled;
@@ -77,30 +71,18 @@ void read_gitleaks(const fs::path& root, RuleConfig& config) {
       files.push_back({*path, file.origin_of("config")});
     }
     if (!file.string("path").value_or("").empty()) {
-      config.notices.push_back(fmt::format("{} is ignored: annals starts no program", file.origin_of("path")));
+      config.notices.push_back(fmt::format("{} is ignored: annals runs the rules itself", file.origin_of("path")));
     }
   });
-  if (std::error_code ignored; default_enabled && fs::exists(fs::symlink_status(root / ".gitleaks.toml", ignored))) {
+  if (default_enabled && source(".gitleaks.toml", max_gitleaks_bytes, Links::follow)) {
     files.push_back({".gitleaks.toml", ".gitleaks.toml"});
   }
-  std::vector<fs::path> loaded;
+  std::set<fs::path> loaded;
   for (const Setting& file : files) {
-    if (const fs::path path = (root / file.value).lexically_normal(); std::ranges::find(loaded, path) == loaded.end()) {
-      loaded.push_back(path);
-      load_gitleaks(root, file, config);
+    if (loaded.insert(fs::path(file.value).lexically_normal()).second) {
+      load_gitleaks(either_source(source, elsewhere), file, config);
     }
   }
-}
-
-} // namespace
-
-RuleConfig load_rule_config(const fs::path& root) {
-  RuleConfig config;
-  for_each_config(root, "pii.json", max_rule_file_bytes,
-                  [&](const ConfigObject& file) { read_pii(root, file, config); });
-  std::ranges::stable_sort(config.patterns, {}, &PatternSpec::name);
-  read_gitleaks(root, config);
-  return config;
 }
 
 } // namespace annals::repo

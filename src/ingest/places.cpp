@@ -1,0 +1,240 @@
+#include "ingest/places.hpp"
+
+#include "io/text.hpp"
+
+#include <annals/error.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace annals::recovery {
+namespace {
+
+/// The owner of a directory below a folder that may not be searched, such as a container's /root/app. It may be in
+/// another repository or not exist, so it can make a session ambiguous but cannot own one.
+constexpr std::string_view out_of_sight = "?";
+
+bool is_absolute(const std::string& directory) {
+  return directory.starts_with('/') && directory.find('\0') == std::string::npos;
+}
+
+fs::path real_home_folder() {
+  const char* home = std::getenv("HOME");
+  std::error_code ignored;
+  return home != nullptr ? fs::canonical(home, ignored) : fs::path();
+}
+
+} // namespace
+
+std::string live_folder_of(const std::string& directory) {
+  if (!is_absolute(directory)) {
+    return "";
+  }
+  fs::path folder = (fs::path(directory) / "").lexically_normal().parent_path();
+  for (std::error_code ignored; folder.has_relative_path() && !fs::is_directory(folder, ignored);) {
+    folder = folder.parent_path();
+  }
+  return folder;
+}
+
+Places::Places(const corpus::Destination& destination)
+    : destination_(destination), home_folder_(real_home_folder()), locator_(destination.locator()),
+      repository_(destination.checkout(), destination.key_cache()) {}
+
+const Visit* Places::visit_of(const repo::Checkout& checkout) {
+  const auto [known, added] = by_tree_.try_emplace(checkout.root);
+  Visit& visit = known->second;
+  if (added) {
+    visit = {destination_.key(), checkout.root, checkout.common_dir, checkout.main_tree(),
+             checkout.root == home_folder_};
+    try {
+      if (checkout.common_dir != destination_.checkout().common_dir) {
+        repo::Repository repository(checkout, destination_.key_cache());
+        visit.owner = locator_.key_of(repository);
+      }
+    } catch (const Error&) {
+      visit.owner = checkout.common_dir; // Empty, shallow or unreadable: some other owner.
+    }
+  }
+  return &visit;
+}
+
+const std::vector<fs::path>& Places::gone_trees_of(const repo::Checkout& checkout) {
+  const auto [known, added] = gone_trees_.try_emplace(checkout.common_dir);
+  try {
+    if (added) {
+      known->second = checkout.working_trees();
+      std::erase_if(known->second, [](const fs::path& tree) { return repo::Checkout::at(tree).has_value(); });
+    }
+  } catch (const Error&) { // NOLINT(bugprone-empty-catch): it lists none, then
+  }
+  return known->second;
+}
+
+/// Worktrees are listed by their repository, so those that are known here are asked: the destination, every checkout
+/// that has a store, and the one around the directory.
+const Visit* Places::deleted_worktree(const std::string& directory) {
+  std::error_code ignored;
+  const fs::path path = fs::weakly_canonical(directory, ignored);
+  for (const transcript::Harness* harness : transcript::harnesses()) {
+    const std::string mark = fmt::format("/{}/", harness->worktree_folder());
+    if (const std::size_t at = harness->worktree_folder().empty() ? npos : path.native().find(mark); at != npos) {
+      if (const auto maker = repo::Checkout::at(path.native().substr(0, at)); maker && maker->root != home_folder_) {
+        return visit_of(*maker);
+      }
+    }
+  }
+  std::vector<repo::Checkout> listers =
+      listed_checkouts_ ? *listed_checkouts_ : listed_checkouts_.emplace(locator_.live_checkouts());
+  listers.push_back(destination_.checkout());
+  if (const std::optional<repo::Checkout> around = repo::Checkout::holding(live_folder_of(directory))) {
+    listers.push_back(*around);
+  }
+  const Visit* found = nullptr;
+  for (const repo::Checkout& lister : listers) {
+    if (std::ranges::any_of(gone_trees_of(lister), [&](const fs::path& tree) { return io::is_within(path, tree); })) {
+      if (found != nullptr && found->owner != visit_of(lister)->owner) {
+        return nullptr; // Two have had a worktree there.
+      }
+      found = visit_of(lister);
+    }
+  }
+  return found;
+}
+
+const Visit* Places::find_visit(const std::string& directory) {
+  const auto unknown_owner = [&](std::string_view owner) {
+    return &by_tree_
+                .try_emplace("?" + directory,
+                             Visit{.owner = std::string(owner), .tree = directory, .repository = directory})
+                .first->second;
+  };
+  std::error_code error;
+  if (!fs::exists(directory, error)) {
+    if (error == std::errc::permission_denied) {
+      return unknown_owner(out_of_sight);
+    }
+    try {
+      return error ? nullptr : deleted_worktree(directory);
+    } catch (const Error&) {
+      return nullptr;
+    }
+  }
+  try {
+    const std::optional<repo::Checkout> checkout = repo::Checkout::holding(directory);
+    return checkout ? visit_of(*checkout) : nullptr;
+  } catch (const Error&) {
+    return unknown_owner(directory);
+  }
+}
+
+const Visit* Places::visit_of(const std::string& directory) {
+  const auto [known, added] = by_directory_.try_emplace(directory);
+  if (added && is_absolute(directory)) {
+    known->second = find_visit(directory);
+  }
+  return known->second;
+}
+
+std::vector<const Visit*> Places::visits(const transcript::Names& directories) {
+  const std::scoped_lock guard(mutex_);
+  std::vector<const Visit*> found;
+  for (const std::string& directory : directories) {
+    if (const Visit* visit = visit_of(directory); visit != nullptr && std::ranges::count(found, visit) == 0) {
+      found.push_back(visit);
+    }
+  }
+  return found;
+}
+
+Votes Places::votes(const transcript::Names& directories, const std::string& first_directory) {
+  const std::vector<const Visit*> found = visits(directories);
+  const std::scoped_lock guard(mutex_);
+  Votes votes = count_votes(found, visit_of(first_directory));
+  if (votes.owners.size() == 1 && *votes.owners.begin() == out_of_sight) {
+    votes.owners.clear();
+  }
+  return votes;
+}
+
+bool Places::has_silent(const transcript::Names& directories) {
+  const std::scoped_lock guard(mutex_);
+  return std::ranges::any_of(directories,
+                             [this](const std::string& directory) { return visit_of(directory) == nullptr; });
+}
+
+transcript::Names Places::other_checkouts(const transcript::Evidence& evidence) {
+  const std::scoped_lock guard(mutex_);
+  transcript::Names tops;
+  const auto add = [&](const std::string& directory) {
+    if (const Visit* visit = visit_of(directory);
+        visit != nullptr && !visit->git_folder.empty() && visit->tree != destination_.root().native()) {
+      tops.insert(visit->tree);
+    }
+  };
+  std::ranges::for_each(evidence.directories, add);
+  for (const std::string& hash : evidence.directory_hashes) {
+    if (trees_by_hash().contains(hash)) {
+      add(trees_by_hash().at(hash));
+    }
+  }
+  return tops;
+}
+
+const std::map<std::string, std::string, std::less<>>& Places::trees_by_hash() {
+  if (trees_by_hash_.empty()) {
+    for (const fs::path& tree : destination_.checkout().working_trees()) {
+      trees_by_hash_.emplace(transcript::directory_hash(tree.native()), tree);
+    }
+  }
+  return trees_by_hash_;
+}
+
+bool Places::are_our_hashes(const transcript::Names& hashes) {
+  const std::scoped_lock guard(mutex_);
+  return !hashes.empty() &&
+         std::ranges::all_of(hashes, [this](const std::string& hash) { return trees_by_hash().contains(hash); });
+}
+
+/// Projects that were made from one template all have its commits.
+bool Places::is_only_ours(const std::string& commit) {
+  const std::string root = destination_.root_commit();
+  return std::ranges::all_of(locator_.keys_of_root(root), [&](const std::string& key) {
+    const std::vector<repo::Checkout> theirs = locator_.live_checkouts(key);
+    try {
+      return key == destination_.key() || (!theirs.empty() && !repo::Repository(theirs.front()).descends(commit, root));
+    } catch (const Error&) {
+      return false;
+    }
+  });
+}
+
+bool Places::is_our_commit(const std::string& commit) {
+  const std::scoped_lock guard(mutex_);
+  const auto [known, added] = commits_.try_emplace(commit);
+  if (added && !commit.empty()) {
+    // After the root was amended, the default branch has another than the store is named by.
+    const std::vector<repo::Branch>& branches = repository_.default_branches();
+    const bool descends = repository_.descends(commit, destination_.root_commit()) ||
+                          (!branches.empty() && !destination_.checkout().is_shallow() &&
+                           repository_.descends(commit, repository_.root_of(branches.front().commit)));
+    known->second = descends && is_only_ours(commit);
+  }
+  return known->second;
+}
+
+std::string Places::describe(const std::string& key) {
+  const std::scoped_lock guard(mutex_);
+  return descriptions_.contains(key) ? descriptions_.at(key) : descriptions_[key] = locator_.describe(key);
+}
+
+bool Places::has_live_checkout(const std::string& key) {
+  const std::scoped_lock guard(mutex_);
+  if (!live_stores_.contains(key)) {
+    live_stores_.emplace(key, !locator_.live_checkouts(key).empty());
+  }
+  return live_stores_.at(key);
+}
+
+} // namespace annals::recovery

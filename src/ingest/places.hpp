@@ -1,0 +1,61 @@
+#pragma once
+
+#include "corpus/destination.hpp"
+#include "ingest/ownership.hpp"
+#include "transcript/harness.hpp"
+
+#include <mutex>
+
+namespace annals::recovery {
+
+/// The nearest folder at or above `directory` that exists. Empty for a path that is not absolute.
+std::string live_folder_of(const std::string& directory);
+
+/// Asks this machine about recorded directories and commits, once each. Safe to share between threads.
+class Places {
+public:
+  explicit Places(const corpus::Destination& destination);
+
+  /// The checkouts that `directories` lie in today, each once.
+  std::vector<const Visit*> visits(const transcript::Names& directories);
+  Votes votes(const transcript::Names& directories, const std::string& first_directory);
+  /// Whether one of `directories` lies in no checkout, as when it is gone.
+  bool has_silent(const transcript::Names& directories);
+  /// The tops of the checkouts that a thread with this evidence ran in, but for the destination's.
+  transcript::Names other_checkouts(const transcript::Evidence& evidence);
+
+  /// Whether the destination has `commit`, it descends from the destination's root, and no other project of that root
+  /// may have it too.
+  bool is_our_commit(const std::string& commit);
+  /// Whether there are `hashes`, and each is of the path of one of the destination's working trees.
+  bool are_our_hashes(const transcript::Names& hashes);
+
+  /// As Locator::describe.
+  std::string describe(const std::string& key);
+  bool has_live_checkout(const std::string& key);
+
+private:
+  const Visit* visit_of(const std::string& directory);
+  const Visit* find_visit(const std::string& directory);
+  const Visit* visit_of(const repo::Checkout& checkout);
+  const Visit* deleted_worktree(const std::string& directory);
+  const std::vector<fs::path>& gone_trees_of(const repo::Checkout& checkout);
+  const std::map<std::string, std::string, std::less<>>& trees_by_hash();
+  bool is_only_ours(const std::string& commit);
+
+  const corpus::Destination& destination_;
+  fs::path home_folder_;
+  std::mutex mutex_;
+  store::Locator locator_;
+  repo::Repository repository_;
+  std::map<std::string, const Visit*> by_directory_;
+  std::map<std::string, Visit> by_tree_;
+  std::optional<std::vector<repo::Checkout>> listed_checkouts_;
+  std::map<fs::path, std::vector<fs::path>> gone_trees_; ///< By the repository's git folder.
+  std::map<std::string, bool> commits_;
+  std::map<std::string, std::string, std::less<>> trees_by_hash_;
+  std::map<std::string, std::string> descriptions_;
+  std::map<std::string, bool> live_stores_;
+};
+
+} // namespace annals::recovery

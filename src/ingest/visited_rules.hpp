@@ -1,0 +1,41 @@
+// A session is also redacted under the patterns and secret files of every other live checkout that it ran in.
+#pragma once
+
+#include "corpus/destination.hpp"
+#include "transcript/harness.hpp"
+
+namespace annals::recovery {
+
+/// The rules of a session whose other checkouts add some. What spares a value is the destination's alone.
+struct SessionRules {
+  std::set<std::string> fingerprints; ///< One for what each of those checkouts adds.
+  std::unique_ptr<const redact::RuleSet> all;
+  /// Without the destination's patterns, which only `migrate` may apply to what is stored.
+  std::unique_ptr<const redact::RuleSet> added;
+};
+
+/// Safe to share between threads.
+class VisitedRules {
+public:
+  explicit VisitedRules(const corpus::Destination& destination) : destination_(destination) {}
+
+  /// Null if the checkouts with these `tops` add nothing. The same rules give the same object. Throws
+  /// Error("bad-config") if the rules of one cannot be read.
+  const SessionRules* of(const transcript::Names& tops);
+
+private:
+  struct Addition {
+    repo::RuleConfig config;
+    std::string fingerprint; ///< Empty if it masks nothing.
+    std::string failure;
+  };
+
+  [[nodiscard]] Addition addition_of(const std::string& top) const;
+
+  const corpus::Destination& destination_;
+  std::mutex mutex_;
+  std::map<std::string, Addition> by_top_;
+  std::map<std::set<std::string>, SessionRules> by_fingerprints_;
+};
+
+} // namespace annals::recovery

@@ -1,0 +1,35 @@
+// Which of the records below `--from` are the destination's.
+#pragma once
+
+#include "migrate/sources.hpp"
+
+namespace annals::migration {
+
+class Owners {
+public:
+  Owners(const Options& options, const corpus::Destination& destination);
+
+  /// Whether `folder` is another repository's store, among others below a `--from`. Nothing in it need be read.
+  bool passes_over(const fs::path& folder);
+  /// Leaves `source` open only if it is the destination's or adopted. One in a store that `passes_over` is skipped, and
+  /// any other refused. `store_folder` is empty for an abcd record.
+  void place(Source& source, const fs::path& store_folder);
+  void add_notices(Report& report) const;
+
+private:
+  bool is_ours(const std::string& key, const fs::path& store_folder);
+  bool is_root(const std::string& commit);
+  bool is_same_project(const std::string& key, const fs::path& store_folder);
+  bool is_adopted(const std::string& key, const fs::path& store_folder);
+  std::string name_of(const std::string& key, const fs::path& store_folder);
+
+  const Options& options_;
+  const corpus::Destination& destination_;
+  store::Locator locator_;
+  repo::Repository repository_;
+  std::map<std::pair<std::string, fs::path>, bool> ours_;
+  std::map<std::pair<std::string, fs::path>, std::string> names_;
+  std::set<std::string> used_;
+};
+
+} // namespace annals::migration

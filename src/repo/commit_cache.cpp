@@ -1,0 +1,50 @@
+#include "repo/commit_cache.hpp"
+
+#include "io/lines.hpp"
+#include "io/text.hpp"
+#include "repo/checkout.hpp"
+
+#include <annals/error.hpp>
+
+namespace annals::repo {
+namespace {
+
+constexpr std::size_t max_entries = 12;
+constexpr std::size_t max_cache_bytes = 4096;
+
+} // namespace
+
+CommitCache::CommitCache(fs::path file) : file_(std::move(file)) {
+  try {
+    const std::string text = file_.empty() ? "" : io::read_small_file(file_, max_cache_bytes).value_or("");
+    for (std::string_view rest = text; !rest.empty();) {
+      if (const std::string_view line = io::take_line(rest);
+          line.ends_with('\n') && is_commit_hash(io::before(line, " "))) {
+        entries_.emplace_back(io::before(line, " "), io::trimmed(io::after(line, " ")));
+      }
+    }
+  } catch (const Error&) { // NOLINT(bugprone-empty-catch): it reads as empty
+  }
+}
+
+std::string CommitCache::find(std::string_view commit) const {
+  const auto found = std::ranges::find_if(entries_, [&](const auto& entry) { return entry.first == commit; });
+  return found == entries_.end() ? "" : found->second;
+}
+
+void CommitCache::add(const std::string& commit, const std::string& word) {
+  entries_.emplace(entries_.begin(), commit, word);
+  entries_.resize(std::min(entries_.size(), max_entries));
+  std::string text;
+  for (const auto& [key, value] : entries_) {
+    text.append(key).append(" ").append(value).append("\n");
+  }
+  try {
+    if (!file_.empty()) {
+      io::File::create(file_).write(text);
+    }
+  } catch (const Error&) { // NOLINT(bugprone-empty-catch): the next run works it out again
+  }
+}
+
+} // namespace annals::repo

@@ -1,0 +1,116 @@
+#include "repo/git_program.hpp"
+
+#include "io/text.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+namespace annals::repo {
+namespace {
+
+std::vector<std::string_view> nul_separated(std::string_view text) {
+  std::vector<std::string_view> parts;
+  for (std::size_t end = text.find('\0'); end != npos; end = text.find('\0')) {
+    parts.push_back(text.substr(0, end));
+    text.remove_prefix(end + 1);
+  }
+  return parts;
+}
+
+} // namespace
+
+io::ProgramOutput GitProgram::run(std::vector<std::string> arguments, std::size_t limit) const {
+  // Inside one of git's own hooks, the first of these would point at another repository. The last two keep a partial
+  // clone from fetching what it lacks.
+  static const std::vector<std::string> environment{
+      "GIT_DIR",    "GIT_WORK_TREE", "GIT_COMMON_DIR",           "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE",
+      "GIT_CONFIG", "LC_ALL=C",      "GIT_NO_REPLACE_OBJECTS=1", "GIT_NO_LAZY_FETCH=1",  "GIT_ALLOW_PROTOCOL="};
+  arguments.insert(arguments.begin(), {"git", "-C", checkout_.root.native()});
+  return io::output_of(std::move(arguments), environment, limit);
+}
+
+std::string GitProgram::answer(std::vector<std::string> arguments) const {
+  const io::ProgramOutput output = run(std::move(arguments));
+  if (!output.exit) {
+    refuse_repository(checkout_, "only git itself can read it, and no git on the PATH runs");
+  }
+  if (output.exit > 1) {
+    std::string said(io::trimmed(output.err));
+    std::ranges::replace_if(said, io::is_space, ' ');
+    refuse_repository(checkout_, fmt::format("the git on the PATH says: {}", said));
+  }
+  return std::string(io::trimmed(output.out));
+}
+
+void GitProgram::require() const {
+  std::ignore = answer({"rev-parse", "--git-dir"});
+}
+
+std::string GitProgram::commit_at(const std::string& ref) const {
+  return answer({"rev-parse", "--quiet", "--verify", ref + "^{commit}"});
+}
+
+std::string GitProgram::target_of(const std::string& ref) const {
+  return answer({"symbolic-ref", "--quiet", ref});
+}
+
+std::vector<std::string> GitProgram::newest_branches() const {
+  const io::ProgramOutput output =
+      run({"for-each-ref", "--count=8", "--sort=-committerdate", "--format=%(refname:lstrip=2)", "refs/heads"});
+  std::vector<std::string> names;
+  for (std::string_view rest = output.out; !rest.empty(); rest = io::after(rest, "\n")) {
+    names.emplace_back(io::before(rest, "\n"));
+  }
+  return names;
+}
+
+GitConfig GitProgram::config() const {
+  const std::string text = answer({"config", "--list", "--null"});
+  GitConfig found;
+  bool has_own = false;
+  for (const std::string_view entry : nul_separated(text)) {
+    found.emplace_back(io::before(entry, "\n"), io::after(entry, "\n"));
+    has_own = has_own || found.back().first == "core.repositoryformatversion";
+  }
+  if (!has_own) { // Git leaves out, without a word, the settings of a repository that it does not trust.
+    require();
+  }
+  return found;
+}
+
+std::string GitProgram::root_of(const std::string& commit, const CommitCache& /*known*/) const {
+  std::string root = answer({"rev-list", "--first-parent", "--max-parents=0", commit, "--"});
+  if (!is_commit_hash(root)) {
+    refuse_repository(checkout_, "git finds no root commit for " + commit);
+  }
+  return root;
+}
+
+std::string GitProgram::merge_base(const std::string& one, const std::string& other) const {
+  const io::ProgramOutput output = run({"merge-base", one, other});
+  return output.exit == 0 ? std::string(io::trimmed(output.out)) : "";
+}
+
+std::optional<TreeEntries> GitProgram::entries(const std::string& id) const {
+  const io::ProgramOutput output = run({"ls-tree", "-z", id});
+  if (output.exit != 0) {
+    return std::nullopt;
+  }
+  TreeEntries found;
+  for (const std::string_view line : nul_separated(output.out)) { // MODE TYPE ID<tab>NAME
+    const std::string_view head = io::before(line, "\t");
+    unsigned mode = 0;
+    std::from_chars(head.data(), head.data() + head.size(), mode, 8);
+    found[std::string(io::after(line, "\t"))] = {TreeEntry::kind_of(mode),
+                                                 std::string(head.substr(head.rfind(' ') + 1))};
+  }
+  return found;
+}
+
+std::optional<std::string> GitProgram::blob(const std::string& id, std::size_t limit) const {
+  io::ProgramOutput output = run({"cat-file", "blob", id}, limit);
+  return output.exit == 0 ? std::optional(std::move(output.out)) : std::nullopt;
+}
+
+} // namespace annals::repo

@@ -1,0 +1,64 @@
+#include "repo/refs.hpp"
+
+#include "io/lines.hpp"
+#include "io/text.hpp"
+#include "repo/git_program.hpp"
+
+namespace annals::repo {
+namespace {
+
+constexpr std::string_view symbolic_mark = "ref: ";
+/// As in git.
+constexpr int max_symbolic_depth = 5;
+
+bool is_folder(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+} // namespace
+
+Refs::Refs(Checkout checkout)
+    : checkout_(std::move(checkout)), is_reftable_(is_folder(checkout_.common_dir / "reftable")) {}
+
+std::string Refs::commit_at(std::string ref) {
+  if (is_reftable_) {
+    return known_.contains(ref) ? known_.at(ref) : known_[ref] = GitProgram(checkout_).commit_at(ref);
+  }
+  for (int depth = 0; depth < max_symbolic_depth; ++depth) {
+    const std::string content = loose(ref);
+    if (!content.starts_with(symbolic_mark)) {
+      const std::string commit = content.empty() ? packed(ref) : content;
+      return is_commit_hash(commit) ? commit : "";
+    }
+    ref = content.substr(symbolic_mark.size());
+  }
+  return "";
+}
+
+std::string Refs::target_of(const std::string& ref) const {
+  return is_reftable_ ? GitProgram(checkout_).target_of(ref) : std::string(io::after(loose(ref), symbolic_mark));
+}
+
+std::string Refs::loose(const std::string& ref) const {
+  const fs::path file =
+      ref == "HEAD" ? checkout_.git_dir / ref : checkout_.common_dir / (ref == main_head ? "HEAD" : ref);
+  return is_folder(file) ? "" : read_pointer(file);
+}
+
+std::string Refs::packed(const std::string& ref) {
+  const fs::path file = checkout_.common_dir / "packed-refs";
+  if (std::error_code ignored; !known_.contains(ref) && fs::is_regular_file(file, ignored)) {
+    const auto source = io::plain_source(io::File::open(file));
+    const std::string ending = " " + ref + "\n";
+    io::LineBlocks lines(*source);
+    std::string_view line = lines.next_line();
+    while (!line.empty() && !line.ends_with(ending)) {
+      line = lines.next_line();
+    }
+    known_[ref] = io::before(line, " ");
+  }
+  return known_[ref];
+}
+
+} // namespace annals::repo

@@ -1,0 +1,40 @@
+#include "repo/remote.hpp"
+
+#include "io/text.hpp"
+
+namespace annals::repo {
+namespace {
+
+/// As git has it, a colon before the first slash ends a scheme, or the host in `git@host:path`.
+bool has_host(std::string_view url) {
+  return url.find(':') < url.find('/');
+}
+
+} // namespace
+
+fs::path local_remote(std::string_view url, const fs::path& base) {
+  if (url.starts_with("file://")) {
+    url = io::after(url, "file://");
+  } else if (has_host(url)) {
+    return {};
+  }
+  const fs::path folder = (base / url / "").lexically_normal().parent_path();
+  return folder.filename() == ".git" ? folder.parent_path() : folder;
+}
+
+std::string remote_path(std::string_view url) {
+  if (io::contains(url, "://")) {
+    url = io::after(io::after(url, "://"), "/");
+  } else if (has_host(url)) {
+    url = io::after(url, ":");
+  }
+  std::string path = io::lowered(io::trimmed(url));
+  path.erase(path.find_last_not_of('/') + 1);
+  if (path.ends_with(".git")) {
+    path.erase(path.size() - 4);
+  }
+  path.erase(path.find_last_not_of('/') + 1);
+  return path.erase(0, path.find_first_not_of('/'));
+}
+
+} // namespace annals::repo

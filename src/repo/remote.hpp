@@ -1,0 +1,14 @@
+// What a remote's URL says about which repository it is.
+#pragma once
+
+#include "io/file.hpp"
+
+namespace annals::repo {
+
+/// The folder that `url` names on this machine, with a relative one taken from `base`. Empty for a URL with a host.
+fs::path local_remote(std::string_view url, const fs::path& base);
+
+/// What is the same in every spelling of a remote: its path in lower case, without scheme, user, host, port or ".git".
+std::string remote_path(std::string_view url);
+
+} // namespace annals::repo
