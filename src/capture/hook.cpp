@@ -1,69 +1,30 @@
 #include "capture/hook.hpp"
 
-#include "corpus/destination.hpp"
+#include "capture/deferred_hooks.hpp"
+#include "capture/log.hpp"
+#include "capture/shell.hpp"
 #include "corpus/shelf.hpp"
-#include "io/text.hpp"
+#include "ingest/into.hpp"
 #include "transcript/hook_input.hpp"
 
+#include <fmt/format.h>
+
 #include <chrono>
-#include <thread>
 
 namespace annals::capture {
 namespace {
 
 using namespace std::chrono_literals;
 
-/// Enough for another hook to finish, and far inside the 1.5 s that Claude Code may allow.
-constexpr auto patience = 500ms;
-constexpr auto pause = 25ms;
-/// So many left sessions are made up for at a time, to keep the hook short.
-constexpr std::size_t max_made_up = 16;
-constexpr std::size_t max_path_bytes = 4096;
+/// While a session goes on, a person is waiting for the hook and another hook will follow.
+constexpr auto turn_patience = 500ms;
+/// Of the timeout at a session's end, so much is kept for the ingest itself.
+constexpr auto time_to_store = 700ms;
 
-struct Busy : std::exception {};
-
-/// The transcripts that hooks have had to leave: a file for each, which holds its path. They are kept for each
-/// checkout, since another of the same repository may have other rules.
-class Arrears {
-public:
-  Arrears(const store::Home& home, const fs::path& checkout)
-      : folder_(home.cache() / ("left-" + io::Sha256().update(checkout.native()).hex(32))) {}
-
-  std::vector<fs::path> take() {
-    std::vector<fs::path> transcripts;
-    for (const std::string& name : io::names_in(folder_)) {
-      if (taken_.size() < max_made_up) {
-        taken_.emplace(folder_ / name, io::FileStamp::at(folder_ / name));
-        transcripts.emplace_back(io::read_small_file(folder_ / name, max_path_bytes).value_or(""));
-      }
-    }
-    return transcripts;
-  }
-
-  /// Keeps one that was left again meanwhile.
-  void settle() const {
-    for (const auto& [note, stamp] : taken_) {
-      if (io::FileStamp::at(note) == stamp) {
-        io::remove_file(note);
-      }
-    }
-  }
-
-  void add(const fs::path& transcript, const corpus::Destination& destination) const {
-    if (!redact::Redactor(destination.rules(), destination.tag_key()).finds_secret(transcript.native())) {
-      io::make_private_directories(folder_);
-      io::File::create(folder_ / destination.tag_key().hex(transcript.native())).write(transcript.native());
-    }
-  }
-
-private:
-  fs::path folder_;
-  std::map<fs::path, io::FileStamp> taken_;
-};
-
-void add_session(const fs::path& transcript, unsigned workers, std::vector<fs::path>& sources) {
+/// Returns the harness of the session; null if the file is gone or cannot be read.
+const transcript::Harness* add_session(const fs::path& transcript, unsigned workers, std::vector<fs::path>& sources) {
   if (std::error_code ignored; !fs::exists(transcript, ignored)) {
-    return;
+    return nullptr;
   }
   sources.push_back(transcript);
   try {
@@ -77,54 +38,108 @@ void add_session(const fs::path& transcript, unsigned workers, std::vector<fs::p
         }
       }
     }
-  } catch (const Error&) { // NOLINT(bugprone-empty-catch): ingest says what is wrong with it
+    return session.threads.empty() ? nullptr : &session.threads.front().author();
+  } catch (const Error&) {
+    return nullptr; // Ingest says what is wrong with it.
   }
 }
 
-std::optional<IngestReport> ingest_unless_busy(IngestOptions options) {
-  options.on_wait = [] { throw Busy(); };
-  for (const auto deadline = std::chrono::steady_clock::now() + patience;
-       std::chrono::steady_clock::now() < deadline;) {
-    try {
-      return ingest(options);
-    } catch (const Busy&) {
-      std::this_thread::sleep_for(pause);
+class Hook {
+public:
+  Hook(io::Json input, const fs::path& into, unsigned workers, Screen& screen)
+      : screen_(screen), root_(repo::Checkout::require(into).root), deferred_(screen.home(), root_),
+        is_last_(transcript::ends_session(input)), options_{.workers = workers} {
+    for (const fs::path& path : transcript::transcripts_in_hook_input(input)) {
+      if (const transcript::Harness* harness =
+              add_session(named_.emplace_back(fs::absolute(path)), workers, options_.sources);
+          harness != nullptr && is_last_) {
+        patience_ = std::max(patience_, std::chrono::milliseconds(harness->hooks().session_end_ms()) - time_to_store);
+      }
+    }
+    for (const fs::path& path : deferred_.take()) {
+      if (std::ranges::count(options_.sources, path) == 0) {
+        add_session(path, workers, options_.sources);
+      }
     }
   }
-  return std::nullopt;
-}
+
+  Messages run() {
+    if (options_.sources.empty()) {
+      deferred_.settle();
+      return {};
+    }
+    // Before the wait, in which the harness may kill the hook.
+    options_.on_wait = [this] { deferred_.add(named_, screen_); };
+    try {
+      const IngestReport report =
+          recovery::ingest_into(screen_.open(root_), screen_.home(), options_, {{started_ + patience_}});
+      if (std::ranges::count(report.failed, "write-failed", &IngestReport::Failed::reason) == 0) {
+        deferred_.settle();
+      } else {
+        defer();
+      }
+      return hook_messages(report);
+    } catch (const io::Busy&) {
+      if (!is_last_) {
+        return {.notices = {"the store is busy; the next hook or ingest will take this session"}};
+      }
+      return {.problems = {fmt::format("the store stayed busy, so the end of this session was not stored. The next "
+                                       "hook in this checkout takes it, and so does: {}",
+                                       ingest_command())}};
+    } catch (const Error& error) {
+      defer();
+      return {.problems = {fmt::format(
+                  "this session was not stored: {}. Once that is mended, the next hook takes it, and so does: {}",
+                  without_full_stop(error.what()), ingest_command())}};
+    }
+  }
+
+private:
+  void defer() {
+    try {
+      deferred_.add(named_, screen_);
+    } catch (const Error&) { // NOLINT(bugprone-empty-catch): the problem that led here is told, with its remedy
+    }
+  }
+
+  [[nodiscard]] std::string ingest_command() const {
+    return shell_line({"annals", "ingest", "--into", root_, options_.sources.front().parent_path()});
+  }
+
+  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  Screen& screen_;
+  fs::path root_;
+  DeferredHooks deferred_;
+  bool is_last_;
+  IngestOptions options_;
+  std::vector<fs::path> named_;
+  std::chrono::milliseconds patience_ = turn_patience;
+};
 
 } // namespace
 
-std::optional<IngestReport> run_hook(std::string_view input, const fs::path& into, unsigned workers) {
-  io::JsonParser parser;
-  const io::Json json = parser.parse(input);
-  if (!json.is_object()) {
-    throw Error("unsupported-input", "stdin must hold the JSON object that a harness gives its hooks");
-  }
-  std::vector<fs::path> named = transcript::transcripts_in_hook_input(json);
-  std::ranges::transform(named, named.begin(), [](const fs::path& path) { return fs::absolute(path); });
-  const store::Home home({});
-  Arrears arrears(home, repo::Checkout::require(into).root);
-  std::vector<fs::path> transcripts = arrears.take();
-  transcripts.insert(transcripts.end(), named.begin(), named.end());
-
-  IngestOptions options{.into = into, .workers = workers};
-  for (const fs::path& transcript : transcripts) {
-    if (std::ranges::count(options.sources, transcript) == 0) {
-      add_session(transcript, workers, options.sources);
+Messages run_hook(std::string_view input, const fs::path& into, unsigned workers) {
+  Screen screen{store::Home({})};
+  Messages messages;
+  try {
+    io::JsonParser parser;
+    const io::Json json = parser.parse(input);
+    if (!json.is_object()) {
+      throw Error("unsupported-input", "stdin must hold the JSON object that a harness gives its hooks");
     }
+    messages = Hook(json, into, workers, screen).run();
+  } catch (const Error& error) {
+    const bool has_moved = error.code() == "not-a-repository";
+    messages.problems.push_back(
+        fmt::format("{}{}", error.what(),
+                    has_moved ? ". If the checkout has moved, run `annals capture install` there again" : ""));
   }
-  std::optional<IngestReport> report = options.sources.empty() ? IngestReport() : ingest_unless_busy(options);
-  if (report && std::ranges::count(report->failed, "write-failed", &IngestReport::Failed::reason) == 0) {
-    arrears.settle();
-  } else if (!report) {
-    const corpus::Destination destination(into, home, true);
-    for (const fs::path& transcript : named) {
-      arrears.add(transcript, destination);
-    }
+  std::vector<std::string> all = messages.problems;
+  all.insert(all.end(), messages.notices.begin(), messages.notices.end());
+  if (std::optional<std::string> failure = write_log(screen, "hook into " + into.native(), all)) {
+    messages.notices.push_back(std::move(*failure));
   }
-  return report;
+  return messages;
 }
 
 } // namespace annals::capture

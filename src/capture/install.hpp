@@ -13,6 +13,7 @@ struct Installation {
   std::vector<std::string> removed; ///< An outdated hook is removed, and the new one added.
   std::vector<std::string> kept;
   std::string advice;
+  fs::path excluded_in; ///< The file of git's that keeps the settings out of commits, if one does.
 };
 
 /// Leaves in the checkout's settings for `harness` one hook of annals for each event, or with `remove` none. Throws

@@ -1,6 +1,9 @@
 #include "capture/schedule.hpp"
 
+#include "capture/log.hpp"
+#include "capture/messages.hpp"
 #include "corpus/target.hpp"
+#include "ingest/into.hpp"
 #include "ingest/judgement.hpp"
 #include "io/text.hpp"
 #include "io/time.hpp"
@@ -87,7 +90,7 @@ std::string outcome_of(const IngestReport& report) {
   if (!report.failed.empty()) {
     text.append("; ").append(io::about(report.failed.front().path, report.failed.front().error));
   } else if (recovery::refused_something(report)) {
-    text += "; an attachment failed, or a stored session has turned ambiguous";
+    text += "; an attachment failed";
   }
   return text;
 }
@@ -95,13 +98,25 @@ std::string outcome_of(const IngestReport& report) {
 void carry_out(const Job& job, const RunOptions& options, Run& run) {
   const auto began = std::chrono::steady_clock::now();
   run.status = "failed";
+  Screen screen{store::Home({})};
+  std::vector<std::string> notices;
   try {
-    const IngestReport report =
-        ingest({.into = job.into, .sources = job.sources, .workers = options.workers, .on_wait = options.on_wait});
+    const IngestOptions wanted{
+        .into = job.into, .sources = job.sources, .workers = options.workers, .on_wait = options.on_wait};
+    recovery::require_sources(wanted);
+    const IngestReport report = recovery::ingest_into(screen.open(job.into), screen.home(), wanted);
     run.status = recovery::refused_something(report) ? "failed" : "completed";
     run.outcome = outcome_of(report);
+    notices = job_notices(report);
   } catch (const std::exception& error) {
-    run.outcome = error.what();
+    notices = {run.outcome = error.what()};
+  }
+  if (std::optional<std::string> failure =
+          write_log(screen, fmt::format("job {} into {}", job.id, job.into.string()), notices)) {
+    notices.push_back(std::move(*failure));
+  }
+  for (const std::string& notice : notices) {
+    options.on_notice(fmt::format("job {}: {}", job.id, notice));
   }
   run.duration_ms = std::chrono::floor<std::chrono::milliseconds>(std::chrono::steady_clock::now() - began).count();
 }

@@ -16,6 +16,7 @@ struct JobRequest {
 struct RunOptions {
   unsigned workers = 0;
   std::function<void()> on_wait;
+  std::function<void(const std::string&)> on_notice; ///< Required. What it gets is also in the log.
 };
 
 /// Throws Error("usage"), and adds nothing, for a request that breaks a rule. Returns the job with its pending run.

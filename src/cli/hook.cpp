@@ -3,9 +3,7 @@
 #include "cli/command.hpp"
 #include "cli/display.hpp"
 #include "cli/summary.hpp"
-#include "ingest/judgement.hpp"
 #include "io/json.hpp"
-#include "io/text.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -47,26 +45,11 @@ std::string hook_input() {
 }
 
 void run_hook(const HookArguments& arguments, Console& console) {
-  const std::optional<IngestReport> report = capture::run_hook(hook_input(), arguments.into, console.workers);
-  if (!report) {
-    notice("the store is busy; the next hook or ingest will take this session");
-    return;
-  }
-  for (const IngestReport::Failed& file : report->failed) {
-    notice(io::about(file.path, file.error));
-  }
-  for (const IngestReport::Attachment& file : report->attachments) {
-    if (file.status == "failed") {
-      notice(io::about(file.path, file.error));
-    }
-  }
-  for (const IngestReport::Skipped& file : report->skipped) {
-    notice(fmt::format("{} was not stored ({}): {}", file.path.string(), file.reason, file.detail));
-  }
-  for (const IngestReport::Orphan& file : report->orphans) {
-    notice(fmt::format("{} was not stored: nothing shows whose it is", file.path.string()));
-  }
-  console.exit = recovery::refused_something(*report) ? Exit::could_not_run : Exit::done;
+  const capture::Messages messages = capture::run_hook(hook_input(), arguments.into, console.workers);
+  // A harness shows what a hook says only if it exits 1, and then perhaps only the first line.
+  console.exit = messages.problems.empty() ? Exit::done : Exit::could_not_run;
+  std::ranges::for_each(messages.problems, notice);
+  std::ranges::for_each(messages.notices, notice);
 }
 
 void declare_hook_install(Command& command, HookArguments& arguments) {
@@ -85,10 +68,12 @@ std::string text_of(const capture::Installation& done, const Console& console) {
     summary.add_line("Unchanged", done.removed.empty() ? "it has no hook of annals" : "");
   } else {
     summary.add_line("Command", inert(done.command));
-    summary.add_advice("The command has this machine's paths, so do not commit it.");
   }
+  summary.add_line("Excluded", done.excluded_in.empty() ? ""
+                                                        : "it has this machine's paths, so it is listed in " +
+                                                              inert(done.excluded_in.native()));
   if (!done.advice.empty()) {
-    summary.add_advice(console.styled(done.advice, Style::yellow));
+    summary.add_advice(console.styled(inert_lines(done.advice), Style::yellow));
   }
   return summary.text();
 }
@@ -100,7 +85,7 @@ void run_hook_install(const HookArguments& arguments, Console& console) {
       [&](io::JsonWriter& json) {
         json.field("harness", done.harness).field("settings", done.settings.native()).field("command", done.command);
         json.field("added", done.added).field("removed", done.removed).field("unchanged", done.kept);
-        json.nullable("advice", done.advice);
+        json.nullable("advice", done.advice).nullable("excluded_in", done.excluded_in.native());
       },
       [&] { return text_of(done, console); });
 }

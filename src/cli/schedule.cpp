@@ -83,7 +83,7 @@ void run_add(const ScheduleArguments& arguments, Console& console) {
   }
   if (const std::string id = jobs.front().id; request.at.empty() && !arguments.only_queue) {
     try {
-      capture::run_due({console.workers, notice_waiting}, id);
+      capture::run_due({console.workers, notice_waiting, notice}, id);
       jobs = capture::list_jobs();
       std::erase_if(jobs, [&](const Job& job) { return job.id != id; });
     } catch (const Error& error) {
@@ -106,7 +106,7 @@ void run_jobs(const ScheduleArguments& /*arguments*/, Console& console) {
 }
 
 void run_due(const ScheduleArguments& /*arguments*/, Console& console) {
-  const std::optional<std::vector<Job>> ran = capture::run_due({console.workers, notice_waiting});
+  const std::optional<std::vector<Job>> ran = capture::run_due({console.workers, notice_waiting, notice});
   const auto has_failed = [](const Job& job) { return job.last && job.last->status == "failed"; };
   console.exit = ran && std::ranges::any_of(*ran, has_failed) ? Exit::something_refused : Exit::done;
   print_jobs(ran.value_or(std::vector<Job>()), console);

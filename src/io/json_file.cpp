@@ -8,20 +8,21 @@
 
 namespace annals::io {
 
-Json read_json_file(const fs::path& path, std::size_t limit, JsonParser& parser) {
-  const std::optional<std::string> text = read_small_file(path, limit);
-  if (!text) {
-    return {};
-  }
-  if (const std::string_view format = foreign_format(*text); !format.empty()) {
+Json parse_json_file(const fs::path& path, std::string_view text, JsonParser& parser) {
+  if (const std::string_view format = foreign_format(text); !format.empty()) {
     throw Error("unsupported-input", fmt::format("{} holds {}; save it as UTF-8", path.string(), format));
   }
-  const Json json = parser.parse(*text);
+  const Json json = parser.parse(text);
   if (!json.is_object()) {
     throw Error("unsupported-input", fmt::format("{} is no JSON object (which has no comments or trailing commas). {}",
                                                  path.string(), json ? "It is an array." : parser.error()));
   }
   return json;
+}
+
+Json read_json_file(const fs::path& path, std::size_t limit, JsonParser& parser) {
+  const std::optional<std::string> text = read_small_file(path, limit);
+  return text ? parse_json_file(path, *text, parser) : Json();
 }
 
 Json require_json_file(const fs::path& path, std::size_t limit, JsonParser& parser) {

@@ -9,6 +9,9 @@ namespace annals::io {
 /// anything but a JSON object in UTF-8, Error("unsupported-input").
 Json read_json_file(const fs::path& path, std::size_t limit, JsonParser& parser);
 
+/// The object in `text`, which came from `path`. Throws Error("unsupported-input") for anything else.
+Json parse_json_file(const fs::path& path, std::string_view text, JsonParser& parser);
+
 /// As `read_json_file`, but a missing file is unreadable too.
 Json require_json_file(const fs::path& path, std::size_t limit, JsonParser& parser);
 

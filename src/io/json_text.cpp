@@ -3,7 +3,36 @@
 #include "io/json.hpp"
 #include "io/text.hpp"
 
+#include <span>
+
 namespace annals::io {
+
+std::string without_comments(std::string json) {
+  for (std::size_t at = 0; at < json.size(); ++at) {
+    const std::string_view rest = std::string_view(json).substr(at);
+    if (rest.starts_with('"')) {
+      for (++at; at < json.size() && json[at] != '"'; ++at) {
+        at += json[at] == '\\' ? 1U : 0U;
+      }
+    } else if (rest.starts_with("//") || (rest.starts_with("/*") && rest.find("*/", 2) != npos)) {
+      const std::size_t size =
+          rest[1] == '/' ? std::min(rest.find_first_of("\r\n"), rest.size()) : rest.find("*/", 2) + 2;
+      std::ranges::replace_if(std::span(json).subspan(at, size), [](char c) { return !is_space(c); }, ' ');
+      at += size - 1;
+    }
+  }
+  return json;
+}
+
+void JsonText::replace(std::size_t begin, std::size_t end, std::string_view text) {
+  original_.replace(begin, end - begin, text);
+  text_.replace(begin, end - begin, text);
+}
+
+/// Where the white space begins that ends at `at`. A comment is no white space here.
+std::size_t JsonText::space_before(std::size_t at) const {
+  return original_.find_last_not_of(" \t\r\n", at - 1) + 1;
+}
 
 std::vector<JsonText::Part> JsonText::parts_of(const Part& container) const {
   std::vector<Part> parts;
@@ -66,6 +95,11 @@ std::size_t JsonText::size(const Path& path) const {
   return part ? parts_of(*part).size() : 0;
 }
 
+bool JsonText::has_comment(const Path& path) const {
+  const std::optional<Part> part = find(path);
+  return part && original_.compare(part->value, part->end - part->value, at(path)) != 0;
+}
+
 void JsonText::append(const Path& path, std::string_view json) {
   const Part top = find({}).value_or(Part());
   const std::vector<Part> members = parts_of(top);
@@ -79,11 +113,22 @@ void JsonText::append(const Path& path, std::string_view json) {
     return line;
   };
   const Part container = find(path).value_or(top);
-  if (const std::vector<Part> parts = parts_of(container); parts.empty()) {
-    text_.replace(container.value + 1, container.end - container.value - 2,
-                  line_at(path.size() + 1).append(json).append(line_at(path.size())));
+  const std::vector<Part> parts = parts_of(container);
+  // It goes after the comments at the end, so that each stays with what it is about.
+  const std::size_t closing = container.end - 1;
+  const std::size_t end = space_before(closing);
+  std::string added = line_at(path.size() + 1);
+  if (follows_comment(end) && added.empty()) {
+    added = "\n";
+  }
+  added += json;
+  if (parts.empty() && !follows_comment(end)) {
+    replace(end, closing, added + line_at(path.size()));
   } else {
-    text_.insert(parts.back().end, std::string(",").append(line_at(path.size() + 1)).append(json));
+    replace(end, end, added);
+  }
+  if (!parts.empty()) {
+    replace(parts.back().end, parts.back().end, ",");
   }
 }
 
@@ -93,12 +138,22 @@ void JsonText::erase(Path path) {
   const Part container = find(path).value_or(Part());
   const std::vector<Part> parts = parts_of(container);
   const auto found = std::ranges::find(parts, part.begin, &Part::begin);
-  if (parts.size() == 1) {
-    text_.erase(container.value + 1, container.end - container.value - 2);
-  } else if (found == parts.begin()) {
-    text_.erase(part.begin, parts[1].begin - part.begin);
-  } else {
-    text_.erase(std::prev(found)->end, part.end - std::prev(found)->end);
+  const bool is_first = found == parts.begin();
+  if (is_first && parts.size() > 1) {
+    const std::size_t comma = text_.find(',', part.end);
+    replace(comma, original_.find_first_not_of(" \t\r\n", comma + 1), "");
+    replace(part.begin, part.end, "");
+    return;
+  }
+  // The line end after a comment must stay, unless another takes its place.
+  const std::size_t begin = space_before(part.begin);
+  const bool ends_line = is_one_of(original_[original_.find_first_not_of(" \t", part.end)], "\r\n");
+  replace(follows_comment(begin) && !ends_line ? part.begin : begin, part.end, "");
+  if (!is_first) {
+    const std::size_t comma = text_.find(',', std::prev(found)->end);
+    replace(comma, comma + 1, "");
+  } else if (!has_comment(path)) {
+    replace(container.value + 1, text_.find_first_not_of(" \t\r\n", container.value + 1), "");
   }
 }
 

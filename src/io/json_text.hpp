@@ -8,20 +8,26 @@
 
 namespace annals::io {
 
+/// `json` with a space for each byte of a `//` or `/* */` comment, other than its line ends.
+std::string without_comments(std::string json);
+
 class JsonText {
 public:
   /// Keys and indices from the top. Of equal keys it means the last, as JavaScript does.
   using Path = std::vector<std::variant<std::string, std::size_t>>;
 
-  /// `text` must be an object that JsonParser takes.
-  explicit JsonText(std::string text) : text_(std::move(text)) {}
+  /// `text` must be an object that JsonParser takes, once it is `without_comments`.
+  explicit JsonText(std::string text) : original_(std::move(text)), text_(without_comments(original_)) {}
 
-  [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] const std::string& text() const { return original_; }
 
-  /// The JSON at `path`; empty if there is none.
+  /// The JSON at `path`, without comments; empty if there is none.
   [[nodiscard]] std::string_view at(const Path& path) const;
   /// How many members or items it has.
   [[nodiscard]] std::size_t size(const Path& path) const;
+
+  /// Whether the object or array at `path` has a comment anywhere in it.
+  [[nodiscard]] bool has_comment(const Path& path) const;
 
   /// Adds `json`, an item or a key and its value, at the end of what is at `path`, indented as the document is.
   void append(const Path& path, std::string_view json);
@@ -39,7 +45,12 @@ private:
   [[nodiscard]] std::vector<Part> parts_of(const Part& container) const;
   [[nodiscard]] std::optional<Part> find(const Path& path) const;
 
-  std::string text_;
+  [[nodiscard]] std::size_t space_before(std::size_t at) const;
+  [[nodiscard]] bool follows_comment(std::size_t at) const { return original_[at - 1] != text_[at - 1]; }
+  void replace(std::size_t begin, std::size_t end, std::string_view text);
+
+  std::string original_;
+  std::string text_; ///< The same without comments, byte for byte.
 };
 
 } // namespace annals::io

@@ -1,6 +1,7 @@
 #include "transcript/hook_input.hpp"
 
 #include "io/text.hpp"
+#include "transcript/harness.hpp"
 
 namespace annals::transcript {
 
@@ -15,6 +16,10 @@ std::vector<fs::path> transcripts_in_hook_input(io::Json input) {
     }
   }
   return paths;
+}
+
+bool ends_session(io::Json input) {
+  return input["hook_event_name"].string() == session_end_event;
 }
 
 } // namespace annals::transcript

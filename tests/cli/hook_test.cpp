@@ -70,8 +70,11 @@ TEST_CASE("a hook obeys ownership, and without a transcript does nothing") {
   CHECK(!fs::exists(box.stores));
   write_file(box.logs / "s-1.jsonl", claude({.cwd = box.make_repo("gadget")}));
   const Result foreign = hook(box, input_for(box.logs / "s-1.jsonl"));
-  CHECK(foreign.exit == 0);
+  CHECK(foreign.exit == 1);
   CHECK(contains(foreign.err, "owned-elsewhere"));
+  box.must(std::string(io::after(foreign.err, "To store it there: ")));
+  CHECK(box.sessions_in("gadget") == Strings{"s-1"});
+  CHECK(hook(box, input_for(box.logs / "s-1.jsonl")).exit == 0); // Nothing is lost any more.
   CHECK(threads_in(box).empty());
 }
 
@@ -108,87 +111,84 @@ TEST_CASE("a hook leaves a busy store, and the next one makes up for it even fro
   CHECK(box.must("find stores/cache/left-* -type f").empty());
 }
 
-TEST_CASE("installed hooks run from a shell, whatever the repository's path") {
+TEST_CASE("a hook says in one line how to store a session that it cannot, and that command works") {
   const Sandbox box;
-  const auto [harness, file, events] = GENERATE(table<std::string, std::string, std::string>(
-      {{"claude-code", ".claude/settings.local.json", "SessionEnd Stop SubagentStop"},
-       {"codex", ".codex/hooks.json", "SessionEnd Stop SubagentStop"},
-       {"gemini", ".gemini/settings.json", "AfterAgent SessionEnd"}}));
-  const fs::path repo = box.root / "it's \"$HOME\" `touch pwned` é\\%;";
-  fs::rename(box.repo, repo);
-  const std::string settings = shell_word(repo / file);
-  const std::string install = "annals capture install " + harness + " --into " + shell_word(repo);
-  CHECK(contains(box.must(install), "approve") == (harness == "codex"));
-  box.must(install);
-  CHECK(box.must("jq -r '.hooks | keys | join(\" \")' " + settings) == events);
-  CHECK(box.must("jq '[.hooks[] | length] | max' " + settings) == "1");
-  const std::string command = box.must("jq -r '.hooks.SessionEnd[0].hooks[0].command' " + settings);
-  CHECK(!contains(command, "$HOME"));
-
-  write_file(box.logs / "s-1.jsonl", claude({.cwd = repo}));
-  CHECK(box.shell("sh -c " + shell_word(command), input_for(box.logs / "s-1.jsonl")).exit == 0);
-  CHECK(contains(box.must("annals history list --repo " + shell_word(repo)), "s-1"));
-  CHECK(!fs::exists(box.root / "pwned"));
-  box.must(install + " --remove");
-  CHECK(read_file(repo / file) == "{}\n");
+  const fs::path other = box.make_repo("other");
+  const std::string lines =
+      GENERATE(false, true) ? claude({.cwd = other}) + claude({.cwd = box.repo}) : claude({.cwd = "/gone"});
+  write_file(box.logs / "my p/s-1.jsonl", lines);
+  write_file(box.logs / "my p/s-1/subagents/agent-a.jsonl", claude({.cwd = "/gone", .agent = "a"}));
+  const Result result = box.hook(box.repo, box.logs / "my p/s-1.jsonl");
+  CHECK(result.exit == 1);
+  CHECK(std::ranges::count(result.err, '\n') == 1);
+  CHECK(contains(read_file(box.stores / "local/annals.log"), "session s-1 was not stored"));
+  box.must(std::string(io::after(result.err, "To store it here: ")));
+  CHECK(threads_in(box) == Strings{"s-1 a", "s-1 null"});
+  CHECK(box.hook(box.repo, box.logs / "my p/s-1.jsonl").exit == 0);
 }
 
-TEST_CASE("installing keeps every other byte of the settings, is idempotent, and is undone by --remove") {
+TEST_CASE("a session that a hook could not store is taken by the next, once the cause is mended") {
   const Sandbox box;
-  const std::string theirs = R"({"matcher": "", "hooks": [{"type": "command", "command": "say \"done\" ]}"}]})";
-  const Strings forms{R"({"n":12345678901234567890123,"x":1.10,"s":"\u00e9\ud83d"})",
-                      "\xEF\xBB\xBF{\r\n\t\"hooks\": {\r\n\t\t\"Stop\": [\r\n\t\t\t" + theirs +
-                          "\r\n\t\t]\r\n\t},\r\n\t\"z\": []\r\n}\r\n",
-                      "{\n    \"permissions\": {\"hooks\": 1},\n    \"hooks\" : { \"PreToolUse\": [" + theirs +
-                          "] }\n}"};
-  const std::string& before = forms.at(GENERATE(0U, 1U, 2U));
-  const fs::path file = box.repo / ".claude/settings.local.json";
-  write_file(file, before);
-  fs::permissions(file, fs::perms(0640));
-  const std::string install = "annals capture install claude-code --json --into widget";
-  CHECK(box.shell(install).json["added"].strings() == Strings{"Stop", "SubagentStop", "SessionEnd"});
-  const std::string after = read_file(file);
-  io::JsonParser parser;
-  CHECK(parser.parse(after)["hooks"]["SessionEnd"].items().size() == 1);
-  CHECK(fs::status(file).permissions() == fs::perms(0640));
-  CHECK(box.shell(install).json["unchanged"].strings().size() == 3);
-  CHECK(read_file(file) == after);
-  CHECK(box.shell(install + " --remove").json["removed"].strings().size() == 3);
-  CHECK(read_file(file) == before);
-}
-
-TEST_CASE("installing replaces a hook whose paths have moved, and leaves one into another repository") {
-  const Sandbox box;
-  const Strings others{"annals capture hook --into " + box.make_repo("widget/vendor").string(),
-                       "annals capture hook --into ~/other", "other capture hook --into /gone"};
-  const std::string& other = others.at(GENERATE(0U, 1U, 2U));
-  const fs::path file = box.repo / ".codex/hooks.json";
-  write_file(file,
-             R"({"hooks":{"Stop":[{"hooks":[{"command":"/old/annals capture hook --into '/old place'"},{"command":")" +
-                 other + R"("}]}]}})");
-  CHECK(box.shell("annals capture install codex --json --into widget").json["removed"].strings() == Strings{"Stop"});
-  CHECK(!contains(read_file(file), "/old"));
-  CHECK(contains(read_file(file), other));
-}
-
-TEST_CASE("settings that cannot be understood are refused and left") {
-  const Sandbox box;
-  const fs::path file = box.repo / ".gemini/settings.json";
-  const std::string install = "annals capture install gemini --into widget";
-  for (const char* text : {"{\"a\":", "[]", "{} // note", R"({"hooks":[]})", R"({"hooks":{"SessionEnd":{}}})"}) {
-    INFO(text);
-    write_file(file, text);
-    const Result result = box.shell(install);
-    CHECK(result.exit == 1);
-    CHECK(contains(result.err, "settings.json"));
-    CHECK(read_file(file) == text);
+  box.must("git init -q fresh");
+  for (const char* session : {"s-1", "s-2"}) {
+    write_file(box.logs / fmt::format("{}.jsonl", session), claude({.session = session, .cwd = box.root / "fresh"}));
   }
-  box.must("rm -r widget/.gemini; ln -s ../logs widget/.gemini");
-  CHECK(box.shell(install).exit == 1);
-  CHECK(fs::is_empty(box.logs));
-  CHECK(box.shell("annals capture install pi --into widget").exit == 2);
-  CHECK(box.shell("annals capture install codex --into widget --remove").exit == 0);
-  CHECK(!fs::exists(box.repo / ".codex"));
+  const Result early = box.hook("fresh", box.logs / "s-1.jsonl", "SessionEnd");
+  CHECK(early.exit == 1);
+  CHECK(contains(early.err, "commit something"));
+  box.must("commit fresh first");
+  CHECK(box.hook("fresh", box.logs / "s-2.jsonl").exit == 0);
+  CHECK(box.sessions_in("fresh") == Strings{"s-1", "s-2"});
+}
+
+TEST_CASE("hooks and timed jobs pass notices on, and log them without a secret") {
+  const Sandbox box;
+  write_file(box.repo / ".annals/pii.json", R"({"keep":["ipv4"]})");
+  const fs::path project = box.logs / token();
+  write_file(project / "s-1.jsonl", claude({.cwd = box.repo}));
+  write_file(project / "s-1/tool-results/shot.png", "\x89PNG");
+  for (const Result& result :
+       {box.hook(box.repo, project / "s-1.jsonl"), box.shell("annals capture schedule add --into widget logs")}) {
+    CHECK(result.exit == 0);
+    CHECK(contains(result.err, "keep is in force"));
+    CHECK(contains(result.err, "shot.png was not stored"));
+  }
+  CHECK(box.must("grep -c -e 'Z hook into .*in force' -e 'Z job 1 into .*shot.png' stores/local/annals.log") == "2");
+  CHECK(!contains(box.everything_stored(), token()));
+
+  append_file(box.stores / "local/annals.log", repeated("old line\n", 120'000));
+  box.hook(box.repo, project / "s-1.jsonl");
+  CHECK(box.must("wc -l < stores/local/annals.log") == "2");
+  CHECK(contains(read_file(box.stores / "local/annals.1.log"), "old line"));
+}
+
+TEST_CASE("at a session's end a hook waits for a busy store") {
+  const Sandbox box;
+  box.ingest();
+  for (int number = 0; number < 12; ++number) {
+    const std::string session = fmt::format("s-{}", number);
+    write_file(box.logs / session / (session + ".jsonl"), claude({.session = session, .cwd = box.repo}));
+  }
+  box.must("exec 9< stores/" + box.key_of(box.repo) + R"sh(; flock 9
+    for file in logs/*/*.jsonl; do
+      echo '{"hook_event_name":"SessionEnd","transcript_path":"'$file'"}' | annals capture hook --into widget 9<&- &
+      hooks+=($!)
+    done
+    sleep 1.5; flock -u 9
+    for each in "${hooks[@]}"; do wait $each; done)sh");
+  CHECK(box.sessions_in(box.repo).size() == 12);
+}
+
+TEST_CASE("a hook that has waited as long as its harness allows says so, and the next one makes up for it") {
+  const Sandbox box;
+  box.ingest();
+  write_file(box.logs / "rollout-t1.jsonl", codex({.thread = "t1", .cwd = box.repo}));
+  const std::string input = replaced(input_for(box.logs / "rollout-t1.jsonl"), "Stop", "SessionEnd");
+  const Result busy = hook(box, input, "flock stores/" + box.key_of(box.repo));
+  CHECK(busy.exit == 1);
+  CHECK(contains(busy.err, "annals ingest --into"));
+  CHECK(hook(box, "{}").exit == 0);
+  CHECK(threads_in(box) == Strings{"t1 null"});
 }
 
 } // namespace annals::test

@@ -1,0 +1,55 @@
+#include "capture/deferred_hooks.hpp"
+
+#include <annals/error.hpp>
+
+namespace annals::capture {
+namespace {
+
+constexpr std::size_t max_taken = 16;
+constexpr std::size_t max_path_bytes = 4096;
+
+std::string name_for(const fs::path& path) {
+  return io::Sha256().update(path.native()).hex(32);
+}
+
+} // namespace
+
+DeferredHooks::DeferredHooks(const store::Home& home, const fs::path& checkout)
+    : folder_(home.cache() / ("left-" + name_for(checkout))) {}
+
+std::vector<fs::path> DeferredHooks::take() {
+  std::vector<fs::path> transcripts;
+  for (const std::string& name : io::names_in(folder_)) {
+    try {
+      const io::FileStamp stamp = io::FileStamp::at(folder_ / name);
+      if (const auto path =
+              taken_.size() < max_taken ? io::read_small_file(folder_ / name, max_path_bytes) : std::nullopt) {
+        taken_.emplace(folder_ / name, stamp);
+        transcripts.emplace_back(*path);
+      }
+    } catch (const Error&) { // NOLINT(bugprone-empty-catch): another hook is writing or removing it
+    }
+  }
+  return transcripts;
+}
+
+void DeferredHooks::add(const std::vector<fs::path>& transcripts, Screen& screen) {
+  for (const fs::path& transcript : transcripts) {
+    if (screen.shown(transcript) == transcript.native()) {
+      io::make_private_directories(folder_);
+      const io::File note = io::File::create(folder_ / name_for(transcript));
+      note.write(transcript.native());
+      taken_[note.path()] = note.stamp();
+    }
+  }
+}
+
+void DeferredHooks::settle() const {
+  for (const auto& [note, stamp] : taken_) {
+    if (io::FileStamp::at(note) == stamp) {
+      io::remove_file(note);
+    }
+  }
+}
+
+} // namespace annals::capture

@@ -1,0 +1,125 @@
+#include "capture/hook_settings.hpp"
+
+#include "capture/shell.hpp"
+#include "io/json_file.hpp"
+#include "io/json_writer.hpp"
+#include "io/process.hpp"
+#include "io/text.hpp"
+
+#include <annals/error.hpp>
+
+#include <fmt/format.h>
+
+namespace annals::capture {
+namespace {
+
+using io::JsonText;
+
+constexpr std::size_t max_settings_bytes = std::size_t{1} << 20;
+constexpr std::string_view exit_guard = " || exit 1";
+
+std::string json_string(std::string_view text) {
+  return io::JsonWriter().value(text).text();
+}
+
+std::string_view without_guard(std::string_view command) {
+  return command.substr(0, command.size() - (command.ends_with(exit_guard) ? exit_guard.size() : 0));
+}
+
+} // namespace
+
+std::string hook_command(const fs::path& root) {
+  return shell_line({io::own_program(), "capture", "hook", "--into", root}).append(exit_guard);
+}
+
+HookSettings::HookSettings(const transcript::Hooks& hooks, fs::path root)
+    : root_(std::move(root)), file_(root_ / hooks.settings) {
+  if (!io::is_within(fs::weakly_canonical(file_), root_)) {
+    refuse("leads out of the checkout");
+  }
+  std::string text = io::read_small_file(file_, max_settings_bytes).value_or("");
+  if (!io::is_blank_line(text)) {
+    try {
+      io::parse_json_file(file_, hooks.allows_comments ? io::without_comments(text) : text, parser_);
+    } catch (const Error& error) {
+      throw Error("bad-config", fmt::format("{} ({}); it has been left as it is", error.what(),
+                                            hooks.allows_comments ? "this harness does take comments"
+                                                                  : "comments count as an error"));
+    }
+    json_ = JsonText(std::move(text));
+  }
+  require({"hooks"}, '{', "hooks");
+}
+
+HookSettings::Pruned HookSettings::prune(const std::string& event, bool keep_current) {
+  require({"hooks", event}, '[', "hooks." + event);
+  const std::string wanted = keep_current ? hook_command(root_) : "";
+  Pruned done;
+  const std::vector<io::Json> groups = parser_.parse(json_.at({"hooks", event})).items();
+  for (std::size_t group = groups.size(); group-- > 0;) {
+    const std::vector<io::Json> hooks = groups[group]["hooks"].items();
+    for (std::size_t hook = hooks.size(), left = hooks.size(); hook-- > 0;) {
+      const std::string_view command = hooks[hook]["command"].string();
+      if (!is_ours(command)) { // The user may have added to it.
+        done.kept = done.kept || (keep_current && command.starts_with(fmt::format("{} ", without_guard(wanted))));
+      } else if (command != wanted || std::exchange(done.kept, true)) {
+        json_.erase(left-- > 1 ? JsonText::Path{"hooks", event, group, "hooks", hook}
+                               : JsonText::Path{"hooks", event, group});
+        changed_ = done.removed = true;
+      }
+    }
+  }
+  for (const JsonText::Path& path : {JsonText::Path{"hooks", event}, JsonText::Path{"hooks"}}) {
+    if (done.removed && !keep_current && json_.size(path) == 0 && !json_.has_comment(path)) {
+      json_.erase(path);
+    }
+  }
+  return done;
+}
+
+void HookSettings::add(const std::string& event, unsigned timeout) {
+  const std::string command = hook_command(root_);
+  if (parser_.parse_value(json_string(command)).string() != command) {
+    throw Error("unsupported-input", "the path of the repository or of annals is not UTF-8, so JSON cannot hold it");
+  }
+  if (json_.at({"hooks"}).empty()) {
+    json_.append({}, R"("hooks": {})");
+  }
+  if (json_.at({"hooks", event}).empty()) {
+    json_.append({"hooks"}, json_string(event) + ": []");
+  }
+  json_.append({"hooks", event}, fmt::format(R"({{"hooks": [{{"type": "command", "command": {}, "timeout": {}}}]}})",
+                                             json_string(command), timeout));
+  changed_ = true;
+}
+
+void HookSettings::save() const {
+  if (changed_) {
+    fs::create_directories(file_.parent_path());
+    io::replace_file(fs::weakly_canonical(file_), json_.text());
+  }
+}
+
+void HookSettings::refuse(std::string_view cause) const {
+  throw Error("bad-config", fmt::format("{}: {}; it has been left as it is", file_.string(), cause));
+}
+
+void HookSettings::require(const JsonText::Path& path, char opening, const std::string& name) const {
+  if (const std::string_view value = json_.at(path); !value.empty() && !value.starts_with(opening)) {
+    refuse(name + (opening == '{' ? " is no object" : " is no array"));
+  }
+}
+
+/// The program may have moved since, or the repository. A hook into another repository is the user's own.
+bool HookSettings::is_ours(std::string_view command) const {
+  const std::vector<std::string> words = shell_words(without_guard(command));
+  if (words.size() != 5 || words[1] != "capture" || words[2] != "hook" || words[3] != "--into") {
+    return false;
+  }
+  const fs::path program = fs::path(words[0]).filename();
+  std::error_code ignored;
+  return (program == "annals" || program == io::own_program().filename()) && words[4].starts_with('/') &&
+         (!fs::exists(words[4], ignored) || fs::equivalent(words[4], root_, ignored));
+}
+
+} // namespace annals::capture

@@ -1,0 +1,107 @@
+#include "capture/messages.hpp"
+
+#include "capture/shell.hpp"
+#include "io/file.hpp"
+#include "io/text.hpp"
+
+#include <fmt/format.h>
+
+#include <ranges>
+
+namespace annals::capture {
+namespace {
+
+/// It names the folder, so that sub-agents are taken too.
+std::string ingest_command(const std::string& into, const fs::path& transcript,
+                           const std::vector<std::string>& flags = {}) {
+  std::vector<std::string> words{"annals", "ingest", "--into", into, transcript.parent_path()};
+  words.insert(words.end(), flags.begin(), flags.end());
+  return shell_line(words);
+}
+
+std::string problem_of(const IngestReport::Skipped& file, const IngestReport& report) {
+  const std::string subject = file.session_id.empty() ? file.path.native() : "session " + file.session_id;
+  std::string remedy = "; keep a copy of the file";
+  if (file.claimable) {
+    remedy = ". To store it here: " + ingest_command(report.root, file.path, {"--claim", file.session_id});
+  } else if (file.reason == "ambiguous-owner") {
+    remedy = ". To store it in one of them: " + ingest_command("REPO", file.path, {"--claim", file.session_id});
+  } else if (file.reason == "owned-elsewhere") {
+    remedy = ". To store it there: " +
+             ingest_command(file.repositories.front().starts_with('/') ? file.repositories.front() : "REPO", file.path);
+  }
+  return fmt::format("{} was not stored ({}): {}{}", subject, file.reason, file.detail, remedy);
+}
+
+/// Of a session's files, the one nearest the top of the harness's folder: its main thread.
+template <typename File>
+std::vector<const File*> one_a_session(const std::vector<File>& files) {
+  std::map<std::string, const File*> leaders;
+  for (const File& file : files) {
+    const File*& leader = leaders[file.session_id.empty() ? file.path.native() : file.session_id];
+    leader = leader == nullptr || file.path.native().size() < leader->path.native().size() ? &file : leader;
+  }
+  const auto chosen = std::views::values(leaders);
+  return {chosen.begin(), chosen.end()};
+}
+
+bool is_no_loss(const IngestReport::Skipped& file) {
+  return io::is_listed(file.reason, "forgotten symlink") ||
+         (file.stored_elsewhere && !file.claimable && !file.began_here) ||
+         (file.reason == "no-session-id" && io::FileStamp::at(file.path).size == 0);
+}
+
+void add_failures(const IngestReport& report, Messages& messages) {
+  const auto add = [&](const auto& file) {
+    messages.problems.push_back(fmt::format("not stored ({}): {}. Once that is mended: {}", file.reason,
+                                            without_full_stop(io::about(file.path, file.error)),
+                                            ingest_command(report.root, file.path)));
+  };
+  std::ranges::for_each(report.failed, add);
+  for (const IngestReport::Attachment& file : report.attachments) {
+    if (file.status == "failed") {
+      add(file);
+    } else if (file.reason == "binary") {
+      messages.notices.push_back(fmt::format("{} was not stored: {}", file.path.string(), file.error));
+    }
+  }
+}
+
+} // namespace
+
+std::string without_full_stop(std::string_view message) {
+  return std::string(message.substr(0, message.find_last_not_of('.') + 1));
+}
+
+Messages hook_messages(const IngestReport& report) {
+  Messages messages{.notices = report.notices};
+  for (const IngestReport::Skipped* file : one_a_session(report.skipped)) {
+    if (is_no_loss(*file)) {
+      messages.notices.push_back(
+          fmt::format("{} was not stored ({}): {}", file->path.string(), file->reason, file->detail));
+    } else {
+      messages.problems.push_back(problem_of(*file, report));
+    }
+  }
+  for (const IngestReport::Orphan* file : one_a_session(report.orphans)) {
+    messages.problems.push_back(
+        fmt::format("session {} was not stored: nothing shows whose it is. To store it here: {}", file->session_id,
+                    ingest_command(report.root, file->path, {"--adopt", file->session_id})));
+  }
+  add_failures(report, messages);
+  return messages;
+}
+
+std::vector<std::string> job_notices(const IngestReport& report) {
+  Messages messages{.notices = report.notices};
+  for (const IngestReport::Skipped* file : one_a_session(report.skipped)) {
+    if (file->claimable) {
+      messages.problems.push_back(problem_of(*file, report));
+    }
+  }
+  add_failures(report, messages);
+  std::ranges::move(messages.notices, std::back_inserter(messages.problems));
+  return messages.problems;
+}
+
+} // namespace annals::capture
