@@ -140,7 +140,7 @@ void Command::store(StoreChoice& choice) {
   CLI::Option* repo = app_->add_option_function<std::string>(
       "--repo", [&choice](const std::string& path) { choice.repo = path; },
       "Read the store of this repository (default: the current directory)");
-  value("--store", "KEY", choice.key, "Read the store with this root commit, whose repository may be gone");
+  value("--store", "KEY", choice.key, "Read the store with this key, a root commit, whose repository may be gone");
   repo->type_name("REPO")->check(not_empty())->excludes("--store");
 }
 

@@ -26,7 +26,8 @@ void declare_migrate(Command& command, MigrateArguments& arguments) {
   command.flag("--in-place", options.in_place, "Only repair composite ids, in the abcd files themselves");
   command.values("--sidecar-root", "DIR", arguments.sidecar_roots,
                  "Look here for sub-agents' .meta.json files (default: ingest_roots); may be repeated");
-  command.values("--adopt", "KEY", options.adopt, "Also take the records of this root commit; may be repeated");
+  command.values("--adopt", "KEY", options.adopt,
+                 "Also take the records of this store or root commit; may be repeated");
   command.flag("--rescan", options.rescan, "Also pass the records that are not stale through today's rules");
   command.flag("--force", options.force, "Redact a record again even if that masks over a fifth of it");
   command.flag("--apply", options.apply, "Write; without this, only report what would happen");

@@ -86,7 +86,7 @@ void ThreadCapture::take(Source& file) {
     return;
   }
   if (is_known_to_be_stored(file)) {
-    file.result = captured(file, {.record_id = file.note.record_id, .status = "unchanged"});
+    note_captured(file, {.record_id = file.note.record_id, .status = "unchanged"});
     return;
   }
   try {
@@ -178,12 +178,13 @@ bool ThreadCapture::is_known_to_be_stored(const Source& file) const {
   return sidecar == context_.sidecars.end() || sidecar->second;
 }
 
+/// Also adds the file's own checkouts to the session's.
 const SessionRules* ThreadCapture::rules_for(const Source& file) {
-  transcript::Names tops = run_.places.other_checkouts(file.whole_evidence());
+  other_checkouts_.merge(run_.places.other_checkouts(file.whole_evidence()));
+  // A growing file has most likely been where it had been before.
+  transcript::Names tops =
+      file.complete ? transcript::Names() : run_.places.other_checkouts(file.note.evidence.unpacked());
   tops.insert(other_checkouts_.begin(), other_checkouts_.end());
-  if (!file.complete) { // A growing file has most likely been where it had been before.
-    tops.merge(run_.places.other_checkouts(file.note.evidence.unpacked()));
-  }
   return run_.visited_rules.of(tops);
 }
 
@@ -225,7 +226,7 @@ bool ThreadCapture::store(Source& file) {
                .record_digest = outcome.source_digest,
                .bytes = intake.source_bytes(),
                .held_back_bytes = held_back};
-  file.result = captured(file, outcome);
+  note_captured(file, outcome);
   return true;
 }
 
@@ -237,16 +238,17 @@ void ThreadCapture::describe(const transcript::Location& location, const Source&
   }
 }
 
-IngestReport::Captured ThreadCapture::captured(const Source& file, const corpus::Outcome& outcome) const {
+void ThreadCapture::note_captured(Source& file, const corpus::Outcome& outcome) {
   run_.wishes.note_stored(file.identity.session_id);
-  return {.record_id = outcome.record_id,
-          .status = outcome.status,
-          .wrote = outcome.status != "unchanged" && !run_.options.dry_run,
-          .via = provenance_.via,
-          .adopted_project = provenance_.adopted_project,
-          .redactions = outcome.redactions,
-          .damaged_lines = outcome.damaged_lines,
-          .held_back_bytes = file.note.held_back_bytes};
+  run_.note_checkouts(file.identity.session_id, other_checkouts_);
+  file.result = IngestReport::Captured{.record_id = outcome.record_id,
+                                       .status = outcome.status,
+                                       .wrote = outcome.status != "unchanged" && !run_.options.dry_run,
+                                       .via = provenance_.via,
+                                       .adopted_project = provenance_.adopted_project,
+                                       .redactions = outcome.redactions,
+                                       .damaged_lines = outcome.damaged_lines,
+                                       .held_back_bytes = file.note.held_back_bytes};
 }
 
 } // namespace annals::recovery

@@ -44,7 +44,7 @@ private:
   /// Returns false, and stores nothing, if the rest of the file turned out to call for other rules.
   bool store(Source& file);
   void describe(const transcript::Location& location, const Source& file, transcript::Outline& outline);
-  [[nodiscard]] IngestReport::Captured captured(const Source& file, const corpus::Outcome& outcome) const;
+  void note_captured(Source& file, const corpus::Outcome& outcome);
 
   Run& run_;
   Worker& worker_;

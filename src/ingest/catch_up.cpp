@@ -26,24 +26,6 @@ bool catch_up(const fs::path& path, const SessionRules& rules, bool purged, Run&
 
 } // namespace
 
-void settle_session_rules(const Sources& sources, Run& run) {
-  std::map<std::string, transcript::Names> tops;
-  for (const Source& file : sources) {
-    if (!file.identity.session_id.empty() && file.identity.refusal.empty() &&
-        !std::holds_alternative<IngestReport::Skipped>(file.result)) {
-      if (transcript::Names own = run.places.other_checkouts(file.whole_evidence()); !own.empty()) {
-        tops[file.identity.session_id].merge(own);
-      }
-    }
-  }
-  for (const Source& file : sources) {
-    if (const auto entered = tops.find(file.identity.session_id);
-        entered != tops.end() && std::holds_alternative<IngestReport::Captured>(file.result)) {
-      run.other_checkouts.insert(tops.extract(entered));
-    }
-  }
-}
-
 void catch_up_with_rules(Run& run, IngestReport& report) {
   std::size_t masked = 0;
   for (const auto& [session_id, tops] : run.other_checkouts) {

@@ -134,7 +134,6 @@ void run_ingest(Run& run, IngestReport& report) {
   }
 
   ingest_transcripts(sources, sidecars, run);
-  settle_session_rules(sources, run);
   report.attachments = ingest_attachments(attachments, sources, run);
   Unwritten unwritten = run.writer.finish();
   if (!run.options.dry_run) {

@@ -28,6 +28,13 @@ Run::Run(const IngestOptions& chosen, const store::Home& stores, const corpus::D
   std::erase(other_stores, destination.key());
 }
 
+void Run::note_checkouts(const std::string& session_id, const transcript::Names& tops) {
+  if (!tops.empty()) {
+    const std::scoped_lock guard(mutex_);
+    other_checkouts[session_id].insert(tops.begin(), tops.end());
+  }
+}
+
 const SessionRules* Run::rules_of(const std::string& session_id) {
   const auto tops = other_checkouts.find(session_id);
   return tops == other_checkouts.end() ? nullptr : visited_rules.of(tops->second);

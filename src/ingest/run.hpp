@@ -68,6 +68,7 @@ public:
   /// Once the transcripts are done: the tops of the other checkouts that each stored session ran in, if any.
   std::map<std::string, transcript::Names> other_checkouts;
 
+  void note_checkouts(const std::string& session_id, const transcript::Names& tops);
   /// From `other_checkouts`; null if the destination's rules are all. Throws Error("bad-config").
   const SessionRules* rules_of(const std::string& session_id);
   void note_outcome(const std::string& session_id, const corpus::Outcome& outcome);
