@@ -113,13 +113,15 @@ private:
 
   void add_orphans() {
     std::vector<std::string> lines;
+    bool has_wide_flag = false;
     for (const OrphanGroup& group : orphan_groups(report_.orphans)) {
+      has_wide_flag = has_wide_flag || group.projects > 1;
       const std::string place = group.live_folder.empty() ? "" : fmt::format("under {}: ", group.live_folder);
       const std::string projects = group.projects > 1 ? fmt::format(" of {} projects", group.projects) : "";
       lines.push_back(fmt::format("{}{}{}  --adopt {}", place, counted(group.transcripts, "transcript"), projects,
                                   shell_quoted(group.name)));
     }
-    queue_section("Orphans, which no repository on this machine owns. To store a group here, add its flag:", lines);
+    queue_section(fmt::format("Orphans, which no repository on this machine owns. To store a group here, add its flag{}:", has_wide_flag ? " or a narrower one" : ""), lines);
   }
 
   void queue_section(std::string heading, std::vector<std::string> lines) {

@@ -35,8 +35,10 @@ void catch_up_with_rules(Run& run, IngestReport& report) {
     } catch (const Error& error) {
       report.notices.push_back(fmt::format("session {}: {}", session_id, error.what()));
     }
-    const store::Contents held = rules != nullptr ? run.destination.store().session(session_id) : store::Contents();
-    for (const store::StoredRecord& record : held.records) {
+    if (rules == nullptr) {
+      continue;
+    }
+    for (const store::StoredRecord& record : run.destination.store().session(session_id).records) {
       try {
         if (!std::ranges::includes(record.info.other_rules, rules->fingerprints)) {
           masked += io::within_memory([&] { return catch_up(record.path, *rules, masked > 0, run); }) ? 1U : 0U;

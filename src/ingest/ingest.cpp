@@ -48,8 +48,8 @@ void remember_files(const Sources& sources, const std::vector<Attachment>& attac
       note.evidence = file.evidence;
       try {
         run.cache.remember(file, note, redactor_for(run.rules_of(file.identity.session_id), worker));
-      } catch (
-          const Error&) { // NOLINT(bugprone-empty-catch): without its rules, nothing of it is known to be fit to keep
+      } catch (const Error&) {
+        return; // Without its session's rules, nothing of it is known to be fit to keep.
       }
     }
   });

@@ -30,9 +30,9 @@ TEST_CASE("spilled text with NUL bytes is stored, redacted") {
   const Sandbox box;
   const std::string nul(1, '\0');
   write_file(box.logs / "p/s-1.jsonl", claude({.cwd = box.repo}));
-  for (const std::string& text :
-       {repeated("row\n", 90'000) + "a" + nul + "SECRET\n" + repeated("row\n", 9),
-        "HOME=/root" + nul + "GH=SECRET" + nul + "LANG=né" + nul, repeated(nul, 500) + "SECRET"}) {
+  const Strings texts{repeated("row\n", 90'000) + "a" + nul + "SECRET\n" + repeated("row\n", 9),
+                      "HOME=/root" + nul + "GH=SECRET" + nul + "LANG=né" + nul, repeated(nul, 500) + "SECRET"};
+  for (const std::string& text : texts) {
     write_file(box.logs / "p/s-1/tool-results/a.txt", replaced(text, "SECRET", token()));
     const Result report = box.ingest("--strict");
     CHECK(report.exit == 0);

@@ -143,25 +143,25 @@ TEST_CASE("a partial clone that lacks the default branch's rules is refused, and
 
 TEST_CASE("random values under secret-like names in .env files are masked without any configuration") {
   const Sandbox box;
-  const auto value = generated_value;
+  const auto key = generated_value;
   write_file(
       box.repo / ".env",
       fmt::format(
           "\xEF\xBB\xBF"
           "BAD=\"open\r\nnot a line!\r\nexport API_KEY=\"{}\"\r\nBUILD={}\r\nDB_PASSWORD=postgres\r\nGH_TOKEN={}\r\n",
-          value(1), value(2), token()));
+          key(1), key(2), token()));
   write_file(box.repo / ".env.local", fmt::format("URL=postgres://app:{}@db/x\nAPI_KEY_WEATHER={}\nSECRET_NAME={}\n",
-                                                  value(3), value(4), value(5)));
-  write_file(box.repo / ".env.example", "API_KEY=" + value(6));
-  write_file(box.repo / ".env.local.template", "API_KEY=" + value(6));
+                                                  key(3), key(4), key(5)));
+  write_file(box.repo / ".env.example", "API_KEY=" + key(6));
+  write_file(box.repo / ".env.local.template", "API_KEY=" + key(6));
   write_file(box.repo / ".env.wide", std::string("\xFF\xFE"
                                                  "A\0",
                                                  4));
   box.must("mkdir widget/.env.d; mkfifo widget/.env.pipe; git -C widget worktree add -q ../tree");
   for (const char* checkout : {"widget", "tree"}) {
-    CHECK(masked_in(box, checkout, fmt::format("{} {} {} {}", value(1), value(3), value(4), token())) ==
+    CHECK(masked_in(box, checkout, fmt::format("{} {} {} {}", key(1), key(3), key(4), token())) ==
           "[secret-file] [secret-file] [secret-file] [github-token]");
-    const std::string ordinary = fmt::format("{} {} {} postgres", value(2), value(5), value(6));
+    const std::string ordinary = fmt::format("{} {} {} postgres", key(2), key(5), key(6));
     CHECK(masked_in(box, checkout, ordinary) == ordinary);
   }
   CHECK(contains(box.ingest().err, "the values of .env.wide are not masked"));
@@ -229,21 +229,21 @@ TEST_CASE("a wrong configuration in a checkout that a session entered fails that
 
 TEST_CASE("a gitleaks file that gitleaks takes never stops a run, and its rules mask") {
   const Sandbox box;
-  const std::string rule = "[[rules]]\nid='zq'\nregex='zq_[0-9]+'\n";
+  const std::string zq = "[[rules]]\nid='zq'\nregex='zq_[0-9]+'\n";
   const Strings files{
-      rule + "severity='high'\n[whitelist]\nfiles=['a']\n[extend]\ntitle='x'\nurl=''\nuseDefault='true'\n",
+      zq + "severity='high'\n[whitelist]\nfiles=['a']\n[extend]\ntitle='x'\nurl=''\nuseDefault='true'\n",
       "[[rules]]\nid='zq'\nregex='(?<a>zq_[0-9]+)|[(?<b>]x(?<a>y)'\n",
       "[[rules]]\nid='zq'\nregex='(zq_[0-9]+)?'\n[[rules]]\nid='all'\nregex='.*'\n",
-      rule + "entropy='1.5'\nsecretGroup=0\nkeywords='zq_,other'\ntags=[1]\n[rules.allowlist]\nregexes=['']\nstopwords="
+      zq + "entropy='1.5'\nsecretGroup=0\nkeywords='zq_,other'\ntags=[1]\n[rules.allowlist]\nregexes=['']\nstopwords="
              "[]\n",
-      rule + "[[rules.required]]\nid='host'\n[[rules]]\nid='host'\nregex='plain'\nskipReport=true\n",
-      rule + "path='.*'\n[[rules]]\nid='never'\nregex='plain'\nentropy=9\n[[rules]]\ndescription='no id, no regex'\n",
-      rule + "[[rules]]\nid='huge'\nregex='\\pL{1000}\\pL{1000}'\n[extend]\npath='.gitleaks.toml'\n",
-      rule + "[extend]\npath='/only/in/ci.toml'\n",
-      rule + "[extend]\npath='sec/base.toml'\n",
+      zq + "[[rules.required]]\nid='host'\n[[rules]]\nid='host'\nregex='plain'\nskipReport=true\n",
+      zq + "path='.*'\n[[rules]]\nid='never'\nregex='plain'\nentropy=9\n[[rules]]\ndescription='no id, no regex'\n",
+      zq + "[[rules]]\nid='huge'\nregex='\\pL{1000}\\pL{1000}'\n[extend]\npath='.gitleaks.toml'\n",
+      zq + "[extend]\npath='/only/in/ci.toml'\n",
+      zq + "[extend]\npath='sec/base.toml'\n",
       "[extend]\npath='../shared.toml'\n"};
   write_file(box.repo / ".gitmodules", "[submodule \"sec\"]\n\tpath = sec\n");
-  write_file(box.root / "shared.toml", rule);
+  write_file(box.root / "shared.toml", zq);
   for (const std::string& file : files) {
     INFO(file);
     write_file(box.repo / ".gitleaks.toml", file);
