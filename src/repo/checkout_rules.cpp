@@ -1,5 +1,6 @@
 #include "repo/checkout_rules.hpp"
 
+#include "io/digest.hpp"
 #include "io/text.hpp"
 #include "repo/rule_files.hpp"
 #include "repo/secret_files.hpp"
@@ -29,12 +30,12 @@ public:
     if (checkout.main_tree() != checkout.root) {
       live_ = either_source(live_, tree_source(trees_.emplace_back(checkout.main_tree())));
     }
-    Layer own = read(tree_source(checkout.root));
+    Layer own = read(noted_source(checkout.root));
     config_ = std::move(own.config);
     has_pii_ = own.has_pii;
     for (const fs::path& tree : std::span(trees_).subspan(1)) {
       try {
-        add(read(tree_source(tree)), tree.native() + "/");
+        add(read(noted_source(tree)), tree.native() + "/");
       } catch (const Error& error) {
         throw Error(error.code(), fmt::format("in the main worktree, {}: {}", tree.string(), error.what()));
       }
@@ -73,6 +74,17 @@ public:
     return layer.config;
   }
 
+  /// Names all that has gone into the rules so far, and `branch`, which is next.
+  std::string state_before(const Branch& branch) {
+    return state_.part(branch.commit).part(branch.is_sure ? "sure" : "").hex(32);
+  }
+
+  /// Grows with whatever a layer adds.
+  [[nodiscard]] std::size_t size() const {
+    return config_.patterns.size() + config_.gitleaks_rules.size() + config_.secret_files.size() +
+           config_.notices.size() + (has_pii_ ? 1 : 0);
+  }
+
   [[nodiscard]] bool spares_more_than(const RuleConfig& other) const {
     return !std::ranges::all_of(config_.allow, [&](const Setting& each) { return has(other.allow, each); }) ||
            !std::ranges::all_of(config_.keep, [&](const Setting& each) { return has(other.keep, each); });
@@ -103,6 +115,15 @@ public:
   }
 
 private:
+  /// Adds what is read to `state_`. The files' stamps keep a guess at their text from being tested against it.
+  ConfigSource noted_source(const fs::path& tree) {
+    return [this, tree](const fs::path& relative, std::size_t limit, Links links) {
+      std::optional<std::string> bytes = tree_source(tree)(relative, limit, links);
+      state_.part(relative.native()).part(bytes ? io::FileStamp::at(tree / relative).text() + *bytes : "");
+      return bytes;
+    };
+  }
+
   [[nodiscard]] Layer read(const ConfigSource& source) const {
     std::optional<RuleConfig> pii = read_pii_files(source);
     Layer layer{.config = pii.value_or(RuleConfig()), .has_pii = pii.has_value()};
@@ -127,6 +148,7 @@ private:
   ConfigSource live_;
   RuleConfig config_;
   bool has_pii_ = false;
+  io::Sha256 state_;
 };
 
 /// The default branches, and HEAD where the working tree may lack its files.
@@ -141,12 +163,7 @@ std::vector<Branch> branches_with_rules(Repository& repository) {
   return branches;
 }
 
-/// Most commits have none, and remembering that spares a run with nothing new the start of libgit2.
 bool may_have_rules(Repository& repository, const Branch& branch, Layers& layers) {
-  CommitCache plain(repository.checkout().cache_file(repository.cache(), "rules"));
-  if (plain.find(branch.commit) == "none") {
-    return false;
-  }
   const std::optional<TreeEntries> top = repository.objects().entries(branch.commit);
   if (!top) {
     layers.add_notice(
@@ -154,16 +171,12 @@ bool may_have_rules(Repository& repository, const Branch& branch, Layers& layers
                     branch.name));
     return false;
   }
-  if (top->contains(".annals") || top->contains(".abcd") || top->contains(".gitleaks.toml")) {
-    return true;
-  }
-  plain.add(branch.commit, "none");
-  return false;
+  return top->contains(".annals") || top->contains(".abcd") || top->contains(".gitleaks.toml");
 }
 
 /// An old branch may spare values that the default branch has stopped sparing since they parted.
 void withdraw_outdated(Repository& repository, const Branch& branch, const RuleConfig& now, Layers& layers) {
-  const std::string head = layers.spares_more_than(now) ? repository.head() : "";
+  const std::string head = repository.head();
   const std::string base =
       head.empty() || head == branch.commit ? "" : repository.objects().merge_base(head, branch.commit);
   try {
@@ -178,12 +191,21 @@ void withdraw_outdated(Repository& repository, const Branch& branch, const RuleC
 
 RuleConfig load_rule_config(Repository& repository, const RuleCheck& check) {
   Layers layers(repository.checkout());
+  // Mostly the default branch adds nothing to the working tree. Remembering that halves the time of a hook.
+  CommitCache adds_nothing(repository.checkout().cache_file(repository.cache(), "rules"));
   for (const Branch& branch : branches_with_rules(repository)) {
+    const std::string state = layers.state_before(branch);
+    if (adds_nothing.has(branch.commit, state)) {
+      continue;
+    }
+    const std::size_t size = layers.size();
     const RuleConfig committed = may_have_rules(repository, branch, layers)
                                      ? layers.add_commit(commit_source(repository, branch.commit), branch, check)
                                      : RuleConfig();
-    if (branch.is_sure) {
+    if (branch.is_sure && layers.spares_more_than(committed)) {
       withdraw_outdated(repository, branch, committed, layers);
+    } else if (layers.size() == size) {
+      adds_nothing.add(branch.commit, state);
     }
   }
   return layers.finish();

@@ -32,6 +32,10 @@ std::string CommitCache::find(std::string_view commit) const {
   return found == entries_.end() ? "" : found->second;
 }
 
+bool CommitCache::has(const std::string& commit, const std::string& word) const {
+  return std::ranges::count(entries_, std::pair(commit, word)) > 0;
+}
+
 void CommitCache::add(const std::string& commit, const std::string& word) {
   entries_.emplace(entries_.begin(), commit, word);
   entries_.resize(std::min(entries_.size(), max_entries));

@@ -13,6 +13,8 @@ public:
 
   /// Empty if it is not known.
   [[nodiscard]] std::string find(std::string_view commit) const;
+  /// Whether the commit has this word, among others.
+  [[nodiscard]] bool has(const std::string& commit, const std::string& word) const;
   void add(const std::string& commit, const std::string& word);
 
 private:

@@ -51,8 +51,16 @@ std::string GitProgram::commit_at(const std::string& ref) const {
   return answer({"rev-parse", "--quiet", "--verify", ref + "^{commit}"});
 }
 
-std::string GitProgram::target_of(const std::string& ref) const {
-  return answer({"symbolic-ref", "--quiet", ref});
+std::map<std::string, std::string> GitProgram::branches() const {
+  const std::string text =
+      answer({"for-each-ref", "--format=%(refname) %(if)%(symref)%(then)ref: %(symref)%(else)%(objectname)%(end)",
+              "refs/heads", "refs/remotes"});
+  std::map<std::string, std::string> found;
+  for (std::string_view rest = text; !rest.empty(); rest = io::after(rest, "\n")) {
+    const std::string_view line = io::before(rest, "\n");
+    found.emplace(io::before(line, " "), io::after(line, " "));
+  }
+  return found;
 }
 
 std::vector<std::string> GitProgram::newest_branches() const {

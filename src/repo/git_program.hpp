@@ -15,8 +15,9 @@ public:
 
   /// The commit that `ref` leads to; empty if there is none.
   [[nodiscard]] std::string commit_at(const std::string& ref) const;
-  /// The ref that `ref` names; empty unless it is symbolic.
-  [[nodiscard]] std::string target_of(const std::string& ref) const;
+  /// The local and remote branches by their whole names, each as its plain file would have it: a commit, or "ref: " and
+  /// a name.
+  [[nodiscard]] std::map<std::string, std::string> branches() const;
 
   /// The names of the few local branches that were last committed to. None if git cannot tell.
   [[nodiscard]] std::vector<std::string> newest_branches() const;

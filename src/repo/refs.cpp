@@ -22,9 +22,6 @@ Refs::Refs(Checkout checkout)
     : checkout_(std::move(checkout)), is_reftable_(is_folder(checkout_.common_dir / "reftable")) {}
 
 std::string Refs::commit_at(std::string ref) {
-  if (is_reftable_) {
-    return known_.contains(ref) ? known_.at(ref) : known_[ref] = GitProgram(checkout_).commit_at(ref);
-  }
   for (int depth = 0; depth < max_symbolic_depth; ++depth) {
     const std::string content = loose(ref);
     if (!content.starts_with(symbolic_mark)) {
@@ -36,11 +33,16 @@ std::string Refs::commit_at(std::string ref) {
   return "";
 }
 
-std::string Refs::target_of(const std::string& ref) const {
-  return is_reftable_ ? GitProgram(checkout_).target_of(ref) : std::string(io::after(loose(ref), symbolic_mark));
+std::string Refs::target_of(const std::string& ref) {
+  return std::string(io::after(loose(ref), symbolic_mark));
 }
 
-std::string Refs::loose(const std::string& ref) const {
+std::string Refs::loose(const std::string& ref) {
+  if (is_reftable_) {
+    auto& refs = reftable_ ? *reftable_ : reftable_.emplace(GitProgram(checkout_).branches());
+    return ref.starts_with("refs/") || refs.contains(ref) ? refs[ref]
+                                                          : refs[ref] = GitProgram(checkout_).commit_at(ref);
+  }
   const fs::path file =
       ref == "HEAD" ? checkout_.git_dir / ref : checkout_.common_dir / (ref == main_head ? "HEAD" : ref);
   return is_folder(file) ? "" : read_pointer(file);
@@ -48,7 +50,7 @@ std::string Refs::loose(const std::string& ref) const {
 
 std::string Refs::packed(const std::string& ref) {
   const fs::path file = checkout_.common_dir / "packed-refs";
-  if (std::error_code ignored; !known_.contains(ref) && fs::is_regular_file(file, ignored)) {
+  if (std::error_code ignored; !packed_.contains(ref) && fs::is_regular_file(file, ignored)) {
     const auto source = io::plain_source(io::File::open(file));
     const std::string ending = " " + ref + "\n";
     io::LineBlocks lines(*source);
@@ -56,9 +58,9 @@ std::string Refs::packed(const std::string& ref) {
     while (!line.empty() && !line.ends_with(ending)) {
       line = lines.next_line();
     }
-    known_[ref] = io::before(line, " ");
+    packed_[ref] = io::before(line, " ");
   }
-  return known_[ref];
+  return packed_[ref];
 }
 
 } // namespace annals::repo

@@ -17,15 +17,17 @@ public:
   /// The commit that `ref`, a whole name such as "refs/heads/main" or "HEAD", leads to; empty if there is none.
   [[nodiscard]] std::string commit_at(std::string ref);
   /// The ref that `ref` names; empty unless it is symbolic.
-  [[nodiscard]] std::string target_of(const std::string& ref) const;
+  [[nodiscard]] std::string target_of(const std::string& ref);
 
 private:
-  [[nodiscard]] std::string loose(const std::string& ref) const;
+  /// What the ref's own file holds, or would hold.
+  [[nodiscard]] std::string loose(const std::string& ref);
   [[nodiscard]] std::string packed(const std::string& ref);
 
   Checkout checkout_;
   bool is_reftable_;
-  std::map<std::string, std::string> known_; ///< What was dear to find.
+  std::optional<std::map<std::string, std::string>> reftable_;
+  std::map<std::string, std::string> packed_;
 };
 
 } // namespace annals::repo

@@ -53,6 +53,26 @@ TEST_CASE("an old branch, a sparse checkout and a linked worktree have the defau
   CHECK(box.shell("annals history verify --json --repo " + checkout).json["stale"].integer() == 0);
 }
 
+TEST_CASE(
+    "a hook reads the default branch's rules again only once the branch or the working tree's files have changed") {
+  const Sandbox box;
+  box.set_rule("ACME-\\d+");
+  box.must("commit_all widget");
+  const auto hook_loads_libgit2 = [&] {
+    append_file(box.logs / "s-1.jsonl", claude({.cwd = box.repo, .text = "ACME-1"}));
+    return contains(
+        box.shell("LD_DEBUG=files annals capture hook --into widget", R"({"transcript_path":"logs/s-1.jsonl"})").err,
+        "libgit2");
+  };
+  box.ingest();
+  hook_loads_libgit2();
+  CHECK(!hook_loads_libgit2());
+  box.set_rule("BETA-\\d+");
+  CHECK(hook_loads_libgit2());
+  CHECK(hook_loads_libgit2());
+  CHECK(!contains(box.everything_stored(), "ACME-1"));
+}
+
 TEST_CASE("a linked worktree has the main worktree's uncommitted rules and secret files") {
   const Sandbox box;
   box.must("git -C widget worktree add -q ../tree");
@@ -150,8 +170,8 @@ TEST_CASE("random values under secret-like names in .env files are masked withou
           "\xEF\xBB\xBF"
           "BAD=\"open\r\nnot a line!\r\nexport API_KEY=\"{}\"\r\nBUILD={}\r\nDB_PASSWORD=postgres\r\nGH_TOKEN={}\r\n",
           key(1), key(2), token()));
-  write_file(box.repo / ".env.local", fmt::format("URL=postgres://app:{}@db/x\nAPI_KEY_WEATHER={}\nSECRET_NAME={}\n",
-                                                  key(3), key(4), key(5)));
+  write_file(box.repo / ".env.local",
+             fmt::format("URL=postgres://app:{}@db/x\nAPI_KEY_WEATHER={}\nSECRET_NAME={}\n", key(3), key(4), key(5)));
   write_file(box.repo / ".env.example", "API_KEY=" + key(6));
   write_file(box.repo / ".env.local.template", "API_KEY=" + key(6));
   write_file(box.repo / ".env.wide", std::string("\xFF\xFE"
@@ -235,7 +255,7 @@ TEST_CASE("a gitleaks file that gitleaks takes never stops a run, and its rules 
       "[[rules]]\nid='zq'\nregex='(?<a>zq_[0-9]+)|[(?<b>]x(?<a>y)'\n",
       "[[rules]]\nid='zq'\nregex='(zq_[0-9]+)?'\n[[rules]]\nid='all'\nregex='.*'\n",
       zq + "entropy='1.5'\nsecretGroup=0\nkeywords='zq_,other'\ntags=[1]\n[rules.allowlist]\nregexes=['']\nstopwords="
-             "[]\n",
+           "[]\n",
       zq + "[[rules.required]]\nid='host'\n[[rules]]\nid='host'\nregex='plain'\nskipReport=true\n",
       zq + "path='.*'\n[[rules]]\nid='never'\nregex='plain'\nentropy=9\n[[rules]]\ndescription='no id, no regex'\n",
       zq + "[[rules]]\nid='huge'\nregex='\\pL{1000}\\pL{1000}'\n[extend]\npath='.gitleaks.toml'\n",
