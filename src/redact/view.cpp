@@ -101,6 +101,8 @@ void View::read_text(std::string_view text) {
     at = crlf + 2;
   }
   append(text.substr(at));
+  // A NUL parts words, as it does the arguments in /proc/PID/cmdline.
+  std::ranges::replace(std::span(buffer_).first(size_).subspan(std::min(this->text().find('\0'), size_)), '\0', ' ');
   close_scope(0);
   mend_text();
 }
