@@ -72,6 +72,7 @@ corpus::Provenance place_attachment(const FoundAttachment& attachment, const Sou
       return {};
     }
     result.session_id = session_id;
+    run.note_checkouts(session_id, run.remembered_checkouts(session_id));
     return {held->adopted_project ? "adopted" : "store", held->adopted_project.value_or("")};
   }
   if (const auto* captured = std::get_if<IngestReport::Captured>(&transcript->result)) {

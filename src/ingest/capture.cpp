@@ -11,7 +11,7 @@
 namespace annals::recovery {
 namespace {
 
-IngestReport::Skipped not_ours(const Placement& placement, const NamedOwners& owners, const std::string& session_id) {
+IngestReport::Skipped not_ours(const Placement& placement, const NamedPlaces& owners, const std::string& session_id) {
   IngestReport::Skipped skipped{
       .reason = "owned-elsewhere", .session_id = session_id, .claimable = placement.claimable};
   std::ranges::copy(std::views::values(owners), std::back_inserter(skipped.repositories));
@@ -150,7 +150,7 @@ std::string ThreadCapture::forgotten_in(const std::string& session_id) const {
   return "";
 }
 
-NamedOwners ThreadCapture::shown(NamedOwners owners) {
+NamedPlaces ThreadCapture::shown(NamedPlaces owners) {
   for (auto& [owner, name] : owners) {
     name = worker_.shown(name);
   }
@@ -161,7 +161,7 @@ NamedOwners ThreadCapture::shown(NamedOwners owners) {
 void ThreadCapture::remember_ambiguity(const Claims& claims, const SessionClaims& session, const Source& file) {
   const Votes& votes = leading_votes(claims);
   if (votes.owners.size() > 1) {
-    NamedOwners owners;
+    NamedPlaces owners;
     for (const auto& [owner, name] : shown(session.names_of(votes.owners, file))) {
       owners.emplace(worker_.shown(owner), name);
     }

@@ -37,7 +37,7 @@ private:
   void take(Source& file);
   bool leave_if_not_ours(Source& file);
   [[nodiscard]] std::string forgotten_in(const std::string& session_id) const;
-  NamedOwners shown(NamedOwners owners);
+  NamedPlaces shown(NamedPlaces owners);
   void remember_ambiguity(const Claims& claims, const SessionClaims& session, const Source& file);
   [[nodiscard]] bool is_known_to_be_stored(const Source& file) const;
   const SessionRules* rules_for(const Source& file);

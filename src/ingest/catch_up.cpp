@@ -11,8 +11,12 @@ namespace {
 /// Returns whether anything was masked.
 bool catch_up(const fs::path& path, const SessionRules& rules, bool purged, Run& run) {
   const store::Record record = store::Record::open(path);
+  redact::Redactor& redactor = run.crew.worker().redactor(rules.added.get());
+  if (run.options.dry_run) {
+    return !corpus::rescan(*record.body(), redactor).found.empty();
+  }
   store::Draft draft = run.writer.draft();
-  corpus::Rescan found = corpus::rescan(*record.body(), run.crew.worker().redactor(rules.added.get()), &draft);
+  corpus::Rescan found = corpus::rescan(*record.body(), redactor, &draft);
   const bool masked = !found.found.empty();
   if (masked && !purged) {
     run.writer.finish();
@@ -24,21 +28,37 @@ bool catch_up(const fs::path& path, const SessionRules& rules, bool purged, Run&
   return masked;
 }
 
+/// Null if the session has none of its own, or if they cannot be read. A later run that sees fewer of its files must
+/// apply them too, so its checkouts are noted.
+const SessionRules* noted_rules(const std::string& session_id, Run& run, IngestReport& report) {
+  try {
+    const SessionRules* rules = run.rules_of(session_id);
+    if (rules == nullptr) {
+      return nullptr;
+    }
+    NamedPlaces tops;
+    for (const std::string& top : run.other_checkouts.at(session_id)) {
+      tops.emplace(run.crew.worker().shown(top), "");
+    }
+    run.visits.add(session_id, "", tops);
+    return rules;
+  } catch (const Error& error) {
+    report.notices.push_back(fmt::format("session {}: {}", session_id, error.what()));
+    return nullptr;
+  }
+}
+
 } // namespace
 
 void catch_up_with_rules(Run& run, IngestReport& report) {
   std::size_t masked = 0;
-  for (const auto& [session_id, tops] : run.other_checkouts) {
-    const SessionRules* rules = nullptr;
-    try {
-      rules = run.visited_rules.of(tops);
-    } catch (const Error& error) {
-      report.notices.push_back(fmt::format("session {}: {}", session_id, error.what()));
-    }
+  for (const std::string& session_id : std::views::keys(run.other_checkouts)) {
+    const SessionRules* rules = noted_rules(session_id, run, report);
     if (rules == nullptr) {
       continue;
     }
-    for (const store::StoredRecord& record : run.destination.store().session(session_id).records) {
+    const store::Contents held = run.destination.store().session(session_id);
+    for (const store::StoredRecord& record : held.records) {
       try {
         if (!std::ranges::includes(record.info.other_rules, rules->fingerprints)) {
           masked += io::within_memory([&] { return catch_up(record.path, *rules, masked > 0, run); }) ? 1U : 0U;
@@ -51,7 +71,7 @@ void catch_up_with_rules(Run& run, IngestReport& report) {
   if (masked > 0) {
     report.notices.push_back(
         fmt::format("{} redacted again, under the rules of other checkouts that {} ran in",
-                    masked == 1 ? "1 stored record was" : fmt::format("{} stored records were", masked),
+                    masked == 1 ? "1 stored record is" : fmt::format("{} stored records are", masked),
                     masked == 1 ? "its session" : "their sessions"));
   }
 }

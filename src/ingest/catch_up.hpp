@@ -6,7 +6,8 @@
 
 namespace annals::recovery {
 
-/// Redacts again each record of the run's sessions that some of their rules have not seen. The writer must be idle.
+/// Redacts again each record of the run's sessions that some of their rules have not seen. The writer must be idle. A
+/// dry run only says so.
 void catch_up_with_rules(Run& run, IngestReport& report);
 
 } // namespace annals::recovery

@@ -136,12 +136,13 @@ void run_ingest(Run& run, IngestReport& report) {
   ingest_transcripts(sources, sidecars, run);
   report.attachments = ingest_attachments(attachments, sources, run);
   Unwritten unwritten = run.writer.finish();
+  if (!run.other_checkouts.empty()) {
+    catch_up_with_rules(run, report);
+    unwritten = run.writer.finish();
+  }
   if (!run.options.dry_run) {
     run.ambiguities.save();
-    if (!run.other_checkouts.empty()) {
-      catch_up_with_rules(run, report);
-      unwritten = run.writer.finish();
-    }
+    run.visits.save();
     remember_files(sources, attachments, report, unwritten, run);
   }
 

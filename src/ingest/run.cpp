@@ -21,11 +21,19 @@ Run::Run(const IngestOptions& chosen, const store::Home& stores, const corpus::D
     : options(chosen), home(stores), destination(into), from_hook(live.has_value()),
       writer(into.store(), chosen.dry_run ? store::Writer::Mode::discard : store::Writer::Mode::publish, chosen.on_wait,
              live ? io::Deadline(live->deadline) : std::nullopt),
-      cache(stores.source_cache(), into.tag_key()), places(into), ambiguities(stores),
-      wishes(chosen.adopt, into.history().adopt_projects, chosen.claim), visited_rules(into),
-      other_stores(stores.store_keys()), related_stores(store::Locator(into.locator()).related_keys(into.key())),
+      cache(stores.source_cache(), into.tag_key()), places(into), ambiguities(stores.local() / "ambiguous"),
+      visits(stores.local() / "visits"), wishes(chosen.adopt, into.history().adopt_projects, chosen.claim),
+      visited_rules(into), other_stores(stores.store_keys()),
+      related_stores(store::Locator(into.locator()).related_keys(into.key())),
       crew(into.rules(), into.tag_key(), chosen.workers), inventory(into.store()) {
   std::erase(other_stores, destination.key());
+}
+
+transcript::Names Run::remembered_checkouts(const std::string& session_id) {
+  const NamedPlaces noted = visits.find(session_id);
+  transcript::Evidence evidence;
+  std::ranges::copy(std::views::keys(noted), std::inserter(evidence.directories, evidence.directories.end()));
+  return noted.empty() ? transcript::Names() : places.other_checkouts(evidence);
 }
 
 void Run::note_checkouts(const std::string& session_id, const transcript::Names& tops) {

@@ -3,10 +3,10 @@
 
 #include "corpus/crew.hpp"
 #include "corpus/intake.hpp"
-#include "ingest/ambiguities.hpp"
 #include "ingest/holdings.hpp"
 #include "ingest/into.hpp"
 #include "ingest/places.hpp"
+#include "ingest/session_notes.hpp"
 #include "ingest/visited_rules.hpp"
 #include "ingest/wishes.hpp"
 
@@ -58,7 +58,9 @@ public:
   store::Writer writer;
   SourceCache cache;
   Places places;
-  Ambiguities ambiguities;
+  /// The owners that a thread is ambiguous between. Without this, deleting one would hand the thread to the other.
+  SessionNotes ambiguities;
+  SessionNotes visits; ///< The tops of a session's other checkouts, if they add rules.
   Wishes wishes;
   VisitedRules visited_rules;
   std::vector<std::string> other_stores;
@@ -68,6 +70,8 @@ public:
   /// Once the transcripts are done: the tops of the other checkouts that each stored session ran in, if any.
   std::map<std::string, transcript::Names> other_checkouts;
 
+  /// Those of `visits` that are still checkouts.
+  transcript::Names remembered_checkouts(const std::string& session_id);
   void note_checkouts(const std::string& session_id, const transcript::Names& tops);
   /// From `other_checkouts`; null if the destination's rules are all. Throws Error("bad-config").
   const SessionRules* rules_of(const std::string& session_id);

@@ -33,6 +33,7 @@ bool placed_itself(const store::RecordInfo& info) {
 SessionClaims::SessionClaims(const std::string& session_id, const std::vector<Source*>& files, Run& run, Worker& worker)
     : run_(run), session_id_(session_id), claims_{.claimed = run.wishes.claims(session_id), .from_hook = run.from_hook},
       remembered_(run.ambiguities.find(session_id, "")) {
+  other_checkouts_ = run.remembered_checkouts(session_id);
   std::string first_directory;
   for (const Source* file : files) {
     transcript::Evidence evidence = file->whole_evidence();
@@ -180,7 +181,7 @@ void SessionClaims::find_adoption(const std::vector<Source*>& files, Worker& wor
 
 /// An owner that had no key then, such as a shallow clone, may since have turned out to be one of the others. So it
 /// counts only while a directory has no vote. None counts once the file has been rewritten with one live directory.
-void SessionClaims::add_remembered(const NamedOwners& owners, const transcript::Names& directories,
+void SessionClaims::add_remembered(const NamedPlaces& owners, const transcript::Names& directories,
                                    Claims& claims) const {
   const bool has_silent = !owners.empty() && (directories.empty() || run_.places.has_silent(directories));
   for (const auto& [owner, name] : owners) {
@@ -214,8 +215,8 @@ Claims SessionClaims::for_file(const Source& file) const {
   return claims;
 }
 
-NamedOwners SessionClaims::names_of(const Owners& owners, const Source& file) const {
-  NamedOwners known;
+NamedPlaces SessionClaims::names_of(const Owners& owners, const Source& file) const {
+  NamedPlaces known;
   for (const transcript::Names& directories : {directories_, file.whole_evidence().directories}) {
     for (const Visit* visit : run_.places.visits(directories)) {
       known.emplace(visit->owner, visit->repository);
@@ -223,7 +224,7 @@ NamedOwners SessionClaims::names_of(const Owners& owners, const Source& file) co
   }
   known.insert(remembered_.begin(), remembered_.end());
   known.merge(run_.ambiguities.find(session_id_, file.identity.agent_id));
-  NamedOwners names;
+  NamedPlaces names;
   for (const std::string& owner : owners) {
     names.emplace(owner, known.contains(owner) ? known.at(owner) : run_.places.describe(owner));
   }

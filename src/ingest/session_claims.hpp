@@ -12,7 +12,7 @@ public:
 
   [[nodiscard]] Claims for_file(const Source& file) const;
   /// How a message names each of `owners`, which are among those of `file`.
-  [[nodiscard]] NamedOwners names_of(const Owners& owners, const Source& file) const;
+  [[nodiscard]] NamedPlaces names_of(const Owners& owners, const Source& file) const;
   /// The tops of the checkouts that the session is known to have run in, but for the destination's.
   [[nodiscard]] const transcript::Names& other_checkouts() const { return other_checkouts_; }
 
@@ -28,14 +28,14 @@ private:
   void find_unnamed_main(const Source& agent, Worker& worker);
   void find_holders(const std::vector<Source*>& files);
   void find_adoption(const std::vector<Source*>& files, Worker& worker);
-  void add_remembered(const NamedOwners& owners, const transcript::Names& directories, Claims& claims) const;
+  void add_remembered(const NamedPlaces& owners, const transcript::Names& directories, Claims& claims) const;
 
   Run& run_;
   std::string session_id_;
   transcript::Names directories_; ///< Of its main thread.
   transcript::Names other_checkouts_;
   Claims claims_;
-  NamedOwners remembered_;
+  NamedPlaces remembered_;
   std::set<std::string> stored_threads_;
   std::map<std::string, Owners> holders_by_thread_;
   IngestReport::Orphan as_orphan_;

@@ -1,35 +1,36 @@
-// The repositories that a session was found to be ambiguous between. Without this memory, deleting one of them would
-// hand the session to the other.
+// What a run has learnt of sessions that a later one could not learn again, since it may have fewer of their files or
+// find a folder gone. It has this machine's paths, so it lies outside the stores.
 #pragma once
 
-#include "store/home.hpp"
+#include "io/file.hpp"
 
 #include <map>
 #include <mutex>
 
 namespace annals::recovery {
 
-/// Each owner, with the path of its repository if that may be kept.
-using NamedOwners = std::map<std::string, std::string>;
+/// Paths or descriptions, each under a name.
+using NamedPlaces = std::map<std::string, std::string>;
 
-/// Safe to share between threads. An empty `agent_id` stands for the whole session.
-class Ambiguities {
+/// A file for each thread that has a note. Notes only grow. Safe to share between threads. An empty `agent_id` stands
+/// for the whole session.
+class SessionNotes {
 public:
-  explicit Ambiguities(const store::Home& home);
+  explicit SessionNotes(fs::path folder);
 
-  /// What earlier runs have saved.
-  [[nodiscard]] NamedOwners find(const std::string& session_id, const std::string& agent_id) const;
-  void add(const std::string& session_id, const std::string& agent_id, const NamedOwners& owners);
+  /// What earlier runs have saved. A file that cannot be read gives the one name "unknown".
+  [[nodiscard]] NamedPlaces find(const std::string& session_id, const std::string& agent_id = "") const;
+  void add(const std::string& session_id, const std::string& agent_id, const NamedPlaces& places);
   /// Durably. Throws Error("write-failed").
   void save() const;
 
 private:
-  [[nodiscard]] NamedOwners read(const std::string& name) const;
+  [[nodiscard]] NamedPlaces read(const std::string& name) const;
 
   fs::path folder_;
   std::vector<std::string> saved_names_;
   std::mutex mutex_;
-  std::map<std::string, NamedOwners> added_; ///< By the name of their file.
+  std::map<std::string, NamedPlaces> added_; ///< By the name of their file.
 };
 
 } // namespace annals::recovery

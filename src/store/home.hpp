@@ -15,7 +15,7 @@ public:
 
   [[nodiscard]] const fs::path& folder() const { return folder_; }
   [[nodiscard]] fs::path cache() const { return folder_ / "cache"; }
-  /// What is true of this machine only, and cannot be derived again: checkouts, ambiguous sessions and the log.
+  /// What is true of this machine only, and cannot be derived again: checkouts, notes on sessions and the log.
   [[nodiscard]] fs::path local() const { return folder_ / "local"; }
   /// What ingest has seen in sources. Removing it makes the next ingest look at every file and record again.
   [[nodiscard]] fs::path source_cache() const { return cache() / "sources.sqlite"; }

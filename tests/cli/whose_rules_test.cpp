@@ -234,6 +234,27 @@ TEST_CASE("storing a session turn by turn ends as storing it at once, wherever i
   CHECK(box.must("stat -c %i stores/*/records/*/*") == records);
 }
 
+TEST_CASE("a session keeps another checkout's rules in a run without the file that entered it, and a dry run foretells "
+          "them") {
+  const Sandbox box;
+  const fs::path library = make_library(box);
+  write_file(box.logs / "p/s-1.jsonl", claude({.cwd = box.repo, .text = "LIB-1"}));
+  box.ingest();
+  write_file(box.logs / "p/s-1/subagents/agent-a.jsonl", claude({.cwd = library, .agent = "a"}));
+  const std::string foretold = box.ingest("--dry-run").err;
+  CHECK(contains(box.body("s-1"), "LIB-1"));
+  CHECK(contains(foretold, "1 stored record is redacted again"));
+  CHECK(box.ingest().err == foretold);
+
+  fs::remove_all(box.logs / "p/s-1");
+  append_file(box.logs / "p/s-1.jsonl", claude({.cwd = box.repo, .text = "LIB-2"}));
+  CHECK(box.ingest().only("captured", "status") == "extended");
+  fs::remove(box.logs / "p/s-1.jsonl");
+  write_file(box.logs / "p/s-1/tool-results/a.txt", "LIB-3");
+  CHECK(box.ingest().only("attachments", "status") == "stored");
+  CHECK(!contains(box.everything_stored(), "LIB-"));
+}
+
 TEST_CASE("a wrong configuration in a checkout that a session entered fails that session by name, and no other") {
   const Sandbox box;
   const fs::path library = box.make_repo("widget/lib");
