@@ -5,6 +5,7 @@
 #include "capture/shell.hpp"
 #include "corpus/shelf.hpp"
 #include "ingest/into.hpp"
+#include "io/memory.hpp"
 #include "transcript/hook_input.hpp"
 
 #include <fmt/format.h>
@@ -23,12 +24,18 @@ constexpr auto time_to_store = 700ms;
 
 /// Returns the harness of the session; null if the file is gone or cannot be read.
 const transcript::Harness* add_session(const fs::path& transcript, unsigned workers, std::vector<fs::path>& sources) {
-  if (std::error_code ignored; !fs::exists(transcript, ignored)) {
+  const std::size_t first = sources.size();
+  for (const fs::path& twin : {transcript, fs::path(transcript.native() + ".zst")}) {
+    if (std::error_code ignored; !transcript.empty() && fs::exists(twin, ignored)) {
+      sources.push_back(twin);
+    }
+  }
+  if (sources.size() == first) {
     return nullptr;
   }
-  sources.push_back(transcript);
   try {
-    const corpus::Shelf session = corpus::shelf_of({.session = transcript, .workers = workers, .only_recent = true});
+    const corpus::Shelf session = io::within_memory(
+        [&] { return corpus::shelf_of({.session = sources[first], .workers = workers, .only_recent = true}); });
     for (const corpus::Thread& thread : session.threads) {
       if (std::error_code ignored; !fs::is_symlink(thread.target.path, ignored)) {
         sources.push_back(thread.target.path);
@@ -55,6 +62,9 @@ public:
           harness != nullptr && is_last_) {
         patience_ = std::max(patience_, std::chrono::milliseconds(harness->hooks().session_end_ms()) - time_to_store);
       }
+    }
+    for (const fs::path& source : options_.sources) {
+      folder_ = io::common_folder(folder_.empty() ? source.parent_path() : folder_, source);
     }
     for (const fs::path& path : deferred_.take()) {
       if (std::ranges::count(options_.sources, path) == 0) {
@@ -103,7 +113,8 @@ private:
   }
 
   [[nodiscard]] std::string ingest_command() const {
-    return shell_line({"annals", "ingest", "--into", root_, options_.sources.front().parent_path()});
+    return shell_line(
+        {"annals", "ingest", "--into", root_, folder_.empty() ? options_.sources.front().parent_path() : folder_});
   }
 
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
@@ -113,6 +124,7 @@ private:
   bool is_last_;
   IngestOptions options_;
   std::vector<fs::path> named_;
+  fs::path folder_; ///< It holds all the files of the named session.
   std::chrono::milliseconds patience_ = turn_patience;
 };
 
@@ -127,7 +139,7 @@ Messages run_hook(std::string_view input, const fs::path& into, unsigned workers
     if (!json.is_object()) {
       throw Error("unsupported-input", "stdin must hold the JSON object that a harness gives its hooks");
     }
-    messages = Hook(json, into, workers, screen).run();
+    messages = io::within_memory([&] { return Hook(json, into, workers, screen).run(); });
   } catch (const Error& error) {
     const bool has_moved = error.code() == "not-a-repository";
     messages.problems.push_back(

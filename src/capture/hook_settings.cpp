@@ -60,9 +60,16 @@ HookSettings::Pruned HookSettings::prune(const std::string& event, bool keep_cur
     const std::vector<io::Json> hooks = groups[group]["hooks"].items();
     for (std::size_t hook = hooks.size(), left = hooks.size(); hook-- > 0;) {
       const std::string_view command = hooks[hook]["command"].string();
-      if (!is_ours(command)) { // The user may have added to it.
-        done.kept = done.kept || (keep_current && command.starts_with(fmt::format("{} ", without_guard(wanted))));
-      } else if (command != wanted || std::exchange(done.kept, true)) {
+      if (!is_ours(command)) {
+        done.kept = done.kept || (keep_current && is_users_variant(command));
+      } else if (keep_current && !done.kept && !done.renewed) {
+        // Only the command is replaced, so that a timeout or a name that the user has set stays.
+        done.kept = command == wanted;
+        if (!done.kept) {
+          json_.set({"hooks", event, group, "hooks", hook, "command"}, command_json());
+          changed_ = done.renewed = true;
+        }
+      } else {
         json_.erase(left-- > 1 ? JsonText::Path{"hooks", event, group, "hooks", hook}
                                : JsonText::Path{"hooks", event, group});
         changed_ = done.removed = true;
@@ -77,11 +84,15 @@ HookSettings::Pruned HookSettings::prune(const std::string& event, bool keep_cur
   return done;
 }
 
-void HookSettings::add(const std::string& event, unsigned timeout) {
+std::string HookSettings::command_json() const {
   const std::string command = hook_command(root_);
-  if (parser_.parse_value(json_string(command)).string() != command) {
+  if (io::JsonParser parser; parser.parse_value(json_string(command)).string() != command) {
     throw Error("unsupported-input", "the path of the repository or of annals is not UTF-8, so JSON cannot hold it");
   }
+  return json_string(command);
+}
+
+void HookSettings::add(const std::string& event, unsigned timeout) {
   if (json_.at({"hooks"}).empty()) {
     json_.append({}, R"("hooks": {})");
   }
@@ -89,7 +100,7 @@ void HookSettings::add(const std::string& event, unsigned timeout) {
     json_.append({"hooks"}, json_string(event) + ": []");
   }
   json_.append({"hooks", event}, fmt::format(R"({{"hooks": [{{"type": "command", "command": {}, "timeout": {}}}]}})",
-                                             json_string(command), timeout));
+                                             command_json(), timeout));
   changed_ = true;
 }
 
@@ -110,7 +121,8 @@ void HookSettings::require(const JsonText::Path& path, char opening, const std::
   }
 }
 
-/// The program may have moved since, or the repository. A hook into another repository is the user's own.
+/// The program may have moved since, or the repository. A hook into another repository is the user's own, and so is
+/// one that the shell would expand.
 bool HookSettings::is_ours(std::string_view command) const {
   const std::vector<std::string> words = shell_words(without_guard(command));
   if (words.size() != 5 || words[1] != "capture" || words[2] != "hook" || words[3] != "--into") {
@@ -119,7 +131,19 @@ bool HookSettings::is_ours(std::string_view command) const {
   const fs::path program = fs::path(words[0]).filename();
   std::error_code ignored;
   return (program == "annals" || program == io::own_program().filename()) && words[4].starts_with('/') &&
-         (!fs::exists(words[4], ignored) || fs::equivalent(words[4], root_, ignored));
+         (fs::equivalent(words[4], root_, ignored) ||
+          (!fs::exists(words[4], ignored) && shell_line(words) == without_guard(command)));
+}
+
+/// Today's command, or one that finds annals on the PATH, with something before or after it.
+bool HookSettings::is_users_variant(std::string_view command) const {
+  return std::ranges::any_of(
+      std::array{io::own_program().native(), std::string("annals")}, [&](const std::string& program) {
+        const std::string core = shell_line({program, "capture", "hook", "--into", root_});
+        const std::size_t at = command.find(core);
+        return at != npos && (at == 0 || io::is_space(command[at - 1])) &&
+               (at + core.size() == command.size() || io::is_one_of(command[at + core.size()], " \t;&|<>"));
+      });
 }
 
 } // namespace annals::capture

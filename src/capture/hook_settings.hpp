@@ -21,9 +21,10 @@ public:
 
   struct Pruned {
     bool kept = false;
+    bool renewed = false; ///< One was given today's command.
     bool removed = false;
   };
-  /// Removes annals' hooks for `event`; with `keep_current`, all but the first that is as it would be written today.
+  /// Removes annals' hooks for `event`; with `keep_current`, all but one, which gets today's command.
   Pruned prune(const std::string& event, bool keep_current);
   void add(const std::string& event, unsigned timeout);
   /// Does nothing unless something has changed.
@@ -33,6 +34,8 @@ private:
   [[noreturn]] void refuse(std::string_view cause) const;
   void require(const io::JsonText::Path& path, char opening, const std::string& name) const;
   [[nodiscard]] bool is_ours(std::string_view command) const;
+  [[nodiscard]] bool is_users_variant(std::string_view command) const;
+  [[nodiscard]] std::string command_json() const;
 
   fs::path root_;
   fs::path file_;

@@ -80,11 +80,13 @@ Installation install_hooks(std::string_view harness, const fs::path& into, bool 
       .harness = std::string(named.name()), .settings = settings.file(), .command = hook_command(checkout.root)};
   for (const auto& [name, timeout] : hooks.events) {
     const std::string event(name);
-    const auto [kept, removed] = settings.prune(event, !remove);
-    if (removed) {
+    const auto [kept, renewed, removed] = settings.prune(event, !remove);
+    if (removed || renewed) {
       done.removed.push_back(event);
     }
-    if (kept) {
+    if (renewed) {
+      done.added.push_back(event);
+    } else if (kept) {
       done.kept.push_back(event);
     } else if (!remove) {
       settings.add(event, timeout);

@@ -11,37 +11,41 @@
 namespace annals::capture {
 namespace {
 
-/// It names the folder, so that sub-agents are taken too.
-std::string ingest_command(const std::string& into, const fs::path& transcript,
+std::string ingest_command(const std::string& into, const fs::path& folder,
                            const std::vector<std::string>& flags = {}) {
-  std::vector<std::string> words{"annals", "ingest", "--into", into, transcript.parent_path()};
+  std::vector<std::string> words{"annals", "ingest", "--into", into, folder};
   words.insert(words.end(), flags.begin(), flags.end());
   return shell_line(words);
 }
 
-std::string problem_of(const IngestReport::Skipped& file, const IngestReport& report) {
+std::string problem_of(const IngestReport::Skipped& file, const fs::path& folder, const IngestReport& report) {
   const std::string subject = file.session_id.empty() ? file.path.native() : "session " + file.session_id;
   std::string remedy = "; keep a copy of the file";
   if (file.claimable) {
-    remedy = ". To store it here: " + ingest_command(report.root, file.path, {"--claim", file.session_id});
+    remedy = ". To store it here: " + ingest_command(report.root, folder, {"--claim", file.session_id});
   } else if (file.reason == "ambiguous-owner") {
-    remedy = ". To store it in one of them: " + ingest_command("REPO", file.path, {"--claim", file.session_id});
+    remedy = ". To store it in one of them: " + ingest_command("REPO", folder, {"--claim", file.session_id});
   } else if (file.reason == "owned-elsewhere") {
     remedy = ". To store it there: " +
-             ingest_command(file.repositories.front().starts_with('/') ? file.repositories.front() : "REPO", file.path);
+             ingest_command(file.repositories.front().starts_with('/') ? file.repositories.front() : "REPO", folder);
   }
   return fmt::format("{} was not stored ({}): {}{}", subject, file.reason, file.detail, remedy);
 }
 
-/// Of a session's files, the one nearest the top of the harness's folder: its main thread.
+/// For each session, the file with the shortest path, which is its main thread, and the folder that holds all its
+/// files.
 template <typename File>
-std::vector<const File*> one_a_session(const std::vector<File>& files) {
-  std::map<std::string, const File*> leaders;
+std::vector<std::pair<const File*, fs::path>> one_a_session(const std::vector<File>& files) {
+  std::map<std::string, std::pair<const File*, fs::path>> sessions;
   for (const File& file : files) {
-    const File*& leader = leaders[file.session_id.empty() ? file.path.native() : file.session_id];
-    leader = leader == nullptr || file.path.native().size() < leader->path.native().size() ? &file : leader;
+    auto& [leader, folder] =
+        sessions
+            .try_emplace(file.session_id.empty() ? file.path.native() : file.session_id, &file, file.path.parent_path())
+            .first->second;
+    leader = file.path.native().size() < leader->path.native().size() ? &file : leader;
+    folder = io::common_folder(folder, file.path);
   }
-  const auto chosen = std::views::values(leaders);
+  const auto chosen = std::views::values(sessions);
   return {chosen.begin(), chosen.end()};
 }
 
@@ -55,7 +59,7 @@ void add_failures(const IngestReport& report, Messages& messages) {
   const auto add = [&](const auto& file) {
     messages.problems.push_back(fmt::format("not stored ({}): {}. Once that is mended: {}", file.reason,
                                             without_full_stop(io::about(file.path, file.error)),
-                                            ingest_command(report.root, file.path)));
+                                            ingest_command(report.root, file.path.parent_path())));
   };
   std::ranges::for_each(report.failed, add);
   for (const IngestReport::Attachment& file : report.attachments) {
@@ -75,18 +79,18 @@ std::string without_full_stop(std::string_view message) {
 
 Messages hook_messages(const IngestReport& report) {
   Messages messages{.notices = report.notices};
-  for (const IngestReport::Skipped* file : one_a_session(report.skipped)) {
+  for (const auto& [file, folder] : one_a_session(report.skipped)) {
     if (is_no_loss(*file)) {
       messages.notices.push_back(
           fmt::format("{} was not stored ({}): {}", file->path.string(), file->reason, file->detail));
     } else {
-      messages.problems.push_back(problem_of(*file, report));
+      messages.problems.push_back(problem_of(*file, folder, report));
     }
   }
-  for (const IngestReport::Orphan* file : one_a_session(report.orphans)) {
+  for (const auto& [file, folder] : one_a_session(report.orphans)) {
     messages.problems.push_back(
         fmt::format("session {} was not stored: nothing shows whose it is. To store it here: {}", file->session_id,
-                    ingest_command(report.root, file->path, {"--adopt", file->session_id})));
+                    ingest_command(report.root, folder, {"--adopt", file->session_id})));
   }
   add_failures(report, messages);
   return messages;
@@ -94,9 +98,9 @@ Messages hook_messages(const IngestReport& report) {
 
 std::vector<std::string> job_notices(const IngestReport& report) {
   Messages messages{.notices = report.notices};
-  for (const IngestReport::Skipped* file : one_a_session(report.skipped)) {
+  for (const auto& [file, folder] : one_a_session(report.skipped)) {
     if (file->claimable) {
-      messages.problems.push_back(problem_of(*file, report));
+      messages.problems.push_back(problem_of(*file, folder, report));
     }
   }
   add_failures(report, messages);

@@ -28,9 +28,7 @@ OrphanGroup group_of(const Orphans& orphans, const std::map<std::string, std::si
   const std::size_t projects = count_projects(orphans);
   fs::path common = first.cwd;
   for (const auto* orphan : orphans) {
-    while (common.has_relative_path() && !io::is_within(orphan->cwd, common)) {
-      common = common.parent_path();
-    }
+    common = io::common_folder(common, orphan->cwd);
   }
   const bool is_one_project = projects == 1 && (sizes.at(first.project) == orphans.size() || common.empty());
   return {first.live_folder, is_one_project ? first.project : common.native(), orphans.size(), projects};

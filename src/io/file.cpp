@@ -348,6 +348,13 @@ void make_private_directories(const fs::path& path) {
   }
 }
 
+fs::path common_folder(fs::path folder, const fs::path& path) {
+  while (folder.has_relative_path() && !is_within(path, folder)) {
+    folder = folder.parent_path();
+  }
+  return folder;
+}
+
 bool is_within(const fs::path& path, const fs::path& directory) {
   return std::ranges::mismatch(directory, path).in1 == directory.end();
 }

@@ -133,6 +133,9 @@ void make_private_directory(const fs::path& path);
 /// Creates the missing folders of `path` with mode 0700, and makes their names durable.
 void make_private_directories(const fs::path& path);
 
+/// The deepest of `folder` and those above it that `path` lies in.
+fs::path common_folder(fs::path folder, const fs::path& path);
+
 /// Whether `path` is `directory` or lies below it. Both must be canonical.
 bool is_within(const fs::path& path, const fs::path& directory);
 

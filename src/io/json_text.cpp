@@ -97,7 +97,8 @@ std::size_t JsonText::size(const Path& path) const {
 
 bool JsonText::has_comment(const Path& path) const {
   const std::optional<Part> part = find(path);
-  return part && original_.compare(part->value, part->end - part->value, at(path)) != 0;
+  return part &&
+         original_.compare(part->begin, part->end - part->begin, text_, part->begin, part->end - part->begin) != 0;
 }
 
 void JsonText::append(const Path& path, std::string_view json) {
@@ -130,6 +131,11 @@ void JsonText::append(const Path& path, std::string_view json) {
   if (!parts.empty()) {
     replace(parts.back().end, parts.back().end, ",");
   }
+}
+
+void JsonText::set(const Path& path, std::string_view json) {
+  const Part part = find(path).value_or(Part());
+  replace(part.value, part.end, json);
 }
 
 void JsonText::erase(Path path) {

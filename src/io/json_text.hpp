@@ -26,11 +26,13 @@ public:
   /// How many members or items it has.
   [[nodiscard]] std::size_t size(const Path& path) const;
 
-  /// Whether the object or array at `path` has a comment anywhere in it.
+  /// Whether the member or item at `path` has a comment anywhere in it.
   [[nodiscard]] bool has_comment(const Path& path) const;
 
   /// Adds `json`, an item or a key and its value, at the end of what is at `path`, indented as the document is.
   void append(const Path& path, std::string_view json);
+  /// Puts `json` in the place of the value at `path`, which must exist.
+  void set(const Path& path, std::string_view json);
   /// Removes the member or item at `path`, which must exist.
   void erase(Path path);
 

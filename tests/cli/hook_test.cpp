@@ -127,6 +127,15 @@ TEST_CASE("a hook says in one line how to store a session that it cannot, and th
   CHECK(box.hook(box.repo, box.logs / "my p/s-1.jsonl").exit == 0);
 }
 
+TEST_CASE("a hook's remedy reaches a Codex thread's children on other days") {
+  const Sandbox box;
+  write_file(box.logs / "2026/03/01/rollout-t1.jsonl", codex({.thread = "t1", .cwd = "/gone"}));
+  write_file(box.logs / "2026/03/02/rollout-t2.jsonl", codex({.thread = "t2", .cwd = "/gone", .parent = "t1"}));
+  box.must(
+      std::string(io::after(box.hook(box.repo, box.logs / "2026/03/01/rollout-t1.jsonl").err, "To store it here: ")));
+  CHECK(threads_in(box) == Strings{"t1 null", "t1 t2"});
+}
+
 TEST_CASE("a session that a hook could not store is taken by the next, once the cause is mended") {
   const Sandbox box;
   box.must("git init -q fresh");

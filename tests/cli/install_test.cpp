@@ -92,13 +92,27 @@ TEST_CASE("an installed hook exits 1 once annals is gone, and installing again b
   box.must("mkdir bin; ln -s \"$(command -v annals)\" bin/annals");
   const std::string install = "bin/annals capture install " + harness + " --json --into widget";
   const fs::path file = box.shell(install).json["settings"].string();
-  const std::string current = read_file(file);
+  const std::string current = replaced(read_file(file), R"("timeout": 3)", R"("name": "mine", "timeout": 9)");
   write_file(file, replaced(current, " || exit 1", ""));
   const Result again = box.shell(install);
   CHECK(again.json["added"].strings() == again.json["removed"].strings());
   CHECK(read_file(file) == current);
   fs::remove(box.root / "bin/annals");
   CHECK(box.shell("sh -c " + shell_word(std::string(again.json["command"].string())), "{}").exit == 1);
+}
+
+TEST_CASE("a command that the user has changed stays, and gets no second one beside it") {
+  const Sandbox box;
+  const std::string core = "annals capture hook --into " + box.repo.string();
+  const fs::path file = box.repo / ".claude/settings.local.json";
+  for (const std::string& command : {core + ">/dev/null", core + ";notify", "ANNALS_HOME=/x " + core,
+                                     std::string("annals capture hook --into /home/$USER/other")}) {
+    INFO(command);
+    write_file(file, R"({"hooks":{"Stop":[{"hooks":[{"command":)" + json_string(command) + "}]}]}}");
+    box.must("annals capture install claude-code --into widget");
+    CHECK(contains(read_file(file), command));
+    CHECK(box.must("jq '.hooks.Stop | length' " + shell_word(file)) == (contains(command, core) ? "1" : "2"));
+  }
 }
 
 TEST_CASE("Gemini's settings keep their comments, and no other harness's may have one") {

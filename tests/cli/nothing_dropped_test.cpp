@@ -10,7 +10,7 @@ TEST_CASE("a .zst that holds more than its plain twin is stored, and read from t
   write_file(box.logs / "s-1.jsonl", numbered_lines(box, 0, 5));
   box.must("zstd -q logs/s-1.jsonl");
   write_file(box.logs / "s-1.jsonl", numbered_lines(box, 0, 2));
-  CHECK(box.ingest().exit == 0);
+  CHECK((GENERATE(false, true) ? box.hook(box.repo, box.logs / "s-1.jsonl") : box.ingest()).exit == 0);
   CHECK(box.history("list --json").only("records", "lines") == "5");
   CHECK(box.ingest().column("captured", "status") == Strings(2, "unchanged"));
   CHECK(box.shell("annals history search --json --from logs 'line [0-9]'").column("matches", "offset").size() == 5);
@@ -41,6 +41,14 @@ TEST_CASE("spilled text with NUL bytes is stored, redacted") {
   }
 }
 
+TEST_CASE("a NUL parts a secret from its flag or its neighbours as a space does") {
+  const Sandbox box;
+  const std::string text = "mysql --password hunter2222x curl -u bob:hunter3333x DB_PASSWORD=hunter4444x LANG=C ";
+  const std::string masked = box.redacted(text);
+  CHECK(!contains(masked, "hunter"));
+  CHECK(box.redacted(replaced(text, " ", std::string(1, '\0'))) == replaced(masked, " ", std::string(1, '\0')));
+}
+
 TEST_CASE("a spill with a stretch of wide text would hide a secret, so it is left, and --strict fails") {
   const Sandbox box;
   write_file(box.logs / "p/s-1.jsonl", claude({.cwd = box.repo}));
@@ -67,6 +75,10 @@ TEST_CASE("a line that exhausts memory fails its own file by name, and no other"
   CHECK(report.only("failed", "path") == (box.logs / "p/s-1.jsonl").native());
   CHECK(report.only("failed", "reason") == "out-of-memory");
   CHECK(report.column("captured", "status") == Strings(3, "stored"));
+  const Result hooked =
+      box.shell("ulimit -v 200000; annals capture hook --into widget", R"({"transcript_path":"logs/p/s-1.jsonl"})");
+  CHECK(hooked.exit == 1);
+  CHECK(contains(hooked.err, "(out-of-memory): " + (box.logs / "p/s-1.jsonl").native()));
   const Result found = box.shell("ulimit -v 400000; annals history search --json --from logs 'hello|in' -j 1");
   CHECK(found.column("matches", "session_id").size() >= 3);
   CHECK(contains(found.err, "s-1.jsonl"));
