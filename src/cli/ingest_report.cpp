@@ -121,7 +121,10 @@ private:
       lines.push_back(fmt::format("{}{}{}  --adopt {}", place, counted(group.transcripts, "transcript"), projects,
                                   shell_quoted(group.name)));
     }
-    queue_section(fmt::format("Orphans, which no repository on this machine owns. To store a group here, add its flag{}:", has_wide_flag ? " or a narrower one" : ""), lines);
+    queue_section(
+        fmt::format("Orphans, which no repository on this machine owns. To store a group here, add its flag{}:",
+                    has_wide_flag ? " or a narrower one" : ""),
+        lines);
   }
 
   void queue_section(std::string heading, std::vector<std::string> lines) {
