@@ -20,22 +20,6 @@ bool is_password_value(std::string_view value) {
 }
 
 Rule read_rule(const toml::table& entry) {
-  static const std::map<std::string, Finder> finders{{"", nullptr},
-                                                     {"private-key", find_private_key},
-                                                     {"assignment", find_assignment},
-                                                     {"home", find_any_home},
-                                                     {"email", find_email},
-                                                     {"ipv4", find_ipv4},
-                                                     {"ipv6", find_ipv6},
-                                                     {"mac-address", find_mac_address},
-                                                     {"lan-hostname", find_lan_hostname},
-                                                     {"card-number", find_card_number}};
-  static const std::map<std::string, std::optional<Shape>> shapes{{"", std::nullopt},
-                                                                  {"at-sign", Shape::at_sign},
-                                                                  {"dotted-digits", Shape::dotted_digits},
-                                                                  {"colon-groups", Shape::colon_groups},
-                                                                  {"hex-pairs", Shape::hex_pairs},
-                                                                  {"long-number", Shape::long_number}};
   static const std::map<std::string, Tier> tiers{
       {"", Tier::vendor}, {"context", Tier::context}, {"personal", Tier::personal}, {"home", Tier::home}};
   static const std::map<std::string, Check> checks{
@@ -47,18 +31,16 @@ Rule read_rule(const toml::table& entry) {
             .origin = "built-in",
             .tier = tiers.at(text("tier")),
             .caseless = entry["caseless"].value_or(false),
-            .shape = shapes.at(text("shape")),
+            .shape = shape_named(text("shape")),
             .starts_at_keyword = entry.contains("prefixes"),
             .run = entry["run"].value_or(std::size_t{0}),
-            .finder = finders.at(text("finder"))};
+            .finder = finder_named(text("finder"))};
   if (const toml::array* keywords = entry[rule.starts_at_keyword ? "prefixes" : "keywords"].as_array()) {
     for (const toml::node& keyword : *keywords) {
       rule.keywords.push_back(keyword.value_or(std::string()));
     }
   }
-  if (rule.finder == find_assignment) {
-    rule.screen = may_end_a_name;
-  }
+  rule.screen = screen_of(rule.finder);
   if (rule.finder == nullptr) {
     rule.pattern = std::make_shared<Pattern>(text("regex"), std::nullopt);
     rule.check = checks.at(text("check"));

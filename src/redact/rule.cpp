@@ -39,6 +39,18 @@ bool spares(const Allowlist& list, std::string_view text, const Match& match) {
 
 } // namespace
 
+Rule literal_rule(std::string id, std::string kind, std::string origin, Tier tier, Finder finder, std::string literal) {
+  io::mend_utf8(literal.data(), literal.size(), '?'); // as a View does
+  return {.id = std::move(id),
+          .kind = std::move(kind),
+          .origin = std::move(origin),
+          .tier = tier,
+          .keywords = {literal},
+          .caseless = tier >= Tier::personal,
+          .finder = finder,
+          .literal = literal};
+}
+
 bool Rule::accepts(std::string_view text, const Match& match) const {
   const std::string_view value = match.secret.in(text);
   return !value.empty() && (check == nullptr || check(value)) && (!unless || !unless->occurs_in(value)) &&

@@ -38,11 +38,15 @@ struct Site {
 /// What to mask, in the site's offsets; empty for nothing. It may lie past the scope, in the strings that follow.
 struct Found {
   Span span;
-  std::string_view kind; ///< Empty for the rule's own.
+  std::string_view kind;  ///< Empty for the rule's own.
+  std::vector<Span> more; ///< Further values, such as the rest of a column. Each gets a mask of its own.
 };
 
 /// Code for what a regex would do badly. Its time is bounded by a constant plus the length of what it finds.
 using Finder = Found (*)(const Site&);
+
+/// Rules out a hit from the bytes around it, before its scope is looked up.
+using Screen = bool (*)(std::string_view text, Span hit);
 
 /// Where findings cover the same bytes, the earlier tier names the mask.
 enum class Tier : std::uint8_t { repository, vendor, gitleaks, context, personal, home };
@@ -71,8 +75,7 @@ struct Rule {
   bool starts_at_keyword = false;
   /// So many letters and digits follow the keyword in any match. It saves RE2 the hits of a keyword such as "pat".
   std::size_t run = 0;
-  /// Rules out a hit from the bytes around it, before its scope is looked up.
-  bool (*screen)(std::string_view text, Span hit) = nullptr;
+  Screen screen = nullptr;
   Finder finder = nullptr;
   std::string literal; ///< The value or name that the finder looks for.
 
@@ -87,5 +90,8 @@ struct Rule {
   /// Whether `match` in `text` is a secret after all that may spare it.
   [[nodiscard]] bool accepts(std::string_view text, const Match& match) const;
 };
+
+/// A rule whose `finder` looks for a value that is known in advance.
+Rule literal_rule(std::string id, std::string kind, std::string origin, Tier tier, Finder finder, std::string literal);
 
 } // namespace annals::redact

@@ -18,14 +18,6 @@ namespace {
 /// Raise it when a change to the code makes the same rules mask more.
 constexpr std::string_view engine_version = "1";
 
-constexpr std::string_view personal_kinds = "home-folder email git-name ipv4 ipv6 mac-address lan-hostname card-number";
-
-/// Logins and one-word git names that are also ordinary words, or words of a transcript's structure.
-constexpr std::string_view role_names =
-    "root admin administrator user users home dev developer test tester testing ubuntu debian runner node app guest "
-    "build builder deploy docker vagrant vscode codespace git github gitlab jenkins bot agent assistant system claude "
-    "codex copilot gemini annals name unknown default local main text tool message author demo example sandbox work";
-
 /// Compiles each distinct pattern once: one allowlist can belong to hundreds of rules.
 class PatternChecker {
 public:
@@ -87,46 +79,6 @@ std::string_view obstacle_to(const Pattern& pattern) {
                          ? pattern.find(prose, 0, Pattern::Anchor::none)
                          : std::nullopt;
   return match && !match->secret.empty() ? "it would mask all text" : "";
-}
-
-Rule literal_rule(std::string id, std::string kind, std::string origin, Tier tier, Finder finder, std::string literal) {
-  io::mend_utf8(literal.data(), literal.size(), '?'); // as a View does
-  return {.id = std::move(id),
-          .kind = std::move(kind),
-          .origin = std::move(origin),
-          .tier = tier,
-          .keywords = {literal},
-          .caseless = tier >= Tier::personal,
-          .finder = finder,
-          .literal = literal};
-}
-
-void add_caller_rules(const Caller& caller, std::vector<Rule>& rules) {
-  std::string home = fs::path(caller.home).lexically_normal();
-  home.erase(home.find_last_not_of('/') + 1);
-  const std::string login = fs::path(home).filename();
-  // /root names nobody, and it opens every Codex agent path.
-  if (home.starts_with('/') && home != "/root") {
-    std::string dashed = home;
-    std::ranges::replace_if(dashed, [](char c) { return !io::is_alnum(c); }, '-');
-    for (const std::string& spelling : {home, dashed}) {
-      rules.push_back(literal_rule("own-home-folder", "home-folder", "HOME", Tier::home, find_own_home, spelling));
-    }
-  }
-  if (login.size() >= 3 && !io::is_listed(login, role_names)) {
-    std::ranges::find(rules, &find_any_home, &Rule::finder)->literal = login;
-  }
-  for (const std::string& email : caller.git.emails) {
-    if (email.size() >= 5 && io::contains(email, "@")) {
-      rules.push_back(literal_rule("git-email", "email", "git identity", Tier::personal, find_name, email));
-    }
-  }
-  for (const std::string& name : caller.git.names) {
-    if (name.size() >= 3 && !io::is_listed(name, role_names)) {
-      rules.push_back(literal_rule("git-name", "git-name", "git identity", Tier::personal, find_name, name));
-      rules.back().caseless = io::contains(name, " "); // "Mark" is a name, and "mark" a word.
-    }
-  }
 }
 
 } // namespace

@@ -1,18 +1,11 @@
 #pragma once
 
 #include "io/digest.hpp"
-#include "redact/rule.hpp"
-#include "repo/repository.hpp"
+#include "redact/caller.hpp"
 
 #include <functional>
 
 namespace annals::redact {
-
-/// Whoever runs the program. Their home folder and git identities are masked.
-struct Caller {
-  std::string home;
-  repo::GitIdentities git;
-};
 
 /// The built-in rules, a repository's own and the caller's. Safe to share between threads.
 class RuleSet {

@@ -127,6 +127,9 @@ void Scanner::try_hit(const View& view, io::Hit hit) {
     try_at_keyword(site, progress);
   } else if (const Found found = rule.finder(site); !found.span.empty()) {
     add(view, rule, {shifted(found.span, scope.begin), found.kind}, site.hit.size());
+    for (const Span further : found.more) {
+      add(view, rule, {shifted(further, scope.begin), found.kind}, site.hit.size());
+    }
     progress.resume = resume_after(scope.begin + found.span.end);
   } else if (view.is_number(scope) && scope.size() > glue_reach) {
     progress.resume = scope.end; // Finding a number's scope takes as long as the number.
@@ -187,7 +190,7 @@ void Scanner::search(const View& view, const Rule& rule, Span text, std::size_t 
 }
 
 /// Adds the parts of a finding that are not masks already.
-void Scanner::add(const View& view, const Rule& rule, Found found, std::size_t keyword_size) {
+void Scanner::add(const View& view, const Rule& rule, const Found& found, std::size_t keyword_size) {
   Span span = found.span;
   if (span.empty() || rule_set_.allows(span.in(view.text()))) {
     return;

@@ -40,7 +40,7 @@ private:
   void try_at_keyword(const Site& site, Progress& progress);
   void search_member(const View& view, const Rule& rule, io::Hit hit, Progress& progress);
   void search(const View& view, const Rule& rule, Span text, std::size_t keyword_size, Span only = {});
-  void add(const View& view, const Rule& rule, Found found, std::size_t keyword_size);
+  void add(const View& view, const Rule& rule, const Found& found, std::size_t keyword_size);
   void merge_overlaps();
 
   const RuleSet& rule_set_;

@@ -5,6 +5,12 @@
 
 namespace annals::redact {
 
+/// For the names in a rule file. The empty name gives none.
+Finder finder_named(const std::string& name);
+std::optional<Shape> shape_named(const std::string& name);
+/// Null if it has none.
+Screen screen_of(Finder finder);
+
 Found find_private_key(const Site& site);
 Found find_assignment(const Site& site);
 /// Its screen. Most hits end here, on "input_tokens" or "keyboard".

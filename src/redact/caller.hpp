@@ -1,0 +1,22 @@
+// The personal data that only the person who runs the program has.
+#pragma once
+
+#include "redact/rule.hpp"
+#include "repo/repository.hpp"
+
+namespace annals::redact {
+
+/// The kinds that are no credentials, and that a repository may `keep`.
+inline constexpr std::string_view personal_kinds =
+    "home-folder email git-name ipv4 ipv6 mac-address lan-hostname card-number";
+
+/// Whoever runs the program. Their home folder and git identities are masked.
+struct Caller {
+  std::string home;
+  repo::GitIdentities git;
+};
+
+/// `rules` has the built-in ones.
+void add_caller_rules(const Caller& caller, std::vector<Rule>& rules);
+
+} // namespace annals::redact

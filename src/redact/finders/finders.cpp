@@ -1,0 +1,35 @@
+#include "redact/finders/finders.hpp"
+
+#include <map>
+
+namespace annals::redact {
+
+Finder finder_named(const std::string& name) {
+  static const std::map<std::string, Finder> finders{{"", nullptr},
+                                                     {"private-key", find_private_key},
+                                                     {"assignment", find_assignment},
+                                                     {"home", find_any_home},
+                                                     {"email", find_email},
+                                                     {"ipv4", find_ipv4},
+                                                     {"ipv6", find_ipv6},
+                                                     {"mac-address", find_mac_address},
+                                                     {"lan-hostname", find_lan_hostname},
+                                                     {"card-number", find_card_number}};
+  return finders.at(name);
+}
+
+std::optional<Shape> shape_named(const std::string& name) {
+  static const std::map<std::string, std::optional<Shape>> shapes{{"", std::nullopt},
+                                                                  {"at-sign", Shape::at_sign},
+                                                                  {"dotted-digits", Shape::dotted_digits},
+                                                                  {"colon-groups", Shape::colon_groups},
+                                                                  {"hex-pairs", Shape::hex_pairs},
+                                                                  {"long-number", Shape::long_number}};
+  return shapes.at(name);
+}
+
+Screen screen_of(Finder finder) {
+  return finder == find_assignment ? may_end_a_name : nullptr;
+}
+
+} // namespace annals::redact

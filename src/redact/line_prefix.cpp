@@ -1,0 +1,52 @@
+#include "redact/line_prefix.hpp"
+
+#include "io/text.hpp"
+
+namespace annals::redact {
+namespace {
+
+constexpr std::size_t max_prefix_bytes = 256;
+
+std::size_t after_digits(std::string_view line, std::size_t at) {
+  return std::min(line.find_first_not_of("0123456789", at), line.size());
+}
+
+/// The length of the first of `marks` that `text` starts with, or 0.
+std::size_t opening_mark(std::string_view text, std::initializer_list<std::string_view> marks) {
+  const auto* mark = std::ranges::find_if(marks, [text](std::string_view each) { return text.starts_with(each); });
+  return mark == marks.end() ? 0 : mark->size();
+}
+
+std::size_t line_number_length(std::string_view line) {
+  const std::size_t begin = std::min(line.find_first_not_of(' '), line.size());
+  const std::size_t digits = begin + opening_mark(line.substr(begin), {"L"});
+  const std::size_t end = after_digits(line, digits);
+  const std::size_t mark = opening_mark(line.substr(end), {"→", "\t", " | ", " │ ", "| ", "|", ":", "-"});
+  return end > digits && end - digits <= 7 && mark > 0 ? end + mark : 0;
+}
+
+/// A file's name has a dot or a slash, which tells it from a key in YAML.
+std::size_t grep_prefix_length(std::string_view line) {
+  const std::string_view word = line.substr(0, line.find_first_of(" \t\n\"'="));
+  const std::size_t name = word.find_first_of("./");
+  for (std::size_t at = word.find_first_of(":-", name); at != npos; at = word.find_first_of(":-", at + 1)) {
+    if (const std::size_t end = after_digits(word, at + 1);
+        end > at + 1 && end < word.size() && word[end] == word[at]) {
+      return end + 1;
+    }
+  }
+  // Without numbers, only the indentation that follows shows where the name ends.
+  const bool is_indented = line.substr(word.size()).starts_with("  ") || line.substr(word.size()).starts_with('\t');
+  return name != npos && io::is_one_of(word.back(), ":-") && is_indented ? word.size() : 0;
+}
+
+} // namespace
+
+std::size_t line_prefix_length(std::string_view line) {
+  line = line.substr(0, max_prefix_bytes);
+  std::size_t length = line_number_length(line);
+  length = length > 0 ? length : grep_prefix_length(line);
+  return length + opening_mark(line.substr(length), {"+", "-", "> ", "< ", "│", "┃"});
+}
+
+} // namespace annals::redact
