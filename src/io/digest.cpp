@@ -28,8 +28,12 @@ Hmac::Hmac(std::string_view key) {
   outer_.update(padded(0x5C));
 }
 
+std::string Hmac::digest(std::string_view message) const {
+  return Sha256(outer_).update(Sha256(inner_).update(message).digest()).digest();
+}
+
 std::string Hmac::hex(std::string_view message) const {
-  return to_hex(Sha256(outer_).update(Sha256(inner_).update(message).digest()).digest());
+  return to_hex(digest(message));
 }
 
 } // namespace annals::io

@@ -36,6 +36,8 @@ public:
   /// `key` has at most 64 bytes.
   explicit Hmac(std::string_view key);
 
+  /// 32 raw bytes.
+  [[nodiscard]] std::string digest(std::string_view message) const;
   /// 64 hex digits.
   [[nodiscard]] std::string hex(std::string_view message) const;
 

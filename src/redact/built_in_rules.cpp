@@ -18,12 +18,25 @@ bool is_random_value(std::string_view value) {
 bool is_password_value(std::string_view value) {
   return !is_placeholder(value);
 }
+bool is_secret_name(std::string_view name) {
+  return promise_of(name) != Promise::nothing;
+}
+
+std::vector<std::string> strings_at(const toml::table& entry, const char* key) {
+  std::vector<std::string> strings;
+  if (const toml::array* array = entry[key].as_array()) {
+    for (const toml::node& item : *array) {
+      strings.push_back(item.value_or(std::string()));
+    }
+  }
+  return strings;
+}
 
 Rule read_rule(const toml::table& entry) {
   static const std::map<std::string, Tier> tiers{
       {"", Tier::vendor}, {"context", Tier::context}, {"personal", Tier::personal}, {"home", Tier::home}};
   static const std::map<std::string, Check> checks{
-      {"", has_a_body}, {"random", is_random_value}, {"password", is_password_value}};
+      {"", has_a_body}, {"random", is_random_value}, {"password", is_password_value}, {"name", is_secret_name}};
   const auto text = [&](const char* key) { return entry[key].value_or(std::string()); };
 
   Rule rule{.id = text("id"),
@@ -35,10 +48,10 @@ Rule read_rule(const toml::table& entry) {
             .starts_at_keyword = entry.contains("prefixes"),
             .run = entry["run"].value_or(std::size_t{0}),
             .finder = finder_named(text("finder"))};
-  if (const toml::array* keywords = entry[rule.starts_at_keyword ? "prefixes" : "keywords"].as_array()) {
-    for (const toml::node& keyword : *keywords) {
-      rule.keywords.push_back(keyword.value_or(std::string()));
-    }
+  rule.keywords = strings_at(entry, rule.starts_at_keyword ? "prefixes" : "keywords");
+  rule.asks = entry["asks"].value_or(false);
+  if (rule.tier == Tier::vendor && rule.starts_at_keyword && rule.finder == nullptr) {
+    rule.samples = strings_at(entry, "match");
   }
   rule.screen = screen_of(rule.finder);
   if (rule.finder == nullptr) {
@@ -51,17 +64,30 @@ Rule read_rule(const toml::table& entry) {
   return rule;
 }
 
+void visit_entries(const std::function<void(const toml::table&)>& visit) {
+  for (const std::string_view file : built_in_rule_files()) {
+    const toml::table parsed = toml::parse(file);
+    for (const toml::node& entry : *parsed["rule"].as_array()) {
+      visit(*entry.as_table());
+    }
+  }
+}
+
 } // namespace
 
 std::vector<Rule> built_in_rules() {
   std::vector<Rule> rules;
-  for (const std::string_view file : built_in_rule_files()) {
-    const toml::table parsed = toml::parse(file);
-    for (const toml::node& entry : *parsed["rule"].as_array()) {
-      rules.push_back(read_rule(*entry.as_table()));
-    }
-  }
+  visit_entries([&](const toml::table& entry) { rules.push_back(read_rule(entry)); });
   return rules;
+}
+
+std::set<std::string> built_in_kinds() {
+  std::set<std::string> kinds;
+  visit_entries([&](const toml::table& entry) {
+    kinds.insert(read_rule(entry).kind);
+    std::ranges::copy(strings_at(entry, "also"), std::inserter(kinds, kinds.end()));
+  });
+  return kinds;
 }
 
 } // namespace annals::redact

@@ -21,6 +21,14 @@ bool hides_token(std::string_view kind) {
 
 } // namespace
 
+std::string hash_for_tag(const io::Hmac& key, std::string_view value) {
+  return key.digest(std::string("tag ").append(value));
+}
+
+std::string tag_of(const io::Hmac& key, std::string_view value) {
+  return io::to_hex(hash_for_tag(key, value).substr(0, tag_digits / 2));
+}
+
 std::string kind_from(std::string_view name) {
   std::string kind(name.empty() ? "custom" : name.substr(0, max_kind_bytes));
   std::ranges::replace_if(kind, [](char c) { return !is_kind_part(c); }, '-');

@@ -1,7 +1,9 @@
 #include "redact/redactor.hpp"
 
+#include "io/system.hpp"
 #include "io/text.hpp"
 #include "redact/cuts.hpp"
+#include "redact/learned_probe.hpp"
 #include "redact/mask.hpp"
 #include "transcript/harness.hpp"
 
@@ -10,6 +12,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace annals::redact {
 namespace {
@@ -18,7 +21,9 @@ constexpr std::size_t max_rounds = 4;
 
 } // namespace
 
-std::size_t Redactor::stream(io::LineBlocks& blocks, Input input, const Listener& listener) {
+std::size_t Redactor::stream(io::LineBlocks& blocks, Input input, const Listener& listener, std::string_view earlier) {
+  questions_.clear();
+  lines(earlier); // for its questions
   const TextRedactor as_text = [this](std::string_view part) { return text(part).text(); };
   line_ = 1;
   std::size_t held = 0;
@@ -36,6 +41,41 @@ std::size_t Redactor::stream(io::LineBlocks& blocks, Input input, const Listener
     listener.on_block(block, block_);
   }
   return held;
+}
+
+std::optional<Redacted> Redactor::sweep(std::string_view block, Input input, const Listener& listener) {
+  listener_ = &listener;
+  probe_for_learned(block, *learned_, places_);
+  Redacted result;
+  std::size_t copied = 0;
+  std::size_t looked_at = 0;
+  std::string masked;
+  for (const std::size_t place : places_) {
+    if (place < looked_at) {
+      continue;
+    }
+    const std::size_t begin = io::last_newline(block.substr(0, place)) + 1;
+    std::string_view rest = block.substr(begin);
+    const std::string_view line = io::take_line(rest);
+    looked_at = begin + line.size();
+    const io::Json entry = parser_.parse(line, true);
+    if (!entry) { // A value in it may go on in the lines around it.
+      const std::string so_far = std::exchange(result.text_, {}).append(block.substr(copied));
+      redact_block(so_far, input, false, result.text_);
+      return result.text_ != block ? std::optional(std::move(result)) : std::nullopt;
+    }
+    masked.clear();
+    redact_unit(line, entry, masked);
+    if (masked != line) {
+      result.text_.append(Span{copied, begin}.in(block)).append(masked);
+      copied = looked_at;
+    }
+  }
+  if (copied == 0) {
+    return std::nullopt;
+  }
+  result.text_ += block.substr(copied);
+  return result;
 }
 
 Redacted Redactor::lines(std::string_view block) {
@@ -58,9 +98,10 @@ Redacted Redactor::text(std::string_view text, std::size_t characters) {
   return size < result.text_.size() ? this->text(std::string_view(result.text_).substr(0, size)) : result;
 }
 
-bool Redactor::finds(std::string_view text, Tier last) {
+bool Redactor::finds(std::string_view text, Tier last, Scanner::Learning learning) {
   view_.read_text(text);
-  return std::ranges::any_of(scanner_.scan(view_), [last](const Finding& finding) { return finding.tier <= last; });
+  return std::ranges::any_of(scanner_.scan(view_, learning),
+                             [last](const Finding& finding) { return finding.tier <= last; });
 }
 
 void Redactor::redact_block(std::string_view block, Input input, bool padded, std::string& out) {
@@ -87,6 +128,7 @@ void Redactor::redact_block(std::string_view block, Input input, bool padded, st
       listener_->on_entry(entry);
       const std::size_t begin = out.size();
       redact_unit(unit, entry, out);
+      questions_.pass(out.size() - begin);
       listener_->on_redacted_entry(entry, std::string_view(out).substr(begin));
       line_ += indented ? io::count_newlines(unit) : 1;
     } else {
@@ -101,15 +143,28 @@ void Redactor::redact_block(std::string_view block, Input input, bool padded, st
   redact_unparsed();
 }
 
-void Redactor::redact_unit(std::string_view unit, io::Json entry, std::string& out) {
-  const std::size_t begin = out.size();
-  if (entry) {
+const std::vector<Finding>& Redactor::scan_entry(std::string_view unit, io::Json entry) {
+  const auto scan = [&]() -> const std::vector<Finding>& {
     to_scan_.assign(1, {0, unit.size()});
     view_.read_json(unit, to_scan_, transcript::opaque_strings(entry), parser_.took_as_is());
-  } else {
+    return scanner_.scan(view_, Scanner::Learning::add, questions_.answers_in(entry, unit));
+  };
+  if (const std::vector<Finding>& findings = scan(); !scanner_.met_question()) {
+    return findings;
+  }
+  questions_.note_calls(entry, [this](std::string_view command) {
+    finds(command, Tier::context, Scanner::Learning::ignore);
+    return scanner_.met_question();
+  });
+  return scan(); // The entry may hold the call's result too.
+}
+
+void Redactor::redact_unit(std::string_view unit, io::Json entry, std::string& out) {
+  const std::size_t begin = out.size();
+  if (!entry) {
     view_.read_text(unit);
   }
-  const std::vector<Finding>* findings = &scanner_.scan(view_);
+  const std::vector<Finding>* findings = entry ? &scan_entry(unit, entry) : &scanner_.scan(view_);
   if (findings->empty()) {
     out += unit;
   }

@@ -4,6 +4,7 @@
 #include "io/json.hpp"
 #include "io/lines.hpp"
 #include "redact/clean_members.hpp"
+#include "redact/questions.hpp"
 #include "redact/scanner.hpp"
 
 namespace annals::redact {
@@ -48,10 +49,25 @@ enum class Input : std::uint8_t {
 /// For one thread. Its functions throw Error("residual-secret") when masking keeps bringing new findings.
 class Redactor {
 public:
-  Redactor(const RuleSet& rules, const io::Hmac& tag_key) : scanner_(rules, tag_key) {}
+  /// With `learned`, it adds the credentials that it masks to those, and masks those wherever they stand.
+  Redactor(const RuleSet& rules, const io::Hmac& tag_key, LearnedValues* learned = nullptr)
+      : scanner_(rules, tag_key, learned), learned_(learned) {}
 
-  /// Returns how many bytes at the end were held back, which is 0 unless the input may grow.
-  std::size_t stream(io::LineBlocks& blocks, Input input, const Listener& listener);
+  /// Names the thread whose text follows. A record shows its ids, and is read by them, so they are no learned values.
+  void begin_thread(const std::string& session_id, const std::string& agent_id) {
+    scanner_.spare_ids({session_id, agent_id});
+  }
+
+  /// Returns how many bytes at the end were held back, which is 0 unless the input may grow. `earlier` are the redacted
+  /// lines before these, as far back as `answer_reach`.
+  std::size_t stream(io::LineBlocks& blocks, Input input, const Listener& listener, std::string_view earlier = {});
+
+  /// For one without rules: `block` with its learned values masked, or nothing if it has none. Most lines are not
+  /// parsed. `block` is padded as a View's text.
+  std::optional<Redacted> sweep(std::string_view block, Input input, const Listener& listener);
+
+  /// It changes whenever the same text may get other masks.
+  [[nodiscard]] std::size_t learned_count() const { return learned_ != nullptr ? learned_->size() : 0; }
 
   /// Whole lines, each as JSON if it parses and as text if not.
   Redacted lines(std::string_view block);
@@ -60,18 +76,22 @@ public:
   Redacted text(std::string_view text, std::size_t characters = std::string_view::npos);
 
   /// Whether plain `text` holds a credential or a match of the repository's rules.
-  bool finds_secret(std::string_view text) { return finds(text, Tier::context); }
-  /// Whether it holds that, or personal data other than a home folder.
-  bool finds_anything(std::string_view text) { return finds(text, Tier::personal); }
+  bool finds_secret(std::string_view text) { return finds(text, Tier::learned, Scanner::Learning::apply); }
+  /// Whether a rule finds anything in it but a home folder.
+  bool matches_rule(std::string_view text) { return finds(text, Tier::personal, Scanner::Learning::ignore); }
 
 private:
-  bool finds(std::string_view text, Tier last);
+  bool finds(std::string_view text, Tier last, Scanner::Learning learning);
+  const std::vector<Finding>& scan_entry(std::string_view unit, io::Json entry);
   void redact_block(std::string_view block, Input input, bool padded, std::string& out);
   void redact_unit(std::string_view unit, io::Json entry, std::string& out);
   const std::vector<Finding>& scan_again(std::string_view unit, bool is_json);
   void splice(std::string_view unit, const std::vector<Finding>& findings, std::string& out);
 
   Scanner scanner_;
+  LearnedValues* learned_;
+  Questions questions_;
+  std::vector<std::uint32_t> places_;
   io::JsonParser parser_;
   View view_;
   std::vector<Span> to_scan_;

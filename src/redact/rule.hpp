@@ -49,7 +49,7 @@ using Finder = Found (*)(const Site&);
 using Screen = bool (*)(std::string_view text, Span hit);
 
 /// Where findings cover the same bytes, the earlier tier names the mask.
-enum class Tier : std::uint8_t { repository, vendor, gitleaks, context, personal, home };
+enum class Tier : std::uint8_t { repository, vendor, gitleaks, context, learned, personal, home };
 
 struct Allowlist {
   std::vector<std::shared_ptr<const Pattern>> regexes;
@@ -63,7 +63,9 @@ struct Rule {
   std::string kind;
   std::string origin;
   Tier tier = Tier::vendor;
-  bool of_one_worktree = false; ///< See repo::Variable.
+  bool of_one_worktree = false;     ///< See repo::Variable.
+  bool asks = false;                ///< It masks nothing. A match is a command that prints a secret.
+  std::vector<std::string> samples; ///< Of a vendor's token that begins with a prefix, as its rule file gives them.
 
   // When to look. With neither keywords nor a shape, the pattern runs over every scope.
   std::vector<std::string> keywords;

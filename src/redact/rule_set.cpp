@@ -1,6 +1,7 @@
 #include "redact/rule_set.hpp"
 
 #include "io/text.hpp"
+#include "redact/broken_tokens.hpp"
 #include "redact/built_in_rules.hpp"
 #include "redact/dotenv_secrets.hpp"
 #include "redact/finders/finders.hpp"
@@ -16,7 +17,7 @@ namespace annals::redact {
 namespace {
 
 /// Raise it when a change to the code makes the same rules mask more.
-constexpr std::string_view engine_version = "1";
+constexpr std::string_view engine_version = "2";
 
 /// Compiles each distinct pattern once: one allowlist can belong to hundreds of rules.
 class PatternChecker {
@@ -100,6 +101,7 @@ RuleSet::RuleSet(const repo::RuleConfig& config, std::function<Caller()> find_ca
     for (const std::string& secret : secrets) {
       configured_.push_back(
           literal_rule(variable.name, "secret-file", variable.setting.origin, tier, find_literal, secret));
+      configured_.back().keywords.front().resize(std::min(secret.size(), known_head_bytes));
       configured_.back().of_one_worktree = variable.of_one_worktree;
     }
   };
@@ -125,7 +127,17 @@ const RuleSet& RuleSet::built_in() {
   return rules;
 }
 
+std::unique_ptr<const RuleSet> RuleSet::without_rules() const {
+  auto bare = std::make_unique<RuleSet>(repo::RuleConfig(), nullptr);
+  bare->has_built_in_rules_ = false;
+  bare->allow_ = allow_;
+  return bare;
+}
+
 std::vector<Rule> RuleSet::rules_in_force() const {
+  if (!has_built_in_rules_) {
+    return {};
+  }
   std::vector<Rule> rules = built_in_rules();
   add_caller_rules(find_caller_(), rules);
   std::erase_if(rules, [this](const Rule& rule) { return kept_kinds_.contains(rule.kind); });

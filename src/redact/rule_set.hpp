@@ -27,6 +27,9 @@ public:
   /// Those of no repository and no caller.
   static const RuleSet& built_in();
 
+  /// One that has no rule at all, and spares what this one allows. With it, a Redactor masks learned values only.
+  [[nodiscard]] std::unique_ptr<const RuleSet> without_rules() const;
+
   /// What was configured but cannot apply, and what weakens redaction.
   [[nodiscard]] const std::vector<std::string>& notices() const { return notices_; }
 
@@ -51,6 +54,7 @@ private:
 
   std::function<Caller()> find_caller_;
   std::vector<std::string> notices_;
+  bool has_built_in_rules_ = true;
   std::vector<Rule> configured_;
   std::vector<std::shared_ptr<const Pattern>> allow_;
   std::set<std::string> kept_kinds_;

@@ -1,28 +1,32 @@
 #include "redact/scanner.hpp"
 
 #include "io/text.hpp"
+#include "redact/line_breaks.hpp"
 #include "redact/mask.hpp"
+#include "redact/secret_parts.hpp"
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 namespace annals::redact {
 namespace {
 
-/// A rule is tried again this close to the end of its last match, where a second token may be glued on.
-/// Deeper inside it is not, or a line of nothing but keywords would take quadratic time.
-constexpr std::size_t glue_reach = 256;
+/// Encoded text up to this long is masked whole if it holds a credential. What is left of it would be of no use.
+constexpr std::size_t max_whole_run_bytes = 4096;
+constexpr std::size_t max_offered_values = 1024;
 
-/// An attempt that fails may have read to the end of the scope. After this many, one search finds the next match.
-constexpr unsigned max_failures = 16;
+/// Gives the scopes of rising offsets. Finding that of a number takes as long as the number, so the last one is kept.
+class ScopeWalker {
+public:
+  explicit ScopeWalker(const View& view) : view_(view) {}
 
-Span shifted(Span span, std::size_t by) {
-  return {span.begin + by, span.end + by};
-}
+  Span at(std::size_t offset) { return offset < last_.end ? last_ : last_ = view_.scope_at(offset); }
 
-std::size_t resume_after(std::size_t end) {
-  return end - std::min(end, glue_reach);
-}
+private:
+  const View& view_;
+  Span last_;
+};
 
 /// Of two findings that overlap, whether `a` should name the mask.
 bool outranks(const Finding& a, const Finding& b) {
@@ -34,25 +38,47 @@ bool outranks(const Finding& a, const Finding& b) {
 
 } // namespace
 
-Scanner::Scanner(const RuleSet& rules, const io::Hmac& tag_key)
-    : rule_set_(rules), compiled_(rules.compiled()), tag_key_(tag_key), keywords_(compiled_.keywords),
-      progress_(compiled_.rules.size()) {}
+Scanner::Scanner(const RuleSet& rules, const io::Hmac& tag_key, LearnedValues* learned)
+    : rule_set_(rules), compiled_(rules.compiled()), tag_key_(tag_key), learned_(learned),
+      keywords_(compiled_.keywords), progress_(compiled_.rules.size()) {}
 
-const std::vector<Finding>& Scanner::scan(const View& view) {
-  findings_.clear();
-  scan_layers(view, 0);
+const std::vector<Finding>& Scanner::scan(const View& view, Learning learning, std::span<const std::string> answers) {
+  applies_learned_ = learned_ != nullptr && learning != Learning::ignore;
+  // A value may stand bare in the very text that names it.
+  for (bool again = true; again;) {
+    findings_.clear();
+    met_question_ = false;
+    encoded_layers_ = 0;
+    scan_layers(view, 0);
+    find_answers(view, answers);
+    again = applies_learned_ && std::exchange(learning, Learning::apply) == Learning::add && learn_from_findings();
+  }
   merge_overlaps();
   return findings_;
 }
 
 void Scanner::scan_layers(const View& view, std::size_t layer) {
-  const auto own = static_cast<std::ptrdiff_t>(findings_.size());
+  const std::size_t first_own = findings_.size();
   layer_ = layer;
-  scan_layer(view);
-  if (layer == max_layers || !nested_[layer].read_nested(view)) {
+  if (!compiled_.rules.empty()) {
+    apply_rules(view);
+  }
+  if (applies_learned_) {
+    find_learned(view);
+  }
+  if (layer == max_layers) {
     return;
   }
-  const View& nested = nested_[layer];
+  if (encoded_layers_ < max_encoded_layers) {
+    scan_encoded(view, layer);
+  }
+  if (nested_[layer].read_nested(view)) {
+    scan_nested(nested_[layer], layer, first_own);
+  }
+}
+
+void Scanner::scan_nested(const View& nested, std::size_t layer, std::size_t first_own) {
+  const auto own = static_cast<std::ptrdiff_t>(first_own);
   const auto first_nested = static_cast<std::ptrdiff_t>(findings_.size());
   scan_layers(nested, layer + 1);
   const std::span deeper(findings_.begin() + first_nested, findings_.end());
@@ -63,6 +89,9 @@ void Scanner::scan_layers(const View& view, std::size_t layer) {
   const auto end_of = [](const Finding& finding) { return finding.span.end; };
   std::ranges::stable_sort(deeper, {}, end_of);
   const auto misread = [&](const Finding& finding) {
+    if (finding.tier == Tier::vendor && nested.splits_escape(finding.span.begin)) {
+      return true; // In `\nfc_1` no prefix begins at the n.
+    }
     const auto other = std::ranges::lower_bound(deeper, finding.span.end, {}, end_of);
     if (other == deeper.end() || other->span.begin >= finding.span.begin + 8) {
       return false;
@@ -75,146 +104,110 @@ void Scanner::scan_layers(const View& view, std::size_t layer) {
                   findings_.begin() + first_nested);
 }
 
-void Scanner::scan_layer(const View& view) {
-  ++pass_;
-  hits_.clear();
-  masks_.clear();
-  keywords_.find(view.text(), hits_);
-  for (const io::Hit hit : hits_) {
-    if (const std::size_t size =
-            hit.label == RuleSet::Compiled::mask_rule ? mask_length(view.text().substr(hit.begin)) : 0;
-        size > 0) {
-      masks_.push_back({hit.begin, hit.begin + size});
+void Scanner::scan_encoded(const View& view, std::size_t layer) {
+  std::vector<std::uint32_t>& places = encoded_places_.at(encoded_layers_);
+  View& decoded = decoded_.at(encoded_layers_);
+  places.clear();
+  find_encoded(view.text(), places);
+  ScopeWalker scopes(view);
+  std::size_t done = 0;
+  for (const std::size_t place : places) {
+    const Span scope = place < done ? Span{} : scopes.at(place);
+    const auto encoded = scope.empty() ? std::nullopt : EncodedText::at(scope.in(view.text()), place - scope.begin);
+    if (!encoded) {
+      continue;
     }
-  }
-  find_shapes(view, compiled_.shapes, hits_);
-  for (const io::Hit hit : hits_) {
-    if (hit.label != RuleSet::Compiled::mask_rule) {
-      try_hit(view, hit);
+    done = scope.begin + encoded->whole().end;
+    const std::size_t first = findings_.size();
+    decoded.read_text(encoded->text());
+    ++encoded_layers_;
+    scan_layers(decoded, layer + 1);
+    --encoded_layers_;
+    for (Finding& finding : std::span(findings_).subspan(first)) {
+      finding.span = encoded->origin(decoded.origin(finding.span));
     }
+    place_in_encoded(*encoded, scope.begin, first);
   }
-  for (const std::uint32_t rule : compiled_.without_keyword) {
-    for (Span scope = view.scope_from(0); scope.begin < view.text().size(); scope = view.scope_from(scope.end)) {
-      search(view, compiled_.rules[rule], scope, 0);
+}
+
+/// The findings from `first` on lie in `encoded`, and count from `scope_begin`.
+void Scanner::place_in_encoded(const EncodedText& encoded, std::size_t scope_begin, std::size_t first) {
+  const auto begin = findings_.begin() + static_cast<std::ptrdiff_t>(first);
+  const auto lowest = std::ranges::min_element(begin, findings_.end(), {}, &Finding::tier);
+  const Tier best = lowest == findings_.end() ? Tier::home : lowest->tier;
+  const bool takes_all = best < Tier::personal && !encoded.is_dump() && encoded.whole().size() <= max_whole_run_bytes;
+  // What a rule finds names the masks, so that they are the same whichever values are learned by now.
+  const Tier last_kept = takes_all ? std::max(best, Tier::context) : Tier::personal;
+  findings_.erase(std::remove_if(begin, findings_.end(), [=](const Finding& each) { return each.tier > last_kept; }),
+                  findings_.end());
+  const std::span inside = std::span(findings_).subspan(first);
+  std::ranges::stable_sort(inside, {}, [](const Finding& finding) { return finding.span.begin; });
+  std::size_t covered = encoded.whole().begin;
+  for (Finding& finding : inside) {
+    if (takes_all) {
+      // One character may hold bits of two neighbours.
+      finding.span.begin = finding.span.begin + 1 >= covered ? covered : finding.span.begin;
+      finding.span.end = &finding == &inside.back() ? encoded.whole().end : finding.span.end;
+      covered = std::max(covered, finding.span.end);
+    }
+    finding.span = finding.span.shifted(scope_begin);
+  }
+}
+
+void Scanner::find_learned(const View& view) {
+  windows_.clear();
+  learned_->find_windows(view.text(), windows_);
+  ScopeWalker scopes(view);
+  std::size_t done = 0;
+  for (const std::size_t window : windows_) {
+    const Span scope = window < done ? Span{} : scopes.at(window);
+    const std::string_view text = scope.in(view.text());
+    const std::optional<Occurrence> found = scope.empty() ? std::nullopt : learned_->at(text, window - scope.begin);
+    if (!found) {
+      continue;
+    }
+    done = scope.begin + found->pieces.back().end;
+    if (const std::string value = joined(found->pieces, text);
+        rule_set_.allows(value) || std::ranges::count(spared_ids_, value) > 0) {
+      continue;
+    }
+    for (const Span piece : found->pieces) {
+      findings_.push_back({piece.shifted(scope.begin), learned_kind, found->tag, Tier::learned, 0, layer_});
     }
   }
 }
 
-void Scanner::try_hit(const View& view, io::Hit hit) {
-  const Rule& rule = compiled_.rules[hit.label];
-  if (!std::ranges::all_of(view.text().substr(hit.end, rule.run), [](char c) { return io::is_alnum(c); }) ||
-      (rule.screen != nullptr && !rule.screen(view.text(), {hit.begin, hit.end}))) {
-    return;
-  }
-  Progress& progress = progress_[hit.label];
-  if (progress.pass != pass_) {
-    progress = {.pass = pass_};
-  }
-  if (hit.begin < progress.resume) {
-    return;
-  }
-  if (rule.pattern && !rule.starts_at_keyword) {
-    search_member(view, rule, hit, progress);
-    return;
-  }
-  const auto mask = std::ranges::upper_bound(masks_, hit.begin, {}, &Span::end);
-  const Span scope = view.scope_at(hit.begin);
-  if (hit.end > scope.end || (mask != masks_.end() && mask->begin <= hit.begin)) {
-    return;
-  }
-  const Site site{view, rule, scope, scope.in(view.text()), {hit.begin - scope.begin, hit.end - scope.begin}};
-  if (rule.pattern) {
-    try_at_keyword(site, progress);
-  } else if (const Found found = rule.finder(site); !found.span.empty()) {
-    add(view, rule, {shifted(found.span, scope.begin), found.kind}, site.hit.size());
-    for (const Span further : found.more) {
-      add(view, rule, {shifted(further, scope.begin), found.kind}, site.hit.size());
+void Scanner::find_answers(const View& view, std::span<const std::string> answers) {
+  const std::string_view text = view.text();
+  for (const std::string& answer : answers) {
+    for (std::size_t at = rule_set_.allows(answer) ? npos : text.find(answer); at != npos;
+         at = text.find(answer, at + answer.size())) {
+      if (at + answer.size() <= view.scope_at(at).end) {
+        findings_.push_back(
+            {{at, at + answer.size()}, learned_kind, tag_of(tag_key_, answer), Tier::context, 0, 0, answer});
+      }
     }
-    progress.resume = resume_after(scope.begin + found.span.end);
-  } else if (view.is_number(scope) && scope.size() > glue_reach) {
-    progress.resume = scope.end; // Finding a number's scope takes as long as the number.
   }
 }
 
-void Scanner::try_at_keyword(const Site& site, Progress& progress) {
-  const Pattern& pattern = *site.rule.pattern;
-  if (pattern.source().starts_with("\\b") && io::is_word(site.at(site.hit.begin - 1))) {
-    return;
-  }
-  if (progress.scope_end != site.scope.end) {
-    progress.scope_end = site.scope.end;
-    progress.failures = 0;
-  }
-  if (const auto match = pattern.find(site.text, site.hit.begin, Pattern::Anchor::start)) {
-    if (site.rule.accepts(site.text, *match)) {
-      add(site.view, site.rule, {shifted(match->secret, site.scope.begin)}, site.hit.size());
+/// Returns whether a value is new.
+bool Scanner::learn_from_findings() {
+  bool has_new = false;
+  for (const Finding& finding : findings_) {
+    const std::string& value = finding.credential;
+    if (offered_.size() > max_offered_values) {
+      offered_.clear();
     }
-    progress.resume = resume_after(site.scope.begin + match->whole.end);
-  } else if (++progress.failures > max_failures) {
-    const auto next = pattern.find(site.text, site.hit.begin, Pattern::Anchor::none);
-    progress.resume = next ? site.scope.begin + next->whole.begin : site.scope.end;
-  }
-}
-
-/// The pattern may begin anywhere, so it runs once over the scope that holds the keyword. Where that is a key, it also
-/// runs over the value, and over both together for a pattern that knows a secret by its name.
-void Scanner::search_member(const View& view, const Rule& rule, io::Hit hit, Progress& progress) {
-  const Span scope = view.scope_from(hit.begin);
-  const std::size_t keyword_size = hit.end - hit.begin;
-  search(view, rule, scope, keyword_size);
-  progress.resume = scope.end;
-  if (const Span value = rule.is_built_in() ? Span{} : view.value_of(scope); !value.empty()) {
-    search(view, rule, value, keyword_size);
-    search(view, rule, view.member_of(scope), keyword_size, value);
-    progress.resume = value.end;
-  }
-}
-
-/// With `only`, takes just the matches that reach into it from before, and just their part inside it.
-void Scanner::search(const View& view, const Rule& rule, Span text, std::size_t keyword_size, Span only) {
-  const std::string_view bytes = text.in(view.text());
-  for (std::size_t from = 0; from < bytes.size();) {
-    const auto match = rule.pattern->find(bytes, from, Pattern::Anchor::none);
-    if (!match || (!only.empty() && text.begin + match->whole.begin >= only.begin)) {
-      return;
+    if (value.empty() || std::ranges::count(spared_ids_, value) > 0 ||
+        !offered_.insert(std::string(finding.is_cut ? "cut " : "whole ").append(value)).second) {
+      continue;
     }
-    if (rule.accepts(bytes, *match)) {
-      const Span secret = shifted(match->secret, text.begin);
-      add(view, rule,
-          {only.empty() ? secret : Span{std::max(secret.begin, only.begin), std::min(secret.end, only.end)}},
-          keyword_size);
+    has_new = learned_->learn(value, finding.is_cut) || has_new;
+    for (const std::string& part : finding.is_cut ? std::vector<std::string>() : parts_of_secret(finding.kind, value)) {
+      has_new = (std::ranges::count(spared_ids_, part) == 0 && learned_->learn(part)) || has_new;
     }
-    // What follows a secret within its match may be the boundary that the next match starts with.
-    from = std::max(match->secret.empty() ? match->whole.end : match->secret.end, match->whole.begin + 1);
   }
-}
-
-/// Adds the parts of a finding that are not masks already.
-void Scanner::add(const View& view, const Rule& rule, const Found& found, std::size_t keyword_size) {
-  Span span = found.span;
-  if (span.empty() || rule_set_.allows(span.in(view.text()))) {
-    return;
-  }
-  // RE2's \C matches one byte, and half a character would leave invalid UTF-8.
-  while (io::continues_character(view.text()[span.begin])) {
-    --span.begin;
-  }
-  while (span.end < view.text().size() && io::continues_character(view.text()[span.end])) {
-    ++span.end;
-  }
-  for (auto mask = std::ranges::upper_bound(masks_, span.begin, {}, &Span::end); !span.empty(); ++mask) {
-    const bool clear = mask == masks_.end() || mask->begin >= span.end;
-    if (const Span part{span.begin, clear ? span.end : mask->begin}; !part.empty()) {
-      std::string tag =
-          rule.tier == Tier::home ? "" : tag_key_.hex("tag " + std::string(part.in(view.text()))).substr(0, tag_digits);
-      findings_.push_back(
-          {part, found.kind.empty() ? rule.kind : found.kind, std::move(tag), rule.tier, keyword_size, layer_});
-    }
-    if (clear) {
-      return;
-    }
-    span.begin = mask->end;
-  }
+  return has_new;
 }
 
 void Scanner::merge_overlaps() {

@@ -1,9 +1,16 @@
-// Finds what to mask in a View and in the layers of escapes below it.
+// Finds what to mask in a View and in the layers of escapes and encodings below it.
 #pragma once
 
+#include "redact/encoded_text.hpp"
+#include "redact/learned_values.hpp"
 #include "redact/rule_set.hpp"
 
+#include <unordered_set>
+
 namespace annals::redact {
+
+/// The kind of a learned value where no rule finds it. One of the value's own would depend on where it was met first.
+inline constexpr std::string_view learned_kind = "secret";
 
 struct Finding {
   Span span;
@@ -12,19 +19,34 @@ struct Finding {
   Tier tier{};
   std::size_t keyword_size = 0;
   std::size_t layer = 0;
+  std::string credential; ///< The value, if it is one to learn from.
+  bool is_cut = false;
 };
 
 /// For one thread. Time is linear in the text for a given set of rules.
 class Scanner {
 public:
-  Scanner(const RuleSet& rules, const io::Hmac& tag_key);
+  /// What a scan does with learned values.
+  enum class Learning : std::uint8_t { ignore, apply, add };
 
-  /// Sorted findings that do not overlap, in the offsets of `view`. Valid until the next call.
-  const std::vector<Finding>& scan(const View& view);
+  /// Without `learned`, no value is learned or looked for.
+  Scanner(const RuleSet& rules, const io::Hmac& tag_key, LearnedValues* learned = nullptr);
+
+  /// Sorted findings that do not overlap, in the offsets of `view`. Valid until the next call. `answers` are secrets in
+  /// this view, whatever stands around them.
+  const std::vector<Finding>& scan(const View& view, Learning learning = Learning::add,
+                                   std::span<const std::string> answers = {});
+  /// Whether the last scan met a command that prints a secret.
+  [[nodiscard]] bool met_question() const { return met_question_; }
+
+  /// From now on these are neither learned nor masked as learned values.
+  void spare_ids(std::vector<std::string> ids) { spared_ids_ = std::move(ids); }
 
 private:
-  /// JSON nested in JSON and percent-encoding each take one layer.
+  /// JSON nested in JSON, percent-encoding and base64 each take one layer.
   static constexpr std::size_t max_layers = 8;
+  /// Each of these may double the work on the layers below it.
+  static constexpr std::size_t max_encoded_layers = 2;
 
   /// How far one rule has got in the layer being scanned.
   struct Progress {
@@ -34,25 +56,62 @@ private:
     unsigned failures = 0;
   };
 
+  /// A secret, or the beginning of one, that reaches a place where text may have been cut or wrapped.
+  struct LooseEnd {
+    const Rule* rule;
+    Span scope;
+    Span head; ///< In the scope.
+    std::size_t keyword_size;
+    std::optional<std::size_t> finding; ///< Its index, if the head is one already.
+  };
+
+  // scanner.cpp: layers, and learned values.
   void scan_layers(const View& view, std::size_t layer);
-  void scan_layer(const View& view);
+  void scan_nested(const View& nested, std::size_t layer, std::size_t first_own);
+  void scan_encoded(const View& view, std::size_t layer);
+  void place_in_encoded(const EncodedText& encoded, std::size_t scope_begin, std::size_t first);
+  void find_learned(const View& view);
+  void find_answers(const View& view, std::span<const std::string> answers);
+  bool learn_from_findings();
+  void merge_overlaps();
+
+  // scanner_rules.cpp: the rules, in one layer.
+  void apply_rules(const View& view);
   void try_hit(const View& view, io::Hit hit);
+  void try_finder(const Site& site, Progress& progress);
   void try_at_keyword(const Site& site, Progress& progress);
   void search_member(const View& view, const Rule& rule, io::Hit hit, Progress& progress);
   void search(const View& view, const Rule& rule, Span text, std::size_t keyword_size, Span only = {});
   void add(const View& view, const Rule& rule, const Found& found, std::size_t keyword_size);
-  void merge_overlaps();
+
+  // scanner_endings.cpp: secrets that are cut short or wrapped.
+  void note_ending(const View& view, const Rule& rule);
+  void note_failure(const Site& site);
+  void add_broken_literal(const Site& site);
+  void follow_loose_ends(const View& view, std::size_t first_finding);
+  void add_wrapped(const LooseEnd& end, std::span<const Span> pieces, const std::string& value);
+  void mark_as_cut(Finding& finding) const;
 
   const RuleSet& rule_set_;
   const RuleSet::Compiled& compiled_;
   const io::Hmac& tag_key_;
+  LearnedValues* learned_;
   io::KeywordSearch keywords_;
   std::array<View, max_layers> nested_;
+  std::array<View, max_encoded_layers> decoded_;
+  std::array<std::vector<std::uint32_t>, max_encoded_layers> encoded_places_;
   std::vector<Progress> progress_;
+  std::vector<std::string> spared_ids_;
+  std::unordered_set<std::string> offered_; ///< The latest values that `learned_` has been shown.
+  bool applies_learned_ = false;
+  bool met_question_ = false;
   std::uint64_t pass_ = 0;
   std::size_t layer_ = 0;
+  std::size_t encoded_layers_ = 0;
   std::vector<io::Hit> hits_;
+  std::vector<std::uint32_t> windows_;
   std::vector<Span> masks_;
+  std::vector<LooseEnd> loose_ends_;
   std::vector<Finding> findings_;
 };
 

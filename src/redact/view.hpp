@@ -17,6 +17,7 @@ struct Span {
   [[nodiscard]] bool empty() const { return begin >= end; }
   [[nodiscard]] std::size_t size() const { return end - begin; }
   [[nodiscard]] std::string_view in(std::string_view text) const { return text.substr(begin, size()); }
+  [[nodiscard]] Span shifted(std::size_t by) const { return {begin + by, end + by}; }
   bool operator==(const Span&) const = default;
 };
 

@@ -22,12 +22,15 @@ std::string Engine::filtered(std::string_view input, std::size_t piece) {
   return output;
 }
 
-std::vector<RuleSamples> rule_samples() {
+std::vector<RuleSamples> rule_samples(bool that_ask) {
   std::vector<RuleSamples> all;
   for (const std::string_view file : redact::built_in_rule_files()) {
     const toml::table parsed = toml::parse(file);
     for (const toml::node& node : *parsed["rule"].as_array()) {
       const toml::table& rule = *node.as_table();
+      if (rule["asks"].value_or(false) != that_ask) {
+        continue;
+      }
       const auto strings = [&](const char* key) {
         std::vector<std::string> values;
         for (std::size_t i = 0; rule[key][i]; ++i) {

@@ -13,11 +13,12 @@ io::LineBlocks::Read reader_of(std::string_view text, std::size_t piece = std::s
 
 class Engine {
 public:
-  explicit Engine(const repo::RuleConfig& config = {}, const redact::Caller& caller = {})
-      : rules(config, [caller] { return caller; }), redactor(rules, key) {}
+  explicit Engine(const repo::RuleConfig& config = {}, const redact::Caller& caller = {}, bool learns = false)
+      : rules(config, [caller] { return caller; }), redactor(rules, key, learns ? &learned : nullptr) {}
 
   io::Hmac key{"a key for tests"};
   redact::RuleSet rules;
+  redact::LearnedValues learned{key};
   redact::Redactor redactor;
 
   /// Streams `input`, which arrives `piece` bytes at a time.
@@ -35,7 +36,8 @@ struct RuleSamples {
   std::vector<std::string> spare;
 };
 
-std::vector<RuleSamples> rule_samples();
+/// Of the rules that mask, or of those that only tell a command that prints a secret.
+std::vector<RuleSamples> rule_samples(bool that_ask = false);
 
 /// A sample that must match, filled in. The secret is what stands in «», or else all of it.
 struct Planted {

@@ -1,0 +1,214 @@
+#include "redact/encoded_text.hpp"
+
+#include "io/chunks.hpp"
+#include "io/text.hpp"
+#include "redact/line_breaks.hpp"
+#include "redact/line_prefix.hpp"
+
+#include <bit>
+
+namespace annals::redact {
+namespace {
+
+constexpr std::size_t min_encoded_characters = 16;
+constexpr std::size_t min_decoded_bytes = 8;
+constexpr std::size_t max_row_width = 256;
+constexpr unsigned base64_bits = 6;
+constexpr unsigned hex_bits = 4;
+constexpr std::uint8_t no_digit = 0xFF;
+
+/// Both alphabets of base64.
+constexpr auto base64_digits = [] {
+  std::array<std::uint8_t, 256> table{};
+  table.fill(no_digit);
+  std::uint8_t value = 0;
+  for (const char c : std::string_view("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/")) {
+    table.at(static_cast<unsigned char>(c)) = value++;
+  }
+  table.at('-') = table.at('+');
+  table.at('_') = table.at('/');
+  return table;
+}();
+
+std::uint8_t digit_value(char c, unsigned bits) {
+  if (bits == base64_bits) {
+    return base64_digits[static_cast<unsigned char>(c)];
+  }
+  return static_cast<std::uint8_t>(io::hex_value({&c, 1}, 1));
+}
+
+bool is_text_byte(char c) {
+  return (static_cast<unsigned char>(c) >= ' ' && c != '\x7F') || io::is_space(c) || c == '\x1B';
+}
+
+/// Whether the 16 characters at `run` decode to ASCII text. In base64 the first three bytes may be a BOM.
+bool opens_text(const char* run, unsigned bits) {
+  std::uint32_t pending = 0;
+  unsigned count = 0;
+  for (const char c : std::string_view(run, min_encoded_characters).substr(bits == base64_bits ? 4 : 0)) {
+    const std::uint8_t digit = digit_value(c, bits);
+    if (digit == no_digit) {
+      return c == '=';
+    }
+    pending = (pending << bits) | digit;
+    if (count += bits; count >= 8) {
+      count -= 8;
+      if (const auto byte = static_cast<char>(pending >> count); !io::is_ascii(byte) || !is_text_byte(byte)) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+/// The bits of each character, if a run that holds text starts at `at`; else 0.
+unsigned encoding_at(std::string_view text, std::size_t at) {
+  if (text.size() - at < min_encoded_characters) {
+    return 0;
+  }
+  if (io::is_digit(text[at]) && opens_text(&text[at], hex_bits)) {
+    return hex_bits;
+  }
+  return opens_text(&text[at], base64_bits) ? base64_bits : 0;
+}
+
+/// Appends the bytes that one row of a dump gives in hex. Returns where the first is, or `npos` if it has none.
+std::size_t read_row(std::string_view row, std::string& bytes) {
+  std::size_t first = npos;
+  std::size_t at = line_prefix_length(row.substr(0, row.find(':')));
+  for (bool opens = true; (at = row.find_first_not_of(" \t", at)) != npos; opens = false) {
+    const std::string_view word = row.substr(at, row.find_first_of(" \t", at) - at);
+    const bool is_group = (word.size() == 2 || word.size() == 4) && io::hex_value(word, word.size()) >= 0;
+    const bool is_offset = opens && word.size() >= 5 && io::is_digit(word.front());
+    // xxd parts the spelt-out text from the digits by two spaces, and hexdump its two halves.
+    if ((!is_group && !is_offset) || (first != npos && word.size() == 4 && row[at - 2] == ' ')) {
+      break;
+    }
+    for (std::size_t pair = 0; is_group && pair < word.size(); pair += 2) {
+      const auto byte = static_cast<char>(io::hex_value(word.substr(pair), 2));
+      bytes += is_text_byte(byte) ? byte : '\n';
+      first = std::min(first, at);
+    }
+    at += word.size();
+  }
+  return first;
+}
+
+[[gnu::noinline]] void add_places(std::string_view text, std::size_t base, std::uint64_t runs, std::uint64_t rows,
+                                  std::vector<std::uint32_t>& places) {
+  rows &= ~rows + 1; // One place is enough to find a row.
+  for (std::uint64_t bits = runs | rows; bits != 0; bits &= bits - 1) {
+    const auto bit = static_cast<unsigned>(std::countr_zero(bits));
+    if (base + bit < text.size() && ((rows >> bit & 1U) != 0 || encoding_at(text, base + bit) != 0)) {
+      places.push_back(static_cast<std::uint32_t>(base + bit));
+    }
+  }
+}
+
+} // namespace
+
+void find_encoded(std::string_view text, std::vector<std::uint32_t>& places) {
+  // A place needs the two bytes before it, and the fourteen after.
+  constexpr std::size_t lead = 2;
+  constexpr std::size_t stride = io::chunk_bytes - lead - 14;
+  io::with_chunks([&, text]<typename Chunk>() {
+    std::uint64_t fresh = io::bits_below(lead + stride);
+    for (std::size_t at = 0; at + min_encoded_characters <= text.size(); at += stride) {
+      // In each word, a shift right by n tells of the byte n later.
+      const Chunk chunk{text.data() + at};
+      const std::uint64_t digit = chunk.within('0', '9');
+      const std::uint64_t alnum = digit | chunk.within('a', 'z', 0x20);
+      // In base64 of text, only the last of each four characters can be a sign.
+      const std::uint64_t three = alnum & (alnum >> 1U) & (alnum >> 2U);
+      const std::uint64_t seven = three & (three >> 4U);
+      const std::uint64_t space = chunk.equal(' ');
+      const std::uint64_t after_escape = chunk.equal('\\') << 2U;
+      const std::uint64_t runs = seven & (seven >> 8U) & ~(space >> 3U) & (~(alnum << 1U) | after_escape);
+      const std::uint64_t byte = digit & (alnum >> 1U);
+      const std::uint64_t single = byte & (space >> 2U);
+      const std::uint64_t twin = byte & (single >> 2U);
+      const std::uint64_t two_singles = single & (single >> 3U);
+      const std::uint64_t rows = (two_singles & (two_singles >> 6U)) | (twin & (twin >> 5U) & (twin >> 10U));
+      if (((runs | rows) & fresh) != 0) {
+        add_places(text, at, runs & fresh, rows & fresh, places);
+      }
+      fresh = io::bits_below(lead + stride) & ~io::bits_below(lead);
+    }
+  });
+}
+
+std::optional<EncodedText> EncodedText::at(std::string_view scope, std::size_t at) {
+  EncodedText encoded;
+  if (const unsigned bits = encoding_at(scope, at); bits != 0) {
+    encoded.read_run(scope, at, bits);
+  } else {
+    encoded.read_dump(scope, at);
+  }
+  return encoded.text_.size() >= min_decoded_bytes ? std::optional(std::move(encoded)) : std::nullopt;
+}
+
+void EncodedText::read_run(std::string_view scope, std::size_t at, unsigned bits_a_character) {
+  bits_a_character_ = bits_a_character;
+  std::uint32_t pending = 0;
+  std::size_t bits = 0;
+  while (true) {
+    Line line{{at, at}, bits};
+    bool is_text = true;
+    for (; is_text && at < scope.size() && digit_value(scope[at], bits_a_character) != no_digit; ++at) {
+      pending = (pending << bits_a_character) | digit_value(scope[at], bits_a_character);
+      if (bits += bits_a_character; bits / 8 > text_.size()) {
+        text_ += static_cast<char>(pending >> (bits % 8));
+        is_text = is_text_byte(text_.back());
+      }
+    }
+    const std::string_view added = std::string_view(text_).substr(line.bits_before / 8);
+    const auto ascii_bytes = static_cast<std::size_t>(std::ranges::count_if(added, io::is_ascii));
+    if (!lines_.empty() && (!is_text || 4 * ascii_bytes < 3 * added.size())) {
+      text_.resize(line.bits_before / 8); // The line is something else.
+      return;
+    }
+    const std::size_t digits_end = at;
+    at += std::min(scope.substr(at, 2).find_first_not_of('='), scope.substr(at, 2).size());
+    line.span.end = at;
+    lines_.push_back(line);
+    // Encoders wrap at 60, 64 or 76 characters, and terminals later.
+    const bool is_full = is_text && at == digits_end && line.span.size() >= 32;
+    if (at = is_full ? line_break_at(scope, at).resumes_at : 0;
+        at == 0 || digit_value(scope[at], bits_a_character) == no_digit) {
+      return;
+    }
+  }
+}
+
+void EncodedText::read_dump(std::string_view scope, std::size_t at) {
+  const std::size_t from = at - std::min(at, max_row_width);
+  std::size_t begin = from + (Span{from, at}.in(scope).rfind('\n') + 1);
+  while (begin < scope.size()) {
+    const std::string_view row = io::before(scope.substr(begin, max_row_width), "\n");
+    const std::size_t bits_before = 8 * text_.size();
+    const std::size_t first = row.size() < max_row_width ? read_row(row, text_) : npos;
+    if (first == npos) {
+      return;
+    }
+    lines_.push_back({{begin + first, begin + row.size()}, bits_before});
+    begin += row.size() + 1;
+  }
+}
+
+const EncodedText::Line& EncodedText::line_of(std::size_t bit) const {
+  return *std::prev(std::ranges::upper_bound(lines_, bit, {}, &Line::bits_before));
+}
+
+Span EncodedText::origin(Span span) const {
+  const std::size_t first_bit = 8 * span.begin;
+  const std::size_t last_bit = (8 * span.end) - 1;
+  const Line& first = line_of(first_bit);
+  const Line& last = line_of(last_bit);
+  if (is_dump()) {
+    return {first.span.begin, last.span.end};
+  }
+  return {first.span.begin + ((first_bit - first.bits_before) / bits_a_character_),
+          last.span.begin + ((last_bit - last.bits_before) / bits_a_character_) + 1};
+}
+
+} // namespace annals::redact

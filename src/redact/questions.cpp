@@ -1,0 +1,87 @@
+#include "redact/questions.hpp"
+
+#include "io/lines.hpp"
+#include "io/text.hpp"
+#include "redact/randomness.hpp"
+#include "redact/values.hpp"
+#include "transcript/harness.hpp"
+
+namespace annals::redact {
+namespace {
+
+using transcript::Event;
+
+/// Longer output is that of other commands, which were run along with the question.
+constexpr std::size_t max_answer_lines = 12;
+constexpr std::size_t max_open_questions = 64;
+
+/// The one word of `line`, without the quotes of a JSON string or a label such as "Output:"; else empty.
+std::string_view only_word(std::string_view line) {
+  line = io::trimmed(line);
+  line = io::is_listed(io::before(line, ": "), "output stdout") ? io::after(line, ": ") : line;
+  if (line.size() > 2 && io::is_one_of(line.front(), "\"'") && line.back() == line.front()) {
+    line = line.substr(1, line.size() - 2);
+  }
+  return std::ranges::any_of(line, io::is_space) ? "" : line;
+}
+
+/// With other output around it, only a value that can be nothing else counts.
+bool is_answer(std::string_view word, bool stands_alone) {
+  const bool is_place = word.starts_with("./") || word.starts_with("~/") || io::contains(word, "://") ||
+                        (word.starts_with('/') && !looks_generated(word));
+  const std::string_view name = io::before(word, "=");
+  const bool is_setting =
+      name != word && std::ranges::all_of(name, io::is_word) && !looks_generated(name) && !word.ends_with('=');
+  if (word.size() < 6 || is_place || is_setting || is_placeholder(word) || io::is_one_of(word.front(), "{[")) {
+    return false;
+  }
+  return (word.size() >= 10 && is_unmistakable(word)) ||
+         (stands_alone && std::ranges::any_of(word, io::is_digit) && std::ranges::any_of(word, io::is_alpha));
+}
+
+void add_answers(std::string_view output, bool may_be_id, std::vector<std::string>& answers) {
+  output = io::trimmed(output);
+  const std::size_t lines = io::count_newlines(output) + 1;
+  while (lines <= max_answer_lines && !output.empty()) {
+    const std::string_view word = only_word(io::take_line(output));
+    if (is_answer(word, lines == 1) && !(may_be_id && std::ranges::all_of(word, io::is_hex))) {
+      answers.emplace_back(word);
+    }
+  }
+}
+
+} // namespace
+
+void Questions::note_calls(io::Json entry, const Asks& asks) {
+  for (const Event& event : transcript::events_of(entry)) {
+    if (event.kind == Event::Kind::call && !event.call_id.empty() && asks(event.text)) {
+      if (open_.size() == max_open_questions) {
+        open_.erase(open_.begin());
+      }
+      open_.push_back({event.call_id, io::contains(event.text, "git ") || io::contains(event.text, "docker run")});
+    }
+  }
+}
+
+std::vector<std::string> Questions::answers_in(io::Json entry, std::string_view line) const {
+  std::vector<std::string> answers;
+  if (std::ranges::none_of(open_, [line](const Question& question) { return io::contains(line, question.call_id); })) {
+    return answers;
+  }
+  for (const Event& event : transcript::events_of(entry)) {
+    if (const auto question = std::ranges::find(open_, event.call_id, &Question::call_id);
+        event.kind == Event::Kind::result && question != open_.end()) {
+      add_answers(event.text, question->may_print_id, answers);
+    }
+  }
+  return answers;
+}
+
+void Questions::pass(std::size_t bytes) {
+  for (Question& question : open_) {
+    question.passed += bytes;
+  }
+  std::erase_if(open_, [](const Question& question) { return question.passed > answer_reach; });
+}
+
+} // namespace annals::redact

@@ -1,0 +1,201 @@
+// How a Scanner applies its rules to one layer.
+#include "redact/scanner.hpp"
+
+#include "io/text.hpp"
+#include "redact/mask.hpp"
+
+#include <algorithm>
+
+namespace annals::redact {
+namespace {
+
+/// A private key is the longest credential that has parts to learn.
+constexpr std::size_t max_credential_bytes = std::size_t{16} << 10;
+
+/// A rule is tried again this close to the end of its last match, where a second token may be glued on.
+/// Deeper inside it is not, or a line of nothing but keywords would take quadratic time.
+constexpr std::size_t glue_reach = 256;
+
+/// An attempt that fails may have read to the end of the scope. After this many, one search finds the next match.
+constexpr unsigned max_failures = 16;
+
+std::size_t resume_after(std::size_t end) {
+  return end - std::min(end, glue_reach);
+}
+
+/// A repository's own pattern may be for anything, such as a customer's number.
+bool finds_credentials(const Rule& rule) {
+  return rule.tier < Tier::personal && (rule.tier != Tier::repository || !rule.literal.empty());
+}
+
+} // namespace
+
+void Scanner::apply_rules(const View& view) {
+  ++pass_;
+  hits_.clear();
+  masks_.clear();
+  loose_ends_.clear();
+  const std::size_t first_finding = findings_.size();
+  keywords_.find(view.text(), hits_);
+  for (const io::Hit hit : hits_) {
+    if (const std::size_t size =
+            hit.label == RuleSet::Compiled::mask_rule ? mask_length(view.text().substr(hit.begin)) : 0;
+        size > 0) {
+      masks_.push_back({hit.begin, hit.begin + size});
+    }
+  }
+  find_shapes(view, compiled_.shapes, hits_);
+  for (const io::Hit hit : hits_) {
+    if (hit.label != RuleSet::Compiled::mask_rule) {
+      try_hit(view, hit);
+    }
+  }
+  for (const std::uint32_t rule : compiled_.without_keyword) {
+    for (Span scope = view.scope_from(0); scope.begin < view.text().size(); scope = view.scope_from(scope.end)) {
+      search(view, compiled_.rules[rule], scope, 0);
+    }
+  }
+  if (!loose_ends_.empty()) {
+    follow_loose_ends(view, first_finding);
+  }
+}
+
+void Scanner::try_hit(const View& view, io::Hit hit) {
+  const Rule& rule = compiled_.rules[hit.label];
+  if (!std::ranges::all_of(view.text().substr(hit.end, rule.run), [](char c) { return io::is_alnum(c); }) ||
+      (rule.screen != nullptr && !rule.screen(view.text(), {hit.begin, hit.end}))) {
+    return;
+  }
+  Progress& progress = progress_[hit.label];
+  if (progress.pass != pass_) {
+    progress = {.pass = pass_};
+  }
+  if (hit.begin < progress.resume) {
+    return;
+  }
+  if (rule.pattern && !rule.starts_at_keyword) {
+    search_member(view, rule, hit, progress);
+    return;
+  }
+  const auto mask = std::ranges::upper_bound(masks_, hit.begin, {}, &Span::end);
+  const Span scope = view.scope_at(hit.begin);
+  if (hit.end > scope.end || (mask != masks_.end() && mask->begin <= hit.begin)) {
+    return;
+  }
+  const Site site{view, rule, scope, scope.in(view.text()), {hit.begin - scope.begin, hit.end - scope.begin}};
+  if (rule.pattern) {
+    try_at_keyword(site, progress);
+  } else {
+    try_finder(site, progress);
+  }
+}
+
+void Scanner::try_finder(const Site& site, Progress& progress) {
+  const Rule& rule = site.rule;
+  if (const Found found = rule.finder(site); !found.span.empty()) {
+    add(site.view, rule, {found.span.shifted(site.scope.begin), found.kind}, site.hit.size());
+    for (const Span further : found.more) {
+      add(site.view, rule, {further.shifted(site.scope.begin), found.kind}, site.hit.size());
+    }
+    progress.resume = resume_after(site.scope.begin + found.span.end);
+  } else if (site.view.is_number(site.scope) && site.scope.size() > glue_reach) {
+    progress.resume = site.scope.end; // Finding a number's scope takes as long as the number.
+  } else if (!rule.literal.empty() && rule.tier < Tier::personal) {
+    add_broken_literal(site);
+  }
+}
+
+void Scanner::try_at_keyword(const Site& site, Progress& progress) {
+  const Pattern& pattern = *site.rule.pattern;
+  if (pattern.source().starts_with("\\b") && io::is_word(site.at(site.hit.begin - 1))) {
+    return;
+  }
+  if (progress.scope_end != site.scope.end) {
+    progress.scope_end = site.scope.end;
+    progress.failures = 0;
+  }
+  if (const auto match = pattern.find(site.text, site.hit.begin, Pattern::Anchor::start)) {
+    if (site.rule.accepts(site.text, *match)) {
+      add(site.view, site.rule, {match->secret.shifted(site.scope.begin)}, site.hit.size());
+    }
+    progress.resume = resume_after(site.scope.begin + match->whole.end);
+    return;
+  }
+  if (!site.rule.samples.empty()) {
+    note_failure(site);
+  }
+  if (++progress.failures > max_failures) {
+    const auto next = pattern.find(site.text, site.hit.begin, Pattern::Anchor::none);
+    progress.resume = next ? site.scope.begin + next->whole.begin : site.scope.end;
+  }
+}
+
+/// The pattern may begin anywhere, so it runs once over the scope that holds the keyword. Where that is a key, it also
+/// runs over the value, and over both together for a pattern that knows a secret by its name.
+void Scanner::search_member(const View& view, const Rule& rule, io::Hit hit, Progress& progress) {
+  const Span scope = view.scope_from(hit.begin);
+  const std::size_t keyword_size = hit.end - hit.begin;
+  search(view, rule, scope, keyword_size);
+  progress.resume = scope.end;
+  if (const Span value = rule.is_built_in() ? Span{} : view.value_of(scope); !value.empty()) {
+    search(view, rule, value, keyword_size);
+    search(view, rule, view.member_of(scope), keyword_size, value);
+    progress.resume = value.end;
+  }
+}
+
+/// With `only`, takes just the matches that reach into it from before, and just their part inside it.
+void Scanner::search(const View& view, const Rule& rule, Span text, std::size_t keyword_size, Span only) {
+  const std::string_view bytes = text.in(view.text());
+  for (std::size_t from = 0; from < bytes.size();) {
+    const auto match = rule.pattern->find(bytes, from, Pattern::Anchor::none);
+    if (!match || (!only.empty() && text.begin + match->whole.begin >= only.begin)) {
+      return;
+    }
+    if (rule.accepts(bytes, *match)) {
+      const Span secret = match->secret.shifted(text.begin);
+      add(view, rule,
+          {only.empty() ? secret : Span{std::max(secret.begin, only.begin), std::min(secret.end, only.end)}},
+          keyword_size);
+    }
+    // What follows a secret within its match may be the boundary that the next match starts with.
+    from = std::max(match->secret.empty() ? match->whole.end : match->secret.end, match->whole.begin + 1);
+  }
+}
+
+/// Adds the parts of a finding that are not masks already.
+void Scanner::add(const View& view, const Rule& rule, const Found& found, std::size_t keyword_size) {
+  if (rule.asks) {
+    met_question_ = true;
+    return;
+  }
+  Span span = found.span;
+  if (span.empty() || rule_set_.allows(span.in(view.text()))) {
+    return;
+  }
+  // RE2's \C matches one byte, and half a character would leave invalid UTF-8.
+  while (io::continues_character(view.text()[span.begin])) {
+    --span.begin;
+  }
+  while (span.end < view.text().size() && io::continues_character(view.text()[span.end])) {
+    ++span.end;
+  }
+  for (auto mask = std::ranges::upper_bound(masks_, span.begin, {}, &Span::end); !span.empty(); ++mask) {
+    const bool clear = mask == masks_.end() || mask->begin >= span.end;
+    if (const Span part{span.begin, clear ? span.end : mask->begin}; !part.empty()) {
+      const std::string_view value = part.in(view.text());
+      findings_.push_back({part, found.kind.empty() ? rule.kind : found.kind,
+                           rule.tier == Tier::home ? "" : tag_of(tag_key_, value), rule.tier, keyword_size, layer_});
+      if (finds_credentials(rule) && part == found.span && value.size() <= max_credential_bytes) {
+        findings_.back().credential = value;
+        note_ending(view, rule);
+      }
+    }
+    if (clear) {
+      return;
+    }
+    span.begin = mask->end;
+  }
+}
+
+} // namespace annals::redact

@@ -1,0 +1,47 @@
+#include "redact/secret_parts.hpp"
+
+#include "io/text.hpp"
+#include "redact/encoded_text.hpp"
+
+namespace annals::redact {
+namespace {
+
+void add_runs(std::string_view text, std::string_view breaks, std::size_t shortest, std::vector<std::string>& parts) {
+  while (!text.empty()) {
+    const std::string_view run = text.substr(0, text.find_first_of(breaks));
+    if (run.size() >= shortest) {
+      parts.emplace_back(run);
+    }
+    text.remove_prefix(std::min(text.size(), run.size() + 1));
+  }
+}
+
+/// The sentence or the code around a value may have lent it these.
+std::string_view without_outer_punctuation(std::string_view value) {
+  value.remove_prefix(std::min(value.find_first_not_of("\"'`([{<"), value.size()));
+  return value.substr(0, value.find_last_not_of("\"'`)]}>.,;") + 1);
+}
+
+} // namespace
+
+std::vector<std::string> parts_of_secret(std::string_view kind, std::string_view value) {
+  std::vector<std::string> parts;
+  if (kind == "cookie") {
+    add_runs(value, "; =\"", 16, parts);
+  } else if (kind == "private-key") {
+    add_runs(value, " \t\n\"',:\\<>→", 60, parts);
+  } else if (const std::string_view core = without_outer_punctuation(value); core != value) {
+    parts.emplace_back(core);
+  } else if (const auto encoded = EncodedText::at(value, 0);
+             encoded && !encoded->is_dump() && encoded->whole().end == value.size()) {
+    const std::string_view text = io::trimmed(encoded->text());
+    // "user:password", as in a Basic header. What is named inside is found by its name.
+    const std::string_view inner = io::contains(text, ":") ? io::after(text, ":") : text;
+    if (!inner.starts_with("//") && inner.find_first_of("\"=") == npos) {
+      parts.emplace_back(inner);
+    }
+  }
+  return parts;
+}
+
+} // namespace annals::redact
