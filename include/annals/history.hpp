@@ -71,16 +71,21 @@ struct Target {
 /// Throws Error("no-such-target") or Error("ambiguous-target").
 Target find_target(const StoreChoice& store, const std::string& name);
 
-/// Passes the target's text to `write`, piece by piece, in bounded memory. Of a damaged record it passes what is
-/// intact, and then throws Error("damaged-record").
+/// Passes the target's text, as it is stored, to `write`, piece by piece, in bounded memory. Of a damaged record it
+/// passes what is intact, and then throws Error("damaged-record").
 void read_body(const Target& target, const std::function<void(std::string_view)>& write);
 
-/// One masked value, known by its kind and tag alone.
+/// One masked value, known by its tag alone.
 struct MaskedValue {
-  std::string kind;
+  std::string kind; ///< The one of `kinds` that says most.
   std::string tag;
   std::uint64_t count = 0;
-  std::vector<std::string> sessions; ///< Sorted.
+  std::vector<std::string> sessions;      ///< Sorted.
+  bool credential = true;                 ///< False for personal data.
+  std::string name;                       ///< The variable that it was seen under, if any.
+  std::optional<std::int64_t> first_seen; ///< Absent if it is only in lines without a time.
+  std::optional<std::int64_t> last_seen;
+  std::vector<std::string> kinds; ///< Of its masks, sorted.
 };
 
 struct MaskedValues {

@@ -11,11 +11,14 @@ const corpus::Destination& Screen::open(const fs::path& into) {
 
 std::string Screen::shown(const std::string& text) {
   if (!worker_ && destination_) {
-    worker_.emplace(destination_->rules(), destination_->tag_key());
+    worker_.emplace(destination_->rules(), destination_->tag_key(), destination_->learned().values());
+  }
+  if (worker_) {
+    return worker_->shown(text);
   }
   // Under a key that anyone knows, a tag would let a guess at the value be tested.
-  return worker_ ? worker_->shown(text)
-                 : redact::without_tags(corpus::Worker(redact::RuleSet::built_in(), no_key_).shown(text));
+  redact::LearnedValues none(no_key_);
+  return redact::without_tags(corpus::Worker(redact::RuleSet::built_in(), no_key_, none).shown(text));
 }
 
 } // namespace annals::capture

@@ -3,6 +3,7 @@
 #include "export/events.hpp"
 #include "export/markdown.hpp"
 #include "export/partitions.hpp"
+#include "history/outgoing.hpp"
 #include "io/file.hpp"
 #include "io/text.hpp"
 
@@ -26,7 +27,7 @@ void declare_export(Command& command, ExportArguments& arguments) {
                 "A record, session or agent id, a unique prefix of one, or a transcript file");
   command.flag("--all", arguments.all, "The whole store");
   command.value("--format", "FORMAT", arguments.format,
-                "raw (the stored text, byte for byte), markdown (a session to read) or events (a JSON row for each)");
+                "raw (the stored text), markdown (a session to read) or events (a JSON row for each)");
   command.value("-o,--output", "PATH", arguments.output, "Write to this file, or with --all into this folder");
 }
 
@@ -136,14 +137,7 @@ std::vector<std::string> export_events(const corpus::ShelfChoice& choice, const 
   return files;
 }
 
-void run_export(const ExportArguments& arguments, Console& console) {
-  if (arguments.all != arguments.target.empty()) {
-    throw Error("usage", "name either a TARGET or --all; see `annals history export --help`");
-  }
-  const std::string format = io::lowered(arguments.format);
-  if (!io::is_listed(format, "raw markdown events")) {
-    throw Error("usage", "--format takes raw, markdown or events");
-  }
+std::vector<std::string> export_as(const std::string& format, const ExportArguments& arguments, Console& console) {
   const corpus::ShelfChoice choice{.store = arguments.store, .session = arguments.target, .workers = console.workers};
   std::vector<std::string> files{arguments.output};
   if (format == "events") {
@@ -157,6 +151,28 @@ void run_export(const ExportArguments& arguments, Console& console) {
     std::ranges::for_each(target.notices, notice);
     export_record(target, arguments.output);
   }
+  return files;
+}
+
+void run_export(const ExportArguments& arguments, Console& console) {
+  if (arguments.all != arguments.target.empty()) {
+    throw Error("usage", "name either a TARGET or --all; see `annals history export --help`");
+  }
+  const std::string format = io::lowered(arguments.format);
+  if (!io::is_listed(format, "raw markdown events")) {
+    throw Error("usage", "--format takes raw, markdown or events");
+  }
+  if (std::error_code ignored; store::is_record_path(fs::weakly_canonical(arguments.output, ignored))) {
+    throw Error("usage", arguments.output + " is a record of a store; name another file with -o");
+  }
+  const history::OutgoingStore outgoing(arguments.store, arguments.target, console.workers);
+  std::ranges::for_each(outgoing.notices(), notice);
+  const std::vector<std::string> files =
+      export_as(format, {outgoing.store(), outgoing.target(), arguments.all, format, arguments.output}, console);
+  if (format == "raw" && !arguments.all && !outgoing.damage().empty()) {
+    throw Error("damaged-record", outgoing.damage().front() + "; all that is intact has been read");
+  }
+  console.report_damage(outgoing.damage());
   if (console.json && !arguments.output.empty()) {
     print_json([&](io::JsonWriter& json) { json.field("files", files); });
   }
@@ -165,7 +181,7 @@ void run_export(const ExportArguments& arguments, Console& console) {
 } // namespace
 
 void add_export(Command& parent) {
-  parent.verb({"export", "Print a record as it is stored, or sessions as Markdown or as rows",
+  parent.verb({"export", "Print a record's text, or sessions as Markdown or as rows",
                "5d1c0de0 --format markdown -o session.md"},
               declare_export, run_export);
 }

@@ -88,7 +88,9 @@ std::string summary_of(const history::Verdict& verdict, const VerdictTotals& tot
   Summary summary(console);
   summary.add_title("Store", verdict.store.native());
   summary.add_line("Checked", counted(verdict.records.size(), "record") + ", " + human_bytes(totals.bytes));
-  summary.add_line("Stale", totals.stale > 0 ? counted(totals.stale, "record") + " written under other rules" : "");
+  summary.add_line("Stale", totals.stale > 0 ? counted(totals.stale, "record") +
+                                                   " written under other rules, or before a value was learned"
+                                             : "");
   summary.add_line("Result", damage.empty() && findings.empty()
                                  ? console.styled("no damage, and nothing left to mask", Style::green)
                                  : "");

@@ -40,6 +40,18 @@ bool Comparer::same(const std::string& ours, const std::string& theirs) const {
          (foreign_masks_ && alike_but_for_masks(ours, theirs));
 }
 
+/// A value may have been learned since the fresh line was redacted, and another thread may learn one meanwhile.
+std::pair<std::string, std::string> Comparer::redacted_alike(std::string_view fresh, std::string_view stored) const {
+  while (true) {
+    const std::size_t learned = redactor_.learned_count();
+    std::string theirs = essence(redactor_.lines(stored).text());
+    std::string ours = essence(learned == 0 ? fresh : std::string_view(redactor_.lines(fresh).text()));
+    if (redactor_.learned_count() == learned) {
+      return {std::move(ours), std::move(theirs)};
+    }
+  }
+}
+
 Comparison Comparer::compare(io::ByteSource& fresh, io::ByteSource& stored) const {
   Lines fresh_lines(fresh, input_ != redact::Input::document);
   Lines stored_lines(stored, input_ != redact::Input::document);
@@ -53,8 +65,7 @@ Comparison Comparer::compare(io::ByteSource& fresh, io::ByteSource& stored) cons
     if (fresh_line == stored_line) {
       continue;
     }
-    const std::string ours = essence(fresh_line);
-    const std::string theirs = essence(redactor_.lines(stored_line).text());
+    const auto [ours, theirs] = redacted_alike(fresh_line, stored_line);
     if (same(ours, theirs)) {
       continue;
     }
@@ -76,9 +87,12 @@ bool Comparer::holds_all(io::ByteSource& fresh, io::ByteSource& remains) const {
   Lines fresh_lines(fresh, true);
   Lines left(remains, true);
   for (std::string_view line = left.next(); !line.empty(); line = left.next()) {
-    const std::string wanted = essence(redactor_.lines(line).text());
+    const auto is_wanted = [&](std::string_view other) {
+      const auto [ours, theirs] = redacted_alike(other, line);
+      return same(ours, theirs);
+    };
     std::string_view candidate = fresh_lines.next();
-    while (!candidate.empty() && !same(essence(candidate), wanted)) {
+    while (!candidate.empty() && candidate != line && !is_wanted(candidate)) {
       candidate = fresh_lines.next();
     }
     if (candidate.empty()) {

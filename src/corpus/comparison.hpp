@@ -26,6 +26,8 @@ public:
   [[nodiscard]] bool holds_all(io::ByteSource& fresh, io::ByteSource& remains) const;
 
 private:
+  [[nodiscard]] std::pair<std::string, std::string> redacted_alike(std::string_view fresh,
+                                                                   std::string_view stored) const;
   [[nodiscard]] bool same(const std::string& ours, const std::string& theirs) const;
 
   redact::Input input_;

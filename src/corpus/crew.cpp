@@ -10,15 +10,16 @@
 namespace annals::corpus {
 
 redact::Redactor& Worker::redactor() {
-  return redactor_ ? *redactor_ : redactor_.emplace(rules_, tag_key_);
+  return redactor_ ? *redactor_ : redactor_.emplace(rules_, tag_key_, &learned_);
 }
 
 redact::Redactor& Worker::redactor(const redact::RuleSet* rules) {
   if (rules == nullptr) {
     return redactor();
   }
-  return std::exchange(other_rules_, rules) == rules && other_redactor_ ? *other_redactor_
-                                                                        : other_redactor_.emplace(*rules, tag_key_);
+  return std::exchange(other_rules_, rules) == rules && other_redactor_
+             ? *other_redactor_
+             : other_redactor_.emplace(*rules, tag_key_, &learned_);
 }
 
 std::string Worker::shown(const std::string& text) {
@@ -31,9 +32,10 @@ void Worker::release() {
   other_redactor_.reset();
 }
 
-Crew::Crew(const redact::RuleSet& rules, const io::Hmac& tag_key, unsigned size) : workers_(io::worker_count(size)) {
+Crew::Crew(const redact::RuleSet& rules, const io::Hmac& tag_key, redact::LearnedValues& learned, unsigned size)
+    : workers_(io::worker_count(size)) {
   for (auto& each : workers_) {
-    each = std::make_unique<Worker>(rules, tag_key);
+    each = std::make_unique<Worker>(rules, tag_key, learned);
   }
 }
 

@@ -14,7 +14,8 @@ using OnProgress = std::function<void(std::uint64_t done_bytes, std::uint64_t to
 /// One thread's tools. The rules are compiled when the first redactor is needed.
 class Worker {
 public:
-  Worker(const redact::RuleSet& rules, const io::Hmac& tag_key) : rules_(rules), tag_key_(tag_key) {}
+  Worker(const redact::RuleSet& rules, const io::Hmac& tag_key, redact::LearnedValues& learned)
+      : rules_(rules), tag_key_(tag_key), learned_(learned) {}
 
   io::JsonParser& parser() { return parser_ ? *parser_ : parser_.emplace(); }
   redact::Redactor& redactor();
@@ -28,6 +29,7 @@ public:
 private:
   const redact::RuleSet& rules_;
   const io::Hmac& tag_key_;
+  redact::LearnedValues& learned_;
   std::optional<io::JsonParser> parser_;
   std::optional<redact::Redactor> redactor_;
   const redact::RuleSet* other_rules_ = nullptr;
@@ -39,7 +41,7 @@ public:
   using Job = std::function<void(std::size_t index, Worker&)>;
 
   /// With a `size` of 0, a worker for each core.
-  Crew(const redact::RuleSet& rules, const io::Hmac& tag_key, unsigned size);
+  Crew(const redact::RuleSet& rules, const io::Hmac& tag_key, redact::LearnedValues& learned, unsigned size);
 
   void in_parallel(std::size_t count, const Job& job);
   /// Runs a job for each of `bytes`, the largest first, so that no core is left alone with one at the end.

@@ -30,7 +30,8 @@ Destination::Destination(const fs::path& path, const store::Home& home, bool wri
                                      return redact::Redactor(rules(), io::Hmac("")).finds_secret(text);
                                    })
                     : locator_.assume(repository())),
-      store_(home.folder() / key_), tag_key_(home.tag_key(writable)), fingerprint_(rules().fingerprint(tag_key_)) {
+      store_(home.folder() / key_), tag_key_(home.tag_key(writable)), fingerprint_(rules().fingerprint(tag_key_)),
+      learned_(home, tag_key_, writable) {
   std::ranges::for_each(locator_.notices(), [this](const std::string& notice) { add_notice(notice); });
   if (writable && !fs::exists(key_cache_)) {
     io::make_private_directories(key_cache_);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "redact/redactor.hpp"
+#include "store/learned_file.hpp"
 #include "store/locator.hpp"
 #include "store/store.hpp"
 
@@ -53,6 +54,7 @@ public:
   [[nodiscard]] const store::Store& store() const { return store_; }
   [[nodiscard]] const io::Hmac& tag_key() const { return tag_key_; }
   [[nodiscard]] const std::string& fingerprint() const { return fingerprint_; }
+  [[nodiscard]] store::LearnedFile& learned() const { return learned_; }
 
   /// Gives the store its repository's name if it has none, and masks in it what today's rules do if `again`. For
   /// whoever holds the store's lock.
@@ -66,6 +68,7 @@ private:
   store::Store store_;
   io::Hmac tag_key_;
   std::string fingerprint_;
+  mutable store::LearnedFile learned_;
 };
 
 } // namespace annals::corpus

@@ -1,5 +1,7 @@
 #include "corpus/earlier_state.hpp"
 
+#include "io/text.hpp"
+
 #include <algorithm>
 
 namespace annals::corpus {
@@ -52,6 +54,27 @@ EarlierState find_earlier_state(std::vector<store::StoredRecord>& records, io::B
   const EarlierState found = by_known_length(records, source, key);
   const bool some_unknown = std::ranges::any_of(records, [](const auto& record) { return record.info.is_from_abcd(); });
   return found.record == nullptr && some_unknown ? at_any_line_end(records, source, key) : found;
+}
+
+std::string last_lines(const store::Record& record) {
+  const std::uint64_t begin = record.info().bytes - std::min<std::uint64_t>(record.info().bytes, redact::answer_reach);
+  std::string text(record.info().bytes - begin, '\0');
+  record.body()->read_at(begin, text.data(), text.size());
+  return begin == 0 ? text : std::string(io::after(text, "\n"));
+}
+
+bool is_cut_in_text(std::string_view lines, io::ByteSource& source, std::uint64_t offset) {
+  io::JsonParser parser;
+  lines = io::trimmed(lines);
+  if (lines.empty() || parser.parse(lines.substr(lines.rfind('\n') + 1))) {
+    return false;
+  }
+  io::LineBlocks following(source, offset);
+  std::string_view line = following.next_line();
+  while (!line.empty() && io::is_blank_line(line)) {
+    line = following.next_line();
+  }
+  return line.ends_with('\n') && !parser.parse(line);
 }
 
 } // namespace annals::corpus

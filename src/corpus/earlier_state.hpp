@@ -14,4 +14,11 @@ struct EarlierState {
 /// The longest match among `records`, which it sorts.
 EarlierState find_earlier_state(std::vector<store::StoredRecord>& records, io::ByteSource& source, const io::Hmac& key);
 
+/// The whole lines at the end of `record` that bear on how the next ones are redacted.
+std::string last_lines(const store::Record& record);
+
+/// Whether neither the last of those `lines` nor the line of `source` at `offset` is an entry, so that a secret may
+/// span them.
+bool is_cut_in_text(std::string_view lines, io::ByteSource& source, std::uint64_t offset);
+
 } // namespace annals::corpus

@@ -23,17 +23,6 @@ std::vector<std::string_view> pieces_of(std::string_view line) {
   return pieces;
 }
 
-/// abcd writes `[redacted-kind]`, or stars out a value but for its ends. Both write `~` for a home folder.
-std::size_t any_mask_length(std::string_view text) {
-  if (text.starts_with(redact::mask_opening) || text.starts_with("[redacted-")) {
-    return text.substr(0, longest_mask).find(']') + 1;
-  }
-  if (text.starts_with("***")) {
-    return std::min(text.find_first_not_of('*'), text.size());
-  }
-  return text.starts_with('~') ? 1 : 0;
-}
-
 struct Ends {
   std::string_view head; ///< Before the first mask.
   std::string_view tail; ///< After the last.
@@ -66,6 +55,16 @@ bool alike(std::string_view first, std::string_view second) {
 }
 
 } // namespace
+
+std::size_t any_mask_length(std::string_view text) {
+  if (text.starts_with(redact::mask_opening) || text.starts_with("[redacted-")) {
+    return text.substr(0, longest_mask).find(']') + 1;
+  }
+  if (text.starts_with("***")) {
+    return std::min(text.find_first_not_of('*'), text.size());
+  }
+  return text.starts_with('~') ? 1 : 0;
+}
 
 bool alike_but_for_masks(std::string_view a, std::string_view b) {
   return std::ranges::equal(pieces_of(a), pieces_of(b), alike);

@@ -8,6 +8,10 @@
 
 namespace annals::corpus {
 
+/// The length of the mask that opens `text`, or 0. abcd writes `[redacted-kind]`, or stars out a value but for its
+/// ends. Both write `~` for a home folder.
+std::size_t any_mask_length(std::string_view text);
+
 bool alike_but_for_masks(std::string_view a, std::string_view b);
 
 /// Whether `part` is `whole`, cut off before its last piece.

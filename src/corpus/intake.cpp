@@ -3,7 +3,6 @@
 #include "corpus/notes.hpp"
 #include "corpus/subject.hpp"
 #include "io/sideline.hpp"
-#include "redact/mask.hpp"
 
 #include <annals/error.hpp>
 
@@ -49,6 +48,7 @@ Intake::Intake(const Destination& destination, store::Writer& writer, redact::Re
                store::RecordInfo subject, std::vector<store::StoredRecord>& records, io::ByteSource& source)
     : destination_(destination), writer_(writer), redactor_(redactor), subject_(std::move(subject)), records_(records),
       source_(source) {
+  redactor_.begin_thread(subject_.session_id, subject_.agent_id);
   if (!is_import()) {
     earlier_ = find_earlier_state(records_, source_, destination_.tag_key());
   } else if (const auto twin = std::ranges::find(records_, subject_.source_digest,
@@ -62,13 +62,18 @@ Intake::Intake(const Destination& destination, store::Writer& writer, redact::Re
 }
 
 /// Starts over where the earlier record's text is of no use: a document may have been cut in the middle of a secret,
-/// and abcd's masks or a damaged frame are better replaced while the source is still there.
+/// as may a transcript between two damaged lines, and abcd's masks or a damaged frame are better replaced while the
+/// source is still there.
 void Intake::resume_from_earlier() {
   char next = 0;
   const bool grown = !is_import() && source_.read_at(earlier_.bytes, &next, 1) > 0;
-  const bool keeps_text = !is_import() && !earlier_.record->info.is_from_abcd() && (!grown || subject_.is_transcript());
+  bool keeps_text = !is_import() && !earlier_.record->info.is_from_abcd() && (!grown || subject_.is_transcript());
   earlier_damaged_ = !unless_damaged([&] {
     base_ = earlier_.record->open();
+    if (grown && keeps_text) {
+      earlier_lines_ = last_lines(*base_);
+      keeps_text = !is_cut_in_text(earlier_lines_, source_, earlier_.bytes);
+    }
     if (grown && keeps_text) {
       draft(); // Copying the frames checks them.
     } else {
@@ -87,6 +92,7 @@ void Intake::start_over() {
   base_.reset();
   draft_.reset();
   ledger_.reset();
+  earlier_lines_.clear();
   masks_.clear();
   new_masks_.clear();
   damaged_lines_ = 0;
@@ -171,10 +177,13 @@ std::size_t Intake::read(transcript::Evidence& evidence, const std::function<voi
   }
   std::optional<io::Sideline> sideline;
   redact::Listener listener = entry_listener(evidence);
-  listener.on_block = [&, begin = source_bytes_](std::string_view bytes, const redact::Redacted& redacted) {
+  std::deque<KeptMasks> older = base_ ? std::deque<KeptMasks>() : older_masks();
+  listener.on_block = [&, begin = source_bytes_](std::string_view bytes, const redact::Redacted& fresh) {
     if (bytes.empty()) {
       return;
     }
+    const std::optional<redact::Redacted> with_older = add_older_masks(older, bytes, fresh);
+    const redact::Redacted& redacted = with_older ? *with_older : fresh;
     if (!sideline && source_bytes_ - begin > bytes_before_sideline && has_spare_core && has_spare_core()) {
       sideline.emplace();
     }
@@ -189,9 +198,7 @@ std::size_t Intake::read(transcript::Evidence& evidence, const std::function<voi
       keep(bytes, redacted);
     }
     if (is_import()) {
-      redact::visit_masks(bytes, [this](std::string_view kind, std::string_view tag) {
-        ++store::entry_for(store::entry_for(masks_, kind), tag);
-      });
+      count_masks(bytes);
     }
   };
   if (subject_.is_transcript() && !base_) {
@@ -199,6 +206,7 @@ std::size_t Intake::read(transcript::Evidence& evidence, const std::function<voi
   }
   if (base_) {
     const store::RecordInfo& info = base_->info();
+    learn_from_stored_part();
     outline_ = {.started_at = info.started_at,
                 .ended_at = info.ended_at,
                 .title_source = static_cast<transcript::Outline::TitleSource>(info.title_rank),
@@ -208,7 +216,7 @@ std::size_t Intake::read(transcript::Evidence& evidence, const std::function<voi
                         subject_.is_transcript() ? transcript_block_bytes : io::LineBlocks::default_block_bytes);
   const bool may_grow = subject_.is_transcript() && !is_import();
   const std::size_t held =
-      redactor_.stream(blocks, may_grow ? redact::Input::transcript : stored_input(subject_), listener);
+      redactor_.stream(blocks, may_grow ? redact::Input::transcript : stored_input(subject_), listener, earlier_lines_);
   if (sideline) {
     sideline->drain();
   }
@@ -257,6 +265,9 @@ Outcome Intake::commit(const Provenance& provenance) {
   if (earlier_.record != nullptr && !earlier_damaged_ && source_bytes_ <= earlier_.bytes) {
     return add_labels(*earlier_.record);
   }
+  if (has_older_masks_) {
+    outline_from_draft();
+  }
   store::StoredRecord* continued = nullptr;
   std::uint64_t shared_lines = 0;
   for (store::StoredRecord& record : records_) {
@@ -288,21 +299,6 @@ Outcome Intake::commit(const Provenance& provenance) {
   describe(info, outline_, redactor_);
   note_source(info);
   return publish(std::move(info), continued);
-}
-
-/// A restored transcript comes back with the masks that its record gave it, which this run has not made.
-void Intake::keep_masks_of(const store::StoredRecord& record) {
-  const store::MaskCounts known = record.open().masks();
-  store::MaskCounts found;
-  const auto body = draft().body();
-  io::LineBlocks blocks(*body);
-  for (std::string_view block = blocks.next(); !block.empty(); block = blocks.next()) {
-    redact::visit_masks(block, [&](std::string_view kind, std::string_view tag) {
-      if (const auto tags = known.find(kind); tags != known.end() && tags->second.contains(tag)) {
-        store::entry_for(store::entry_for(masks_, kind), tag) = ++store::entry_for(store::entry_for(found, kind), tag);
-      }
-    });
-  }
 }
 
 Outcome Intake::add_record(const Provenance& provenance) {
@@ -375,6 +371,7 @@ void Intake::note_source(store::RecordInfo& info) const {
   }
   info.source_digest = is_import() ? subject_.source_digest : destination_.tag_key().hex(hash_.digest());
   info.source_bytes = is_import() ? subject_.source_bytes : source_bytes_;
+  info.learned_into = is_import() ? "" : destination_.learned().id();
   info.damaged_lines += damaged_lines_;
 }
 

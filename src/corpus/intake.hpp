@@ -4,10 +4,13 @@
 #include "corpus/comparison.hpp"
 #include "corpus/destination.hpp"
 #include "corpus/earlier_state.hpp"
+#include "corpus/kept_masks.hpp"
 #include "store/writer.hpp"
 #include "transcript/gist.hpp"
 #include "transcript/harness.hpp"
 #include "transcript/work/ledger_maker.hpp"
+
+#include <deque>
 
 namespace annals::corpus {
 
@@ -62,13 +65,22 @@ private:
   redact::Listener entry_listener(transcript::Evidence& evidence);
   [[nodiscard]] Comparison compare_with(const store::StoredRecord& record);
   [[nodiscard]] bool can_replace_ruin(const fs::path& path);
-  void keep_masks_of(const store::StoredRecord& record);
   Outcome add_record(const Provenance& provenance);
   Outcome add_labels(store::StoredRecord& record);
   Outcome add_lines(store::StoredRecord& record, std::uint64_t shared_lines);
   void note_source(store::RecordInfo& info) const;
   [[nodiscard]] std::vector<store::Note> notes() const;
   Outcome publish(store::RecordInfo info, store::StoredRecord* replaced);
+
+  // intake_masks.cpp
+  void learn_from_stored_part();
+  [[nodiscard]] std::deque<KeptMasks> older_masks() const;
+  /// Nothing if `older` adds none.
+  std::optional<redact::Redacted> add_older_masks(std::deque<KeptMasks>& older, std::string_view source,
+                                                  const redact::Redacted& fresh);
+  void count_masks(std::string_view text);
+  void outline_from_draft();
+  void keep_masks_of(const store::StoredRecord& record);
 
   const Destination& destination_;
   store::Writer& writer_;
@@ -81,6 +93,8 @@ private:
   bool earlier_damaged_ = false;
   bool healed_ = false;
   std::optional<store::Record> base_; ///< The record whose text is kept.
+  std::string earlier_lines_;         ///< The last of that text, if the source has grown.
+  bool has_older_masks_ = false;      ///< The draft has masks that only an earlier record gave it.
   std::optional<store::Draft> draft_;
   /// Of the draft, unless the catalog has none of the base. Then the first reader makes it.
   std::optional<transcript::Gist> gist_;

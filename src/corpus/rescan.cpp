@@ -43,40 +43,53 @@ private:
   std::uint64_t passed_ = 0;
 };
 
-/// A title is cut short, perhaps inside a value that no rule knew then, so it is made again from the body if it can be.
-store::Labels labels_again(const store::RecordInfo& info, const transcript::Outline& outline,
-                           redact::Redactor& redactor, Rescan& result) {
+} // namespace
+
+void Rescan::add(const redact::Mask& mask) {
+  Found& of_kind = store::entry_for(found, mask.kind);
+  of_kind.first_line = of_kind.count++ == 0 ? mask.line : of_kind.first_line;
+  masked_bytes += mask.bytes;
+  if (!mask.tag.empty()) {
+    ++store::entry_for(store::entry_for(masks, mask.kind), mask.tag);
+  }
+}
+
+void Rescan::add_labels(const store::RecordInfo& info, const transcript::Outline& outline, redact::Redactor& redactor) {
   store::RecordInfo fresh;
   for (const auto& [name, text] : info.labels.all()) {
     fresh.labels.set(name, redactor.text(text));
-    if (fresh.labels[name] != text && result.found.empty()) {
-      result.found["metadata"].count = 1;
+    if (fresh.labels[name] != text && found.empty()) {
+      found["metadata"].count = 1;
     }
   }
-  if (!result.found.empty() && static_cast<std::uint64_t>(outline.title_source) == info.title_rank) {
+  // A title is cut short, perhaps inside a value that no rule knew then, so it is made again from the body if it can
+  // be.
+  if (!found.empty() && static_cast<std::uint64_t>(outline.title_source) == info.title_rank) {
     describe(fresh, {.title = outline.title, .title_source = outline.title_source}, redactor);
   }
-  return fresh.labels;
+  labels = std::move(fresh.labels);
 }
 
-} // namespace
+std::map<std::string, std::uint64_t> Rescan::counts() const {
+  std::map<std::string, std::uint64_t> by_kind;
+  for (const auto& [kind, each] : found) {
+    by_kind.emplace(kind, each.count);
+  }
+  return by_kind;
+}
 
 Rescan rescan(store::RecordBody& body, redact::Redactor& redactor, store::Draft* draft) {
   const store::RecordInfo& info = body.info();
   Rescan result;
   transcript::Outline outline;
   const transcript::Identity identity{info.session_id, info.agent_id};
+  redactor.begin_thread(info.session_id, info.agent_id);
   Frames frames(body);
   bool changed = false;
   redact::Listener listener;
   listener.on_mask = [&](const redact::Mask& mask) {
-    Rescan::Found& found = store::entry_for(result.found, mask.kind);
-    found.first_line = found.count++ == 0 ? mask.line : found.first_line;
-    result.masked_bytes += mask.bytes;
+    result.add(mask);
     changed = true;
-    if (!mask.tag.empty()) {
-      ++store::entry_for(store::entry_for(result.masks, mask.kind), mask.tag);
-    }
   };
   listener.on_block = [&](std::string_view bytes, const redact::Redacted& redacted) {
     const std::optional<std::size_t> frame = frames.pass(bytes.size());
@@ -92,7 +105,7 @@ Rescan rescan(store::RecordBody& body, redact::Redactor& redactor, store::Draft*
   }
   io::LineBlocks blocks([&](char* out, std::size_t size) { return frames.read(out, size); }, rescan_block_bytes);
   redactor.stream(blocks, stored_input(info), listener);
-  result.labels = labels_again(info, outline, redactor, result);
+  result.add_labels(info, outline, redactor);
   return result;
 }
 

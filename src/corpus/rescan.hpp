@@ -3,6 +3,7 @@
 
 #include "store/home.hpp"
 #include "store/writer.hpp"
+#include "transcript/harness.hpp"
 
 namespace annals::corpus {
 
@@ -16,6 +17,12 @@ struct Rescan {
   std::uint64_t masked_bytes = 0;                  ///< Of the body.
   store::MaskCounts masks;                         ///< The new ones.
   store::Labels labels;                            ///< Redacted again.
+
+  void add(const redact::Mask& mask);
+  /// Redacts the labels of `info` again, once all masks are added. `outline` may have its title uncut.
+  void add_labels(const store::RecordInfo& info, const transcript::Outline& outline, redact::Redactor& redactor);
+  /// Of `found`.
+  [[nodiscard]] std::map<std::string, std::uint64_t> counts() const;
 };
 
 /// Fills `draft`, if there is one, with the redacted body. Throws Error("residual-secret").

@@ -48,7 +48,9 @@ void redact_stream(const RedactionOptions& options, const RedactionStreams& stre
   const corpus::RepositoryRules rules = rules_for(options);
   pass_on_notices(rules, options);
   // Tags show only in the output, so a mere check needs no lasting key.
-  const io::Hmac tag_key = streams.write ? store::Home(options.home).tag_key(true) : io::Hmac("");
+  const store::Home home(options.home);
+  const io::Hmac tag_key = home.tag_key(static_cast<bool>(streams.write));
+  store::LearnedFile learned(home, tag_key, false);
   redact::Listener listener{.on_block = [&](std::string_view, const redact::Redacted& block) {
     if (streams.write) {
       streams.write(block.text());
@@ -62,7 +64,7 @@ void redact_stream(const RedactionOptions& options, const RedactionStreams& stre
   io::LineBlocks blocks([&, opened = false](char* out, std::size_t size) mutable {
     return std::exchange(opened, true) ? streams.read(out, size) : read_opening(streams, out, size);
   });
-  redact::Redactor(rules.rules(), tag_key).stream(blocks, redact::Input::document, listener);
+  redact::Redactor(rules.rules(), tag_key, &learned.values()).stream(blocks, redact::Input::document, listener);
 }
 
 std::vector<RuleSummary> list_rules(const RedactionOptions& options) {

@@ -1,6 +1,7 @@
 #include "history/restore.hpp"
 
 #include "corpus/target.hpp"
+#include "history/outgoing.hpp"
 #include "io/text.hpp"
 
 #include <algorithm>
@@ -64,7 +65,12 @@ Restoration restore(const StoreChoice& store, const std::string& target, const f
   if (corpus::names_transcript_file(target)) {
     throw Error("usage", target + " is no record; name a stored session, by its id");
   }
-  Restoration done{corpus::shelf_of({.store = store, .session = target})};
+  const OutgoingStore outgoing(store, target, 0);
+  Restoration done{corpus::shelf_of({.store = outgoing.store(), .session = outgoing.target()})};
+  std::ranges::copy(outgoing.notices(), std::back_inserter(done.shelf.notices));
+  if (!outgoing.damage().empty()) {
+    throw Error("damaged-record", outgoing.damage().front() + "; heal it, and restore the session then");
+  }
   const fs::path top = fs::weakly_canonical(fs::absolute(folder));
   io::make_private_directories(top);
   for (const std::size_t index : corpus::latest_threads(done.shelf)) {

@@ -2,6 +2,7 @@
 
 #include "corpus/destination.hpp"
 #include "corpus/subject.hpp"
+#include "corpus/sweep.hpp"
 #include "corpus/target.hpp"
 #include "io/memory.hpp"
 #include "io/text.hpp"
@@ -18,7 +19,7 @@ void check(CheckedRecord& checked, const store::Store& store, const std::string&
   const store::RecordInfo& info = body->info();
   checked.session_id = worker.shown(info.session_id);
   checked.bytes = info.bytes;
-  checked.stale = !info.id.empty() && !fingerprint.empty() && info.is_stale(fingerprint);
+  checked.stale = !info.id.empty() && !fingerprint.empty() && (checked.stale || info.is_stale(fingerprint));
   try {
     checked.findings = corpus::rescan(*body, worker.redactor()).found;
   } catch (const Error& error) {
@@ -27,7 +28,8 @@ void check(CheckedRecord& checked, const store::Store& store, const std::string&
     }
     checked.findings["residual-secret"].count = 1;
   }
-  if (corpus::has_matched_id(info, worker.redactor())) {
+  if (corpus::has_matched_id(info, worker.redactor()) ||
+      corpus::has_secret_in_fixed_metadata(info, worker.redactor())) {
     checked.findings["metadata"].count = 1;
   }
   checked.damage = body->damage();
@@ -39,13 +41,17 @@ void check(CheckedRecord& checked, const store::Store& store, const std::string&
   }
 }
 
-void check_all(Verdict& verdict, const store::Store& store, const std::string& fingerprint, corpus::Crew& crew,
-               const corpus::OnProgress& on_progress) {
+void check_all(Verdict& verdict, const store::Store& store, const std::string& fingerprint, store::LearnedFile& learned,
+               corpus::Crew& crew, const corpus::OnProgress& on_progress) {
   const store::Contents contents = store.all_and_mend();
+  const std::set<std::string> unswept = corpus::SweepNotes(store, learned).unswept(contents.records);
+  learned.values().freeze(); // Or what is found would depend on which record is read first.
   std::vector<std::uint64_t> bytes;
   std::set<std::string> sessions;
   for (const store::StoredRecord& record : contents.records) {
-    verdict.records.push_back({record.path, store::id_in_name(record.path)});
+    verdict.records.push_back({.path = record.path,
+                               .record_id = store::id_in_name(record.path),
+                               .stale = unswept.contains(record.info.session_id)});
     bytes.push_back(record.info.bytes);
     if (sessions.insert(record.info.session_id).second && store.has_forgotten(record.info.session_id)) {
       verdict.notices.push_back(fmt::format("session {} is forgotten, but still has records; run `annals history "
@@ -88,14 +94,16 @@ Verdict verify(const StoreChoice& choice, unsigned workers, const corpus::OnProg
   if (choice.key.empty()) {
     const corpus::Destination destination(choice.repo, home, false);
     verdict = {.store = destination.store().folder(), .knows_rules = true, .notices = destination.notices()};
-    corpus::Crew crew(destination.rules(), destination.tag_key(), workers);
-    check_all(verdict, destination.store(), destination.fingerprint(), crew, on_progress);
+    corpus::Crew crew(destination.rules(), destination.tag_key(), destination.learned().values(), workers);
+    check_all(verdict, destination.store(), destination.fingerprint(), destination.learned(), crew, on_progress);
   } else {
     const store::Store store = corpus::chosen_store(choice);
-    verdict = {.store = store.folder(), .notices = {"without the repository, only the built-in rules apply"}};
+    verdict = {.store = store.folder(),
+               .notices = {"without the repository, only the built-in rules and the learned values apply"}};
     const io::Hmac key = home.tag_key(false);
-    corpus::Crew crew(redact::RuleSet::built_in(), key, workers);
-    check_all(verdict, store, "", crew, on_progress);
+    store::LearnedFile learned(home, key, false);
+    corpus::Crew crew(redact::RuleSet::built_in(), key, learned.values(), workers);
+    check_all(verdict, store, "", learned, crew, on_progress);
   }
   if (std::ranges::any_of(verdict.records, [](const CheckedRecord& record) { return !record.damage.empty(); })) {
     have_ingest_look_again(home, verdict);

@@ -3,6 +3,8 @@
 #include "ingest/attachments.hpp"
 #include "ingest/catch_up.hpp"
 #include "ingest/judgement.hpp"
+#include "ingest/source_places.hpp"
+#include "ingest/sweep_step.hpp"
 #include "ingest/transcripts.hpp"
 
 #include <fmt/format.h>
@@ -107,10 +109,9 @@ void look_for_stale_records(const Run& run, IngestReport& report) {
   store.catalog().set_common_rules(stale == 0 ? fingerprint : "none");
 }
 
-void find_files(Run& run, Sources& sources, std::vector<Attachment>& attachments, IngestReport& report) {
-  Discovery found =
-      discover(run.options.sources.empty() ? configured_sources(run.destination, report) : run.options.sources,
-               run.home.folder(), report);
+void find_files(const std::vector<fs::path>& roots, Run& run, Sources& sources, std::vector<Attachment>& attachments,
+                IngestReport& report) {
+  Discovery found = discover(roots, run.home.folder(), report);
   for (FoundFile& file : found.transcripts) {
     sources.push_back({std::move(file)});
   }
@@ -125,7 +126,9 @@ void find_files(Run& run, Sources& sources, std::vector<Attachment>& attachments
 void run_ingest(Run& run, IngestReport& report) {
   Sources sources;
   std::vector<Attachment> attachments;
-  find_files(run, sources, attachments, report);
+  const std::vector<fs::path> roots =
+      run.options.sources.empty() ? configured_sources(run.destination, report) : run.options.sources;
+  find_files(roots, run, sources, attachments, report);
   std::map<std::string, bool> sidecars;
   for (const Attachment& file : attachments) {
     if (file.place.kind == "sidecar") {
@@ -140,9 +143,14 @@ void run_ingest(Run& run, IngestReport& report) {
     catch_up_with_rules(run, report);
     unwritten = run.writer.finish();
   }
+  sweep_for_learned_values(sources, run, report);
   if (!run.options.dry_run) {
     run.ambiguities.save();
     run.visits.save();
+    if (std::ranges::any_of(sources,
+                            [](const Source& file) { return !file.note.fresh && !file.note.record_id.empty(); })) {
+      note_source_places(roots, run);
+    }
     remember_files(sources, attachments, report, unwritten, run);
   }
 

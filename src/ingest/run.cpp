@@ -1,6 +1,7 @@
 #include "ingest/run.hpp"
 
 #include "corpus/subject.hpp"
+#include "corpus/sweep.hpp"
 #include "io/text.hpp"
 
 namespace annals::recovery {
@@ -21,12 +22,13 @@ Run::Run(const IngestOptions& chosen, const store::Home& stores, const corpus::D
     : options(chosen), home(stores), destination(into), from_hook(live.has_value()),
       writer(into.store(), chosen.dry_run ? store::Writer::Mode::discard : store::Writer::Mode::publish, chosen.on_wait,
              live ? io::Deadline(live->deadline) : std::nullopt),
-      cache(stores.source_cache(), into.tag_key()), places(into), ambiguities(stores.local() / "ambiguous"),
-      visits(stores.local() / "visits"), wishes(chosen.adopt, into.history().adopt_projects, chosen.claim),
-      visited_rules(into), other_stores(stores.store_keys()),
-      related_stores(store::Locator(into.locator()).related_keys(into.key())),
-      crew(into.rules(), into.tag_key(), chosen.workers), inventory(into.store()) {
+      cache(stores.source_cache(), into.tag_key(), into.learned().id()), places(into),
+      ambiguities(stores.local() / "ambiguous"), visits(stores.local() / "visits"),
+      wishes(chosen.adopt, into.history().adopt_projects, chosen.claim), visited_rules(into),
+      other_stores(stores.store_keys()), related_stores(store::Locator(into.locator()).related_keys(into.key())),
+      crew(into.rules(), into.tag_key(), into.learned().values(), chosen.workers), inventory(into.store()) {
   std::erase(other_stores, destination.key());
+  corpus::prepare_to_learn(into, writer, !chosen.dry_run);
 }
 
 transcript::Names Run::remembered_checkouts(const std::string& session_id) {

@@ -34,12 +34,13 @@ bool holds_secret(const transcript::Evidence& evidence, redact::Redactor& redact
 } // namespace
 
 // Raise the number in the table's name when a harness gathers other evidence.
-SourceCache::SourceCache(const fs::path& file, const io::Hmac& key)
+SourceCache::SourceCache(const fs::path& file, const io::Hmac& key, std::string learned_id)
     : table_(file, std::string("sources_1_of_").append(std::to_string(transcript::harnesses().size()))), key_(key),
+      learned_id_(std::move(learned_id)),
       started_ns_(std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count()) {}
 
 std::string SourceCache::key_of(const FoundFile& file) const {
-  return key_.hex("path " + file.path).substr(0, 32);
+  return key_.hex("path " + learned_id_ + file.path).substr(0, 32);
 }
 
 Note SourceCache::read(io::Json json, const FoundFile& file) {

@@ -23,8 +23,8 @@ struct Note {
 
 class SourceCache {
 public:
-  /// Make it before the files are stamped.
-  SourceCache(const fs::path& file, const io::Hmac& key);
+  /// Make it before the files are stamped. With another `learned_id`, every file is read again for its values.
+  SourceCache(const fs::path& file, const io::Hmac& key, std::string learned_id);
 
   /// Sets the `note` of each of `files` that has been seen before.
   template <typename Files>
@@ -52,6 +52,7 @@ private:
 
   io::DerivedTable table_;
   const io::Hmac& key_;
+  std::string learned_id_;
   std::int64_t started_ns_;
   std::mutex mutex_;
   io::DerivedTable::Rows rows_;

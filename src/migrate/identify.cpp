@@ -1,6 +1,7 @@
 #include "migrate/identify.hpp"
 
 #include "corpus/subject.hpp"
+#include "io/json_writer.hpp"
 #include "io/text.hpp"
 #include "migrate/composite.hpp"
 #include "transcript/evidence.hpp"
@@ -71,6 +72,10 @@ void identify_abcd(Source& source, const io::Hmac& key, const Sidecars& sidecars
 
 void identify_annals(Source& source, redact::Redactor& redactor) {
   store::RecordInfo& subject = source.subject;
+  redactor.begin_thread(subject.session_id, subject.agent_id);
+  if (corpus::has_secret_in_fixed_metadata(subject, redactor)) {
+    throw Error("residual-secret", "its metadata holds a secret where no mask can stand");
+  }
   const store::Labels theirs = std::exchange(subject.labels, {});
   for (const auto& [name, text] : theirs.all()) {
     subject.labels.set(name, redactor.text(text));
@@ -79,14 +84,17 @@ void identify_annals(Source& source, redact::Redactor& redactor) {
     }
   }
   for (auto& [name, json] : subject.unknown) {
-    const std::string array = redactor.lines("[" + json + "]").text();
-    json = array.substr(1, array.size() - 2);
+    // With its name, which may say that it is a secret.
+    const std::string opening = "{" + io::JsonWriter().value(name).text() + ":";
+    const std::string member = redactor.lines(opening + json + "}").text();
+    json = member.starts_with(opening) ? member.substr(opening.size(), member.size() - opening.size() - 1) : "null";
   }
   subject.imported_from = subject.is_from_abcd() ? "abcd" : "annals";
   subject.sequence = 0;
   subject.damaged_lines = 0;
   subject.rules.clear();
   subject.other_rules.clear();
+  subject.learned_into.clear();
 }
 
 } // namespace

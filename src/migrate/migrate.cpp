@@ -1,5 +1,6 @@
 #include "migrate/migrate.hpp"
 
+#include "corpus/sweep.hpp"
 #include "migrate/identify.hpp"
 #include "migrate/run.hpp"
 
@@ -45,6 +46,34 @@ void settle(Items& items, store::Writer& writer) {
   }
 }
 
+/// A record that this run has redacted or imported already keeps its one item.
+void sweep_store(std::vector<Source>& sources, Run& run, Report& report) {
+  std::vector<Item> more;
+  std::map<std::string_view, Item*> listed;
+  for (Item& item : sources) {
+    if (item.fate == Item::Fate::migrated) {
+      listed.emplace(item.record_id, &item);
+    }
+  }
+  for (Item& item : report.items) {
+    listed.emplace(item.record_id, &item);
+  }
+  for (const corpus::SweptRecord& record :
+       corpus::sweep({run.destination, run.home, run.writer, run.options.apply, run.options.workers})) {
+    const auto known = listed.find(store::id_in_name(record.path));
+    Item& item = known != listed.end() ? *known->second : more.emplace_back(item_for(record.path, record.info));
+    item.fate = known != listed.end() ? item.fate : Item::Fate::migrated;
+    if (!record.reason.empty()) {
+      item.refuse(record.reason, record.error);
+    } else if (run.options.apply || known == listed.end()) { // A dry run has counted these in its first pass.
+      for (const auto& [kind, count] : record.redactions) {
+        item.redactions[kind] += count;
+      }
+    }
+  }
+  std::ranges::move(more, std::back_inserter(report.items));
+}
+
 void migrate_store(std::vector<Source>& sources, Run& run, Report& report) {
   const store::Store& store = run.destination.store();
   store::Contents contents = store.all();
@@ -61,6 +90,7 @@ void migrate_store(std::vector<Source>& sources, Run& run, Report& report) {
     import_all(sources, report.items.empty() ? std::move(contents) : store.all(), run);
     settle(sources, run.writer);
   }
+  sweep_store(sources, run, report);
 }
 
 /// An id that is refused may be so for holding a secret.
@@ -84,7 +114,8 @@ Report migrate(const Options& options) {
   std::vector<Source> sources =
       options.from.empty() ? std::vector<Source>() : find_sources(options, destination, report);
   const Sidecars sidecars = sidecars_for(sources, options, destination, report);
-  corpus::Crew crew(destination.rules(), destination.tag_key(), options.in_place ? 1 : options.workers);
+  corpus::Crew crew(destination.rules(), destination.tag_key(), destination.learned().values(),
+                    options.in_place ? 1 : options.workers);
   crew.in_parallel(sources.size(), [&](std::size_t index, corpus::Worker& worker) {
     Source& source = sources[index];
     if (is_open(source) && options.in_place) {
@@ -99,6 +130,7 @@ Report migrate(const Options& options) {
     if (options.apply) {
       destination.name_store([&]() -> redact::Redactor& { return crew.worker().redactor(); }, true);
     }
+    corpus::prepare_to_learn(destination, writer, options.apply);
     Run run{options, home, destination, crew, writer};
     migrate_store(sources, run, report);
   }

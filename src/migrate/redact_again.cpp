@@ -24,9 +24,7 @@ public:
     if (found.found.empty() && !record.info().is_stale(run_.destination.fingerprint())) {
       return;
     }
-    for (const auto& [kind, each] : found.found) {
-      item.redactions.emplace(kind, each.count);
-    }
+    item.redactions = found.counts();
     refuse_excess(found.masked_bytes, record.info().bytes);
     store::MaskCounts masks = record.masks();
     if (draft) {
@@ -62,19 +60,23 @@ private:
 
 } // namespace
 
+Item item_for(const fs::path& path, const store::RecordInfo& info) {
+  return {.path = path,
+          .action = "redact",
+          .kind = info.kind,
+          .record_id = store::id_in_name(path),
+          .stored_session_id = info.session_id,
+          .session_id = info.session_id,
+          .agent_id = info.agent_id};
+}
+
 std::vector<Item> redact_again(const store::Contents& contents, Run& run) {
   std::vector<Item> items;
   std::vector<std::uint64_t> bytes;
   for (const store::StoredRecord& record : contents.records) {
     if (const store::RecordInfo& info = record.info;
         run.options.rescan || info.is_stale(run.destination.fingerprint())) {
-      items.push_back({.path = record.path,
-                       .action = "redact",
-                       .kind = info.kind,
-                       .record_id = info.id,
-                       .stored_session_id = info.session_id,
-                       .session_id = info.session_id,
-                       .agent_id = info.agent_id});
+      items.push_back(item_for(record.path, info));
       bytes.push_back(info.bytes);
     }
   }

@@ -15,6 +15,9 @@ struct Run {
   store::Writer& writer;
 };
 
+/// For a record of the destination that is redacted again.
+Item item_for(const fs::path& path, const store::RecordInfo& info);
+
 /// Rewrites the stale ones among `contents`. Returns an item for each that is stale or damaged.
 std::vector<Item> redact_again(const store::Contents& contents, Run& run);
 

@@ -27,7 +27,8 @@ std::optional<std::string_view> unsealed(const io::FileStamp& record, std::strin
 } // namespace
 
 Catalog::Catalog(const fs::path& store_folder)
-    : file_(store_folder / "catalog.sqlite"), records_(file_, records_table()), facts_(file_, "facts") {}
+    : file_(store_folder / "catalog.sqlite"), records_(file_, records_table()), facts_(file_, "facts"),
+      sweeps_(file_, "sweeps") {}
 
 Catalog::Snapshot::Snapshot(const Catalog& catalog) {
   const auto kept = [this](std::string_view text) {

@@ -70,10 +70,17 @@ public:
   [[nodiscard]] std::string common_rules() const { return facts_.get({"rules"}).front(); }
   void set_common_rules(const std::string& fingerprint) const { facts_.put({{"rules", fingerprint}}); }
 
+  /// For each session key, the state of the learned values that its records were last swept for. May be empty.
+  [[nodiscard]] std::vector<std::string> sweep_states(const std::vector<std::string>& keys) const {
+    return sweeps_.get(keys);
+  }
+  void set_sweep_states(const io::DerivedTable::Rows& rows) const { sweeps_.put(rows); }
+
 private:
   fs::path file_;
   io::DerivedTable records_;
   io::DerivedTable facts_;
+  io::DerivedTable sweeps_;
 };
 
 } // namespace annals::store

@@ -88,7 +88,7 @@ public:
   [[nodiscard]] const Record& record() const { return record_; }
   /// What has been met so far.
   [[nodiscard]] const std::set<std::string>& damage() const { return damage_; }
-  /// A frame's text; empty if it is damaged.
+  /// A frame's text, padded as a JsonParser likes it; empty if it is damaged.
   std::string_view intact_frame(std::size_t index);
 
   [[nodiscard]] const RecordInfo& info() const { return record_.info(); }

@@ -12,8 +12,9 @@ std::size_t RecordBody::frame_at(std::uint64_t value, std::uint64_t Record::Offs
 }
 
 std::string_view RecordBody::load(std::size_t index) {
+  const std::size_t size = record_.frames()[index].bytes;
   if (loaded_ == index) {
-    return text_;
+    return {text_.data(), size};
   }
   loaded_.reset();
   try {
@@ -29,7 +30,8 @@ std::string_view RecordBody::load(std::size_t index) {
     blanked_ = true;
   }
   loaded_ = index;
-  return text_;
+  text_.append(io::json_padding, ' ');
+  return {text_.data(), size};
 }
 
 std::string_view RecordBody::intact_frame(std::size_t index) {

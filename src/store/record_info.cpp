@@ -24,6 +24,7 @@ void visit_members(Info& info, LabelValues& labels, const Visit& visit) {
   visit("imported_from", info.imported_from);
   visit("rules", info.rules);
   visit("other_rules", info.other_rules);
+  visit("learned_into", info.learned_into);
   visit("bytes", info.bytes);
   visit("lines", info.lines);
   visit("damaged_lines", info.damaged_lines);

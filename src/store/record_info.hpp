@@ -46,6 +46,7 @@ struct RecordInfo {
   /// For each other checkout that the session ran in, the fingerprint of the rules it adds, if they have seen all the
   /// body.
   std::set<std::string> other_rules;
+  std::string learned_into; ///< The id of the table that has the values of all of its source.
 
   std::uint64_t bytes = 0;
   std::uint64_t lines = 0;

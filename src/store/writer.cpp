@@ -117,6 +117,7 @@ void Writer::publish_group(std::vector<Queued>& group) {
   std::optional<io::File> raised;
   each([&](Queued& record) {
     if (!raised) {
+      before_naming_();
       raised = io::File::create(flag);
     }
     give_name(record);

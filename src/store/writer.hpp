@@ -21,6 +21,9 @@ public:
   [[nodiscard]] const Store& store() const { return store_; }
   [[nodiscard]] Draft draft() const;
 
+  /// Has `step` run, on another thread, before each group gets its names. If it throws Error, the group fails.
+  void before_naming(std::function<void()> step) { before_naming_ = std::move(step); }
+
   /// Queues a finished draft. Only with `replaces` may its name be taken already. Safe to call from any thread.
   void publish(StoredRecord& record, std::shared_ptr<const io::File> file, bool replaces, std::vector<Note> notes = {});
 
@@ -53,6 +56,7 @@ private:
   Store store_;
   std::size_t group_size_;
   std::optional<io::File> lock_;
+  std::function<void()> before_naming_ = [] {};
   std::vector<NotedRecord> noted_; ///< Not in the catalog yet.
   std::size_t noted_bytes_ = 0;
   bool catalog_is_partial_ = false;

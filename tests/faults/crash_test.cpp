@@ -120,7 +120,7 @@ void require_no_litter(const Files& files) {
     const std::string name = fs::path(path).filename();
     if (!name.empty() && !store::is_record_path(path) && !store::is_session_key(name) && !name.ends_with(".md") &&
         !name.starts_with("root-") && !name.starts_with("rules-") &&
-        !io::is_listed(name, "tag.key name catalog.sqlite sources.sqlite .lock")) {
+        !io::is_listed(name, "tag.key learned.table swept name catalog.sqlite sources.sqlite .lock")) {
       litter.push_back(path);
     }
   }

@@ -138,7 +138,7 @@ TEST_CASE("a store written in format 1 opens whole") {
           box.must("zstd -dc " + std::string(record["path"].string())));
   }
   CHECK(box.shell("annals history secrets --json --store " + key).column("secrets", "kind") ==
-        Strings{"email", "github-token", "ipv4", "password"});
+        Strings{"github-token", "password", "email", "ipv4"});
   const Result verdict = box.shell("annals history verify --json --store " + key);
   CHECK(verdict.column("damaged", "path").empty());
   CHECK(verdict.json["records"].count() == 5);

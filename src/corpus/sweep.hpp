@@ -1,0 +1,57 @@
+// Masking learned values in the records that were written before they were known.
+#pragma once
+
+#include "corpus/destination.hpp"
+#include "store/writer.hpp"
+
+namespace annals::corpus {
+
+/// Which records have been searched for every value that is learned by now. A store notes the state of the table that
+/// its last sweep had, and only once that is over, so a crash leaves a sweep pending. A hook notes that for one
+/// session.
+class SweepNotes {
+public:
+  SweepNotes(store::Store store, const store::LearnedFile& learned);
+
+  [[nodiscard]] bool store_is_swept() const { return store_is_swept_; }
+  /// Those of these sessions that are not swept.
+  [[nodiscard]] std::set<std::string> unswept(const std::set<std::string>& session_ids) const;
+  [[nodiscard]] std::set<std::string> unswept(const std::vector<store::StoredRecord>& records) const;
+
+  // For whoever holds the store's lock.
+  void note_store() const;
+  void note_sessions(const std::set<std::string>& session_ids) const;
+
+private:
+  store::Store store_;
+  std::string state_;
+  bool store_is_swept_;
+};
+
+/// A record that held a learned value.
+struct SweptRecord {
+  fs::path path;
+  store::RecordInfo info;
+  std::map<std::string, std::uint64_t> redactions; ///< By kind.
+  std::string reason;                              ///< An Error's code, if it holds the value still,
+  std::string error;                               ///< and its message.
+};
+
+struct Sweep {
+  const Destination& destination;
+  const store::Home& home;
+  store::Writer& writer; ///< Idle.
+  bool applies = true;   ///< Otherwise nothing is written.
+  unsigned workers = 0;
+  /// If set, only these sessions are swept.
+  std::optional<std::set<std::string>> session_ids;
+};
+
+/// For a run that has just got the store's lock: takes in the values that were learned while it waited, and has
+/// `writer` save those that the run learns before it names a record that masks them.
+void prepare_to_learn(const Destination& destination, store::Writer& writer, bool applies);
+
+/// For the end of such a run. Costs nothing if no value is new to the store.
+std::vector<SweptRecord> sweep(const Sweep& job);
+
+} // namespace annals::corpus

@@ -1,0 +1,57 @@
+#include "ingest/source_places.hpp"
+
+#include <ranges>
+
+namespace annals::recovery {
+namespace {
+
+SessionNotes places_by_store(const store::Home& home) {
+  return SessionNotes(home.local() / "sources");
+}
+
+} // namespace
+
+void note_source_places(const std::vector<fs::path>& roots, Run& run) {
+  SessionNotes notes = places_by_store(run.home);
+  const NamedPlaces known = notes.find(run.destination.key());
+  std::set<fs::path> sorted;
+  for (const fs::path& root : roots) {
+    std::error_code gone;
+    if (const fs::path real = fs::canonical(root, gone); !gone) {
+      sorted.insert(run.from_hook && !fs::is_directory(real, gone) ? real.parent_path() : real);
+    }
+  }
+  NamedPlaces added;
+  const auto is_covered = [&](fs::path path) {
+    while (path.has_relative_path() && !known.contains(path) && !added.contains(path)) {
+      path = path.parent_path();
+    }
+    return path.has_relative_path();
+  };
+  for (const fs::path& place : sorted) {
+    if (!is_covered(place) && !run.crew.worker().redactor().finds_secret(place.native())) {
+      added.emplace(place, "");
+    }
+  }
+  if (!added.empty()) {
+    notes.add(run.destination.key(), "", added);
+    notes.save();
+  }
+}
+
+std::vector<fs::path> source_places(const store::Home& home, const std::string& key) {
+  const NamedPlaces noted = places_by_store(home).find(key);
+  std::vector<fs::path> places(std::views::keys(noted).begin(), std::views::keys(noted).end());
+  if (const char* user = std::getenv("HOME"); user != nullptr) {
+    for (const transcript::Harness* harness : transcript::harnesses()) {
+      places.push_back(fs::path(user) / harness->usual_folder().substr(2)); // after "~/"
+    }
+  }
+  std::erase_if(places, [](const fs::path& place) {
+    std::error_code ignored;
+    return !place.is_absolute() || !fs::exists(place, ignored);
+  });
+  return places;
+}
+
+} // namespace annals::recovery
