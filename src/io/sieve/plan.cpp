@@ -5,130 +5,173 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <limits>
 #include <numeric>
 
 namespace annals::io::sieve {
 namespace {
 
 /// Each round places every keyword anew, knowing where the others lie.
-constexpr int rounds = 3;
-/// A place that holds a window itself goes on to be compared, which costs so many places that only pass a bucket.
-constexpr std::uint64_t comparison_weight = 2;
+constexpr int rounds = 2;
+/// A place that holds a window itself goes on to be compared, which costs so many more places that only pass a bucket.
+constexpr float comparison_weight = 1;
 constexpr unsigned nibble_values = 16;
 
 /// The bytes whose low and high four bits both have a bit here.
 struct NibbleSet {
-  std::uint16_t low = 0;
-  std::uint16_t high = 0;
+  unsigned low = 0;
+  unsigned high = 0;
+
+  bool operator==(const NibbleSet&) const = default;
 };
 
-using Bucket = std::array<NibbleSet, window_bytes>;
+constexpr NibbleSet any_byte{0xFFFF, 0xFFFF};
 
-/// About how many of a thousand bytes of a transcript are `c`.
-constexpr unsigned frequency_of(char c) {
-  if (is_one_of(c, " \"etaoinsr")) {
-    return c == ' ' ? 100 : 40;
+/// About what share of a transcript's bytes each byte is. None is 0, so that no bucket seems free.
+constexpr auto byte_shares = [] {
+  constexpr std::array<std::pair<std::string_view, float>, 9> per_thousand{{{" ", 100},
+                                                                            {"et", 70},
+                                                                            {"sioan\"r", 44},
+                                                                            {"cldpu", 23},
+                                                                            {"m:h,\ngf-", 14},
+                                                                            {"/._b012yk", 8},
+                                                                            {"wv3456789()`x{}=", 4.5},
+                                                                            {"STICUDEAPR\\", 2},
+                                                                            {"*Lj'FqN[]M>#BzW<GO", 1}}};
+  std::array<float, 256> shares{};
+  for (unsigned byte = 0; byte < shares.size(); ++byte) {
+    shares[byte] = byte > ' ' && byte < 0x7F ? 0.0005F : 0.00005F;
   }
-  if (is_lower(c)) {
-    return is_one_of(c, "jkqvwxz") ? 4 : 17;
-  }
-  if (is_digit(c) || is_one_of(c, "_-.:/,")) {
-    return is_digit(c) ? 7 : 12;
-  }
-  return c > ' ' && is_ascii(c) ? 2 : 0;
-}
-
-/// The frequency of a run of eight bytes, for each choice among them.
-constexpr auto frequency_sums = [] {
-  std::array<std::array<std::uint16_t, 256>, 128 / 8> sums{};
-  for (unsigned run = 0; run < sums.size(); ++run) {
-    for (unsigned bit = 0; bit < 8; ++bit) {
-      const unsigned frequency = frequency_of(static_cast<char>((8 * run) + bit));
-      for (unsigned lower = 0; lower < 1U << bit; ++lower) {
-        sums[run][(1U << bit) + lower] = static_cast<std::uint16_t>(sums[run][lower] + frequency);
-      }
+  for (const auto& [bytes, count] : per_thousand) {
+    for (const char c : bytes) {
+      shares[static_cast<unsigned char>(c)] = count / 1000;
     }
   }
-  return sums;
+  return shares;
 }();
 
-/// In proportion to how many places it passes.
-std::uint64_t cost_of(const Bucket& bucket) {
-  std::uint64_t cost = 1;
-  for (const NibbleSet set : bucket) {
-    unsigned sum = 1;
-    for (unsigned highs = set.high & 0xFFU; highs != 0; highs &= highs - 1) {
-      const auto run = 2 * static_cast<std::size_t>(std::countr_zero(highs));
-      sum += frequency_sums[run][set.low & 0xFFU] + frequency_sums[run + 1][set.low >> 8U];
-    }
-    cost *= sum;
+template <typename Visit>
+void for_each_nibble(unsigned bits, const Visit& visit) {
+  for (; bits != 0; bits &= bits - 1) {
+    visit(static_cast<unsigned>(std::countr_zero(bits)));
   }
-  return cost;
 }
 
-Bucket joined(Bucket first, const Bucket& second) {
-  for (std::size_t at = 0; at < window_bytes; ++at) {
-    first[at].low |= second[at].low;
-    first[at].high |= second[at].high;
+/// What `keyword` has at `at`. Any byte may follow its end.
+NibbleSet nibbles_at(const Keyword& keyword, std::size_t at) {
+  if (at >= keyword.text.size()) {
+    return any_byte;
   }
-  return first;
-}
-
-/// The bucket that holds this window alone. Any byte may follow a keyword's end.
-Bucket window_of(const Keyword& keyword, std::size_t start) {
-  const auto bit = [](unsigned nibble) { return static_cast<std::uint16_t>(1U << (nibble % nibble_values)); };
-  Bucket window;
-  window.fill({0xFFFF, 0xFFFF});
-  for (std::size_t at = 0; at < window_bytes && start + at < keyword.text.size(); ++at) {
-    const char c = keyword.text[start + at];
-    const unsigned byte = static_cast<unsigned char>(c);
-    const unsigned other_case = keyword.caseless && is_alpha(c) ? byte ^ 0x20U : byte;
-    window[at] = {bit(byte), static_cast<std::uint16_t>(bit(byte / nibble_values) | bit(other_case / nibble_values))};
-  }
-  return window;
+  const unsigned byte = static_cast<unsigned char>(keyword.text[at]);
+  const unsigned other_case = keyword.caseless && is_alpha(keyword.text[at]) ? byte ^ 0x20U : byte;
+  return {1U << (byte % nibble_values), (1U << (byte / nibble_values)) | (1U << (other_case / nibble_values))};
 }
 
 std::size_t window_count(const Keyword& keyword) {
   return std::max(keyword.text.size(), window_bytes) - window_bytes + 1;
 }
 
-/// A bucket that a window can leave again.
-class CountedBucket {
+/// The share of places that hold the window and the byte after it, which the sieve tests next.
+float share_of_window(const Keyword& keyword, std::size_t start) {
+  float share = 1;
+  for (const char c : std::string_view(keyword.text).substr(start, window_bytes + 1)) {
+    share *= byte_shares[static_cast<unsigned char>(keyword.caseless ? to_lower(c) : c)];
+  }
+  return share;
+}
+
+/// A number for each bucket. Loops over them are vectorised, which is what makes a plan quick.
+using PerBucket = std::array<float, bucket_count>;
+
+/// One byte of every bucket's test.
+class Column {
 public:
-  void change(const Bucket& window, int by) {
-    for (std::size_t at = 0; at < window_bytes; ++at) {
-      count(window[at].low, by, low_[at], all_[at].low);
-      count(window[at].high, by, high_[at], all_[at].high);
+  Column() {
+    for (PerBucket& absent : low_absent_) {
+      absent.fill(1);
     }
-    cost_ = cost_of(all_);
+    high_absent_ = low_absent_;
   }
 
-  [[nodiscard]] std::uint64_t cost_to_add(const Bucket& window) const { return cost_of(joined(all_, window)) - cost_; }
+  /// The share of bytes that each bucket passes here.
+  [[nodiscard]] const PerBucket& shares() const { return shares_; }
+
+  /// Multiplies `product` by the shares as they would be if each bucket had `set` too.
+  void multiply_with(NibbleSet set, PerBucket& product) const {
+    if (set == any_byte) {
+      return;
+    }
+    const auto low = static_cast<unsigned>(std::countr_zero(set.low));
+    PerBucket sum;
+    for (std::size_t bucket = 0; bucket < bucket_count; ++bucket) {
+      sum[bucket] = shares_[bucket] + (low_absent_[low][bucket] * low_gain_[low][bucket]);
+    }
+    for_each_nibble(set.high, [&](unsigned high) {
+      const float own = byte_shares[(high * nibble_values) + low];
+      for (std::size_t bucket = 0; bucket < bucket_count; ++bucket) {
+        sum[bucket] += high_absent_[high][bucket] * (high_gain_[high][bucket] + (own * low_absent_[low][bucket]));
+      }
+    });
+    for (std::size_t bucket = 0; bucket < bucket_count; ++bucket) {
+      product[bucket] *= sum[bucket];
+    }
+  }
+
+  /// Adds `set` to a bucket if `by` is 1, and takes it out again if it is -1.
+  void change(std::size_t bucket, NibbleSet set, int by) {
+    const auto sign = static_cast<float>(by);
+    const auto flips = [by](int& count) { return (count += by) == std::max(by, 0); };
+    for_each_nibble(set.low, [&](unsigned low) {
+      if (flips(low_counts_[bucket][low])) {
+        low_absent_[low][bucket] -= sign;
+        shares_[bucket] += sign * low_gain_[low][bucket];
+        for (unsigned high = 0; high < nibble_values; ++high) {
+          high_gain_[high][bucket] += sign * byte_shares[(high * nibble_values) + low];
+        }
+      }
+    });
+    for_each_nibble(set.high, [&](unsigned high) {
+      if (flips(high_counts_[bucket][high])) {
+        high_absent_[high][bucket] -= sign;
+        shares_[bucket] += sign * high_gain_[high][bucket];
+        for (unsigned low = 0; low < nibble_values; ++low) {
+          low_gain_[low][bucket] += sign * byte_shares[(high * nibble_values) + low];
+        }
+      }
+    });
+  }
 
 private:
-  using Counts = std::array<int, nibble_values>;
+  using PerNibble = std::array<PerBucket, nibble_values>;
 
-  static void count(unsigned bits, int by, Counts& counts, std::uint16_t& present) {
-    for (; bits != 0; bits &= bits - 1) {
-      const auto nibble = static_cast<std::size_t>(std::countr_zero(bits));
-      counts[nibble] += by;
-      present = static_cast<std::uint16_t>(counts[nibble] > 0 ? present | (1U << nibble) : present & ~(1U << nibble));
-    }
-  }
-
-  std::array<Counts, window_bytes> low_{}, high_{};
-  Bucket all_{};
-  std::uint64_t cost_ = cost_of({});
+  PerBucket shares_{};
+  PerNibble low_absent_{}, high_absent_{}; ///< 1 if the bucket lacks the nibble, and else 0.
+  PerNibble low_gain_{}, high_gain_{};     ///< The share of the bytes that it makes with the bucket's other halves.
+  std::array<std::array<int, nibble_values>, bucket_count> low_counts_{}, high_counts_{};
 };
 
-Choice cheapest_choice(const Keyword& keyword, const std::array<CountedBucket, bucket_count>& buckets) {
+using Columns = std::array<Column, window_bytes>;
+
+Choice cheapest_choice(const Keyword& keyword, const Columns& columns) {
+  PerBucket before;
+  before.fill(1);
+  for (const Column& column : columns) {
+    std::ranges::transform(before, column.shares(), before.begin(), std::multiplies());
+  }
   Choice best;
-  std::uint64_t least = UINT64_MAX;
+  float least = std::numeric_limits<float>::max();
   for (std::size_t start = 0; start < window_count(keyword); ++start) {
-    const Bucket window = window_of(keyword, start);
-    const std::uint64_t own_cost = comparison_weight * cost_of(window);
-    for (std::size_t bucket = 0; bucket < bucket_count && least > own_cost; ++bucket) {
-      if (const std::uint64_t cost = own_cost + buckets[bucket].cost_to_add(window); cost < least) {
+    const float own_cost = comparison_weight * share_of_window(keyword, start);
+    if (own_cost >= least) {
+      continue;
+    }
+    PerBucket after;
+    after.fill(1);
+    for (std::size_t at = 0; at < window_bytes; ++at) {
+      columns[at].multiply_with(nibbles_at(keyword, start + at), after);
+    }
+    for (std::size_t bucket = 0; bucket < bucket_count; ++bucket) {
+      if (const float cost = own_cost + after[bucket] - before[bucket]; cost < least) {
         least = cost;
         best = {start, bucket};
       }
@@ -139,15 +182,15 @@ Choice cheapest_choice(const Keyword& keyword, const std::array<CountedBucket, b
 
 /// Those whose rarest window is commonest come first, since they need a bucket most.
 std::vector<std::size_t> order_of(std::span<const Keyword> keywords) {
-  std::vector<std::uint64_t> costs(keywords.size(), UINT64_MAX);
+  std::vector<float> shares(keywords.size(), 1);
   for (std::size_t index = 0; index < keywords.size(); ++index) {
     for (std::size_t start = 0; start < window_count(keywords[index]); ++start) {
-      costs[index] = std::min(costs[index], cost_of(window_of(keywords[index], start)));
+      shares[index] = std::min(shares[index], share_of_window(keywords[index], start));
     }
   }
   std::vector<std::size_t> order(keywords.size());
   std::iota(order.begin(), order.end(), std::size_t{0});
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t index) { return costs[index]; });
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t index) { return shares[index]; });
   return order;
 }
 
@@ -155,16 +198,20 @@ std::vector<std::size_t> order_of(std::span<const Keyword> keywords) {
 
 std::vector<Choice> plan_for(std::span<const Keyword> keywords) {
   const std::vector<std::size_t> order = order_of(keywords);
-  std::array<CountedBucket, bucket_count> buckets;
+  Columns columns;
   std::vector<Choice> plan(keywords.size());
+  const auto change = [&](std::size_t index, int by) {
+    for (std::size_t at = 0; at < window_bytes; ++at) {
+      columns[at].change(plan[index].bucket, nibbles_at(keywords[index], plan[index].window_start + at), by);
+    }
+  };
   for (int round = 0; round < rounds; ++round) {
     for (const std::size_t index : order) {
-      Choice& choice = plan[index];
       if (round > 0) {
-        buckets[choice.bucket].change(window_of(keywords[index], choice.window_start), -1);
+        change(index, -1);
       }
-      choice = cheapest_choice(keywords[index], buckets);
-      buckets[choice.bucket].change(window_of(keywords[index], choice.window_start), 1);
+      plan[index] = cheapest_choice(keywords[index], columns);
+      change(index, 1);
     }
   }
   return plan;
