@@ -7,6 +7,7 @@
 #include "transcript/harness.hpp"
 
 #include "io/text.hpp"
+#include "transcript/opaque.hpp"
 #include "transcript/work/bookkeeper.hpp"
 
 namespace annals::transcript {
@@ -49,11 +50,33 @@ void find_opaque_blocks(Json content, std::vector<Json>& values) {
     } else if (type == "redacted_thinking") {
       values.push_back(block["data"]);
     } else if ((type == "image" || type == "document") && block["source"]["type"].string() != "text") {
-      values.push_back(block["source"]["data"]);
-    } else if (type == "tool_result") {
+      values.insert(values.end(), {block["source"]["data"], block["data"]}); // An MCP server's image has no source.
+    } else if (type == "web_search_result") {
+      values.push_back(block["encrypted_content"]);
+    } else if (type.ends_with("tool_result")) {
       find_opaque_blocks(block["content"], values);
     }
   }
+}
+
+/// In what a tool gave, as Claude Code keeps it beside the message or attaches it to a prompt.
+void find_opaque_result(Json result, std::vector<Json>& values) {
+  find_opaque_blocks(result.is_array() ? result : result["content"], values);
+  if (const Json file = result["file"]) {
+    values.push_back(file["base64"]);
+    for (const Json cell : file["cells"].each()) {
+      for (const Json output : cell["outputs"].each()) {
+        values.push_back(output["image"]["image_data"]);
+      }
+    }
+  } else if (result["isImage"].boolean().value_or(false)) {
+    values.push_back(result["stdout"]);
+  }
+}
+
+void find_opaque_message(Json entry, std::vector<Json>& values) {
+  find_opaque_blocks(entry["message"]["content"], values);
+  find_opaque_result(entry["toolUseResult"], values);
 }
 
 class ClaudeCode final : public Harness {
@@ -145,14 +168,18 @@ public:
   }
 
   void find_opaque(Json entry, std::vector<Json>& values) const override {
-    find_opaque_blocks(entry["message"]["content"], values);
-    // Progress entries embed a sub-agent's entry, and a tool's result is kept a second time.
-    find_opaque_blocks(entry["data"]["message"]["message"]["content"], values);
-    if (const Json result = entry["toolUseResult"]) {
-      find_opaque_blocks(result, values);
-      if (io::is_listed(result["type"].string(), "image pdf")) {
-        values.push_back(result["file"]["base64"]);
+    if (const std::string_view type = entry["type"].string(); type == "progress") { // It embeds a sub-agent's entries.
+      find_opaque_message(entry["data"]["message"], values);
+      for (const Json message : entry["data"]["normalizedMessages"].each()) {
+        find_opaque_message(message, values);
       }
+    } else if (type == "attachment") {
+      find_opaque_blocks(entry["attachment"]["prompt"], values);
+      find_opaque_result(entry["attachment"]["content"], values);
+    } else if (type == "queue-operation") {
+      find_opaque_blocks(entry["content"], values);
+    } else {
+      find_opaque_message(entry, values);
     }
   }
 

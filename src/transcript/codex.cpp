@@ -4,6 +4,7 @@
 
 #include "io/text.hpp"
 #include "io/time.hpp"
+#include "transcript/opaque.hpp"
 #include "transcript/work/bookkeeper.hpp"
 
 #include <fmt/format.h>
@@ -77,6 +78,30 @@ void find_opaque_item(Json item, std::vector<Json>& values) {
       } else if (part_type == "encrypted_content") {
         values.push_back(part["encrypted_content"]);
       }
+    }
+  } else if (type == "image_generation_call") {
+    values.push_back(item["result"]);
+  }
+}
+
+/// Events repeat the images of prompts and of tools' results.
+void find_opaque_event(Json event, std::vector<Json>& values) {
+  if (const std::string_view type = event["type"].string(); type == "user_message") {
+    for (const Json image : event["images"].each()) {
+      values.push_back(image);
+    }
+  } else if (type == "mcp_tool_call_end") {
+    find_mcp_media(event["result"]["Ok"]["content"], values);
+  } else if (type == "image_generation_end") {
+    values.push_back(event["result"]);
+  } else if (type == "item_completed") {
+    const Json item = event["item"];
+    for (const Json part : item["content"].each()) {
+      values.push_back(part["image_url"]);
+    }
+    find_mcp_media(item["result"]["content"], values);
+    if (item["type"].string() == "ImageGeneration") {
+      values.push_back(item["result"]);
     }
   }
 }
@@ -199,11 +224,15 @@ public:
   }
 
   void find_opaque(Json entry, std::vector<Json>& values) const override {
-    find_opaque_item(item_of(entry), values);
-    if (entry["type"].string() == "compacted") {
+    const std::string_view type = entry["type"].string();
+    if (type == "event_msg") {
+      find_opaque_event(entry["payload"], values);
+    } else if (type == "compacted") {
       for (const Json item : entry["payload"]["replacement_history"].each()) {
         find_opaque_item(item, values);
       }
+    } else {
+      find_opaque_item(item_of(entry), values);
     }
   }
 

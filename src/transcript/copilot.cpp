@@ -3,6 +3,7 @@
 #include "transcript/harness.hpp"
 
 #include "io/text.hpp"
+#include "transcript/opaque.hpp"
 #include "transcript/work/bookkeeper.hpp"
 
 #include <fmt/format.h>
@@ -154,8 +155,19 @@ public:
   }
 
   void find_opaque(Json entry, std::vector<Json>& values) const override {
-    if (const Json data = entry["data"]; entry["type"].string() == "assistant.message") {
-      values.insert(values.end(), {data["reasoningOpaque"], data["encryptedContent"]});
+    const Json data = entry["data"];
+    if (const std::string_view type = entry["type"].string(); type.starts_with("assistant.")) {
+      values.insert(values.end(),
+                    {data["reasoningOpaque"], data["encryptedContent"], data["apiCallId"], data["reasoningId"]});
+    } else if (type == "tool.execution_complete") {
+      find_mcp_media(data["result"]["contents"], values);
+      find_mcp_media(data["result"]["binaryResultsForLlm"], values);
+    } else if (type == "user.message") {
+      for (const Json attachment : data["attachments"].each()) {
+        if (attachment["mimeType"].string().starts_with("image/")) {
+          values.push_back(attachment["data"]);
+        }
+      }
     }
   }
 

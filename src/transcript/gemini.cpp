@@ -174,6 +174,17 @@ private:
   std::uint64_t latest_ = 0; ///< The reply that may still gain calls.
 };
 
+/// `parts` is a list of parts, or one alone.
+void find_opaque_parts(Json parts, std::vector<Json>& values) {
+  for (const Json part : parts.each()) {
+    find_opaque_parts(part, values);
+  }
+  if (parts.is_object()) {
+    values.insert(values.end(), {parts["inlineData"]["data"], parts["thoughtSignature"]});
+    find_opaque_parts(parts["functionResponse"]["parts"], values);
+  }
+}
+
 class Gemini final : public Harness {
 public:
   [[nodiscard]] std::string_view name() const override { return "gemini"; }
@@ -243,17 +254,16 @@ public:
   }
 
   void find_opaque(Json entry, std::vector<Json>& values) const override {
-    const auto add = [&](Json parts) {
-      for (const Json part : parts.each()) {
-        values.insert(values.end(), {part["inlineData"]["data"], part["thoughtSignature"]});
-      }
-    };
-    add(entry["content"]);
+    find_opaque_parts(entry["content"], values);
+    find_opaque_parts(entry["displayContent"], values);
     for (const Json call : entry["toolCalls"].each()) {
-      add(call["result"]);
+      values.push_back(call["thoughtSignature"]);
+      find_opaque_parts(call["result"], values);
     }
-    for (const Json message : entry["$set"]["messages"].each()) {
-      find_opaque(message, values);
+    for (const Json messages : {entry["messages"], entry["$set"]["messages"]}) {
+      for (const Json message : messages.each()) {
+        find_opaque(message, values);
+      }
     }
   }
 

@@ -6,6 +6,7 @@
 #include "io/text.hpp"
 #include "io/time.hpp"
 #include "transcript/agents/event_log.hpp"
+#include "transcript/opaque.hpp"
 
 #include <annals/error.hpp>
 
@@ -16,21 +17,6 @@ namespace annals::transcript {
 namespace {
 
 constexpr std::size_t max_id_bytes = 128;
-
-/// Base64, bare or in a data URL. Anything else in an opaque position is text after all.
-bool is_encoded(std::string_view value) {
-  if (const std::size_t mark = value.substr(0, 64).find(";base64,");
-      value.starts_with("data:") && mark != std::string_view::npos) {
-    value.remove_prefix(mark + 8);
-  }
-  unsigned char foreign = 0; // No early exit, so that the loop is vectorised.
-  for (const char c : value) {
-    const auto in = [c](char low, char high) { return static_cast<unsigned char>(c - low) <= high - low; };
-    foreign |= static_cast<unsigned char>(!in('A', 'Z') && !in('a', 'z') && !in('/', '9') && c != '+' && c != '-' &&
-                                          c != '_' && c != '=');
-  }
-  return !value.empty() && foreign == 0;
-}
 
 } // namespace
 
@@ -231,7 +217,7 @@ std::vector<std::size_t> opaque_strings(io::Json entry) {
   if (const Harness* harness = author_of(entry)) {
     harness->find_opaque(entry, values);
   }
-  std::erase_if(values, [](io::Json value) { return !is_encoded(value.string()); });
+  std::erase_if(values, [](io::Json value) { return !is_blob(value.string()); });
   return entry.ordinals_of(std::move(values));
 }
 

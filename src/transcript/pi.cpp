@@ -3,6 +3,7 @@
 #include "transcript/harness.hpp"
 
 #include "io/text.hpp"
+#include "transcript/opaque.hpp"
 #include "transcript/work/bookkeeper.hpp"
 
 #include <fmt/format.h>
@@ -131,11 +132,15 @@ public:
   }
 
   void find_opaque(Json entry, std::vector<Json>& values) const override {
-    for (const Json block : entry["message"]["content"].each()) {
-      if (const std::string_view type = block["type"].string(); type == "image") {
-        values.push_back(block["data"]);
-      } else if (type == "thinking" || type == "toolCall") {
-        values.push_back(block[type == "thinking" ? "thinkingSignature" : "thoughtSignature"]);
+    const Json message = entry["message"];
+    for (const Json content : {message["content"], message["details"]["content"], entry["content"]}) {
+      find_mcp_media(content, values);
+    }
+    for (const Json block : message["content"].each()) {
+      if (const std::string_view type = block["type"].string(); type == "thinking") {
+        values.push_back(block["thinkingSignature"]);
+      } else if (type == "toolCall" || type == "text") {
+        values.push_back(block[type == "text" ? "textSignature" : "thoughtSignature"]);
       }
     }
   }
