@@ -3,6 +3,7 @@
 #include "io/text.hpp"
 #include "redact/escapes.hpp"
 #include "redact/pattern.hpp"
+#include "redact/secret_names.hpp"
 #include "redact/values.hpp"
 
 #include <fmt/format.h>
@@ -51,7 +52,7 @@ bool is_secret_like(std::string_view name) {
        head = head.substr(0, io::contains(head, "_") ? head.rfind('_') : 0)) {
     const std::string_view word = head.substr(head.rfind('_') + 1);
     const bool is_glued_key = word.size() > 3 && io::ends_caseless(word, "key");
-    if (promise_of(head) != Promise::nothing || is_glued_key ||
+    if (promise_of_ending(head) != Promise::nothing || is_glued_key ||
         io::is_listed(word, "pw pat psk salt keys tokens secrets passwords")) {
       return true;
     }
@@ -85,7 +86,7 @@ std::set<std::string> secrets_in(const repo::Variable& variable, std::vector<std
   static const Pattern reference(R"(\$\{\w+\}|\$[A-Z_]+|<[A-Za-z _-]+>)");
   const Candidate candidate(variable.setting.value);
   const std::string& secret = candidate.text;
-  const bool named = candidate.in_url || promise_of(variable.name) != Promise::nothing;
+  const bool named = candidate.in_url || promise_of_ending(variable.name) != Promise::nothing;
   const bool random = secret.size() >= 16 && looks_random(secret) && !io::contains(secret, "://");
   if (secret.empty() || (!named && !random) || reference.matches_whole(secret)) {
     return sure_secrets_in(variable); // Listing a file never masks less.

@@ -21,7 +21,9 @@ std::size_t line_number_length(std::string_view line) {
   const std::size_t begin = std::min(line.find_first_not_of(' '), line.size());
   const std::size_t digits = begin + opening_mark(line.substr(begin), {"L"});
   const std::size_t end = after_digits(line, digits);
-  const std::size_t mark = opening_mark(line.substr(end), {"→", "\t", " | ", " │ ", "| ", "|", ":", "-"});
+  std::size_t mark = opening_mark(line.substr(end), {"→", "\t", " | ", " │ ", "| ", "|"});
+  mark = mark == 0 && (begin == 0 || line.substr(end).starts_with(": ")) ? opening_mark(line.substr(end), {":", "-"})
+                                                                         : mark; // grep does not pad its numbers
   return end > digits && end - digits <= 7 && mark > 0 ? end + mark : 0;
 }
 
@@ -40,13 +42,23 @@ std::size_t grep_prefix_length(std::string_view line) {
   return name != npos && io::is_one_of(word.back(), ":-") && is_indented ? word.size() : 0;
 }
 
+std::size_t location_length(std::string_view line) {
+  const std::size_t length = line_number_length(line);
+  return length > 0 ? length : grep_prefix_length(line);
+}
+
 } // namespace
 
 std::size_t line_prefix_length(std::string_view line) {
   line = line.substr(0, max_prefix_bytes);
-  std::size_t length = line_number_length(line);
-  length = length > 0 ? length : grep_prefix_length(line);
+  const std::size_t length = location_length(line);
   return length + opening_mark(line.substr(length), {"+", "-", "> ", "< ", "│", "┃"});
+}
+
+std::size_t indentation_of(std::string_view line) {
+  line = line.substr(0, max_prefix_bytes);
+  line.remove_prefix(location_length(line));
+  return std::min(line.find_first_not_of(" \t", opening_mark(line, {"+", "-"})), line.size());
 }
 
 } // namespace annals::redact

@@ -10,4 +10,8 @@ namespace annals::redact {
 /// takes bounded time.
 std::size_t line_prefix_length(std::string_view line);
 
+/// The column at which the text of `line` starts, not counting a line number or grep's prefix. A diff's sign counts as
+/// the space that stands for it on unchanged lines.
+std::size_t indentation_of(std::string_view line);
+
 } // namespace annals::redact

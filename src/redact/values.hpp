@@ -16,6 +16,9 @@ bool looks_random(std::string_view value);
 /// It tells shorter values than `looks_random` does.
 bool is_scrambled(std::string_view value);
 
+/// Whether `value` is mostly words that can be spoken, as `signV4Request` is although it may look random.
+bool is_made_of_words(std::string_view value);
+
 /// A variable, template, example or word that stands for a secret: `$TOKEN`, `<password>`, `your-key-here`.
 bool is_placeholder(std::string_view value);
 
@@ -32,6 +35,7 @@ enum class Promise : std::uint8_t {
   cookie,
 };
 
+/// The telling word may stand anywhere, unless what follows it is about the secret, as in TOKEN_URL.
 Promise promise_of(std::string_view name);
 
 } // namespace annals::redact

@@ -1,127 +1,37 @@
 #include "redact/finders/value_syntax.hpp"
 
-#include "io/text.hpp"
+#include "redact/finders/printed_lines.hpp"
 #include "redact/values.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace annals::redact {
 namespace {
 
-constexpr std::string_view code_stops = ",;)]}";
-
-bool is_quote(char c) {
-  return c == '"' || c == '\'' || c == '`';
-}
-
-std::size_t after_any(const Site& site, std::size_t at, std::string_view bytes) {
-  for (const std::size_t limit = at + 48; at < limit && io::is_one_of(site.at(at), bytes);) {
-    ++at;
-  }
-  return at;
-}
-
-std::size_t after_blanks(const Site& site, std::size_t at) {
-  return after_any(site, at, " \t");
-}
-
-bool has(const Site& site, std::size_t at, std::string_view text) {
-  return at <= site.text.size() && io::starts_caseless(site.text.substr(at), text);
-}
-
 bool is_shouted(const Site& site, Span name) {
   return std::ranges::none_of(name.in(site.text), io::is_lower);
-}
-
-/// An escape belongs to the text around a value; the next layer sees it decoded.
-bool starts_escape(const Site& site, std::size_t at) {
-  return site.at(at) == '\\' && (io::is_one_of(site.at(at + 1), "nrt\"'\\") || has(site, at, "\\u00"));
-}
-
-bool ends_line(const Site& site, std::size_t at) {
-  const std::size_t next = after_blanks(site, at);
-  return next >= site.text.size() || site.at(next) == '\n' || (next > at && site.at(next) == '#');
-}
-
-Value quoted_value(const Site& site, std::size_t at) {
-  const char quote = site.at(at);
-  at += site.at(at + 1) == quote && site.at(at + 2) == quote ? 3U : 1U;
-  bool spaced = false;
-  std::size_t end = at;
-  for (; end < site.text.size() && site.text[end] != quote && site.text[end] != '\n'; ++end) {
-    spaced = spaced || site.text[end] == ' ';
-    if (spaced && end - at > max_judged_bytes) {
-      break;
-    }
-    end += site.text[end] == '\\' && site.at(end + 1) != '\n' ? 1U : 0U;
-  }
-  end = std::min(end, site.text.size());
-  // Output may be cut off before the closing quote, but so may the quote be one that closes something else.
-  const bool closed = site.at(end) == quote;
-  return closed || !spaced ? Value{.span = {at, end}, .form = closed ? Form::literal : Form::code, .quoted = true}
-                           : Value{};
-}
-
-/// `stops` end the value, besides spaces, quotes and escapes.
-Span bare_value(const Site& site, std::size_t at, std::string_view stops, std::size_t limit = max_judged_bytes + 1) {
-  std::size_t end = at;
-  for (; static_cast<unsigned char>(site.at(end)) > ' ' && !is_quote(site.at(end)) &&
-         !io::is_one_of(site.at(end), stops) && !starts_escape(site, end);
-       ++end) {
-    if (end - at == limit) {
-      return {at, end};
-    }
-  }
-  while (end > at && io::is_one_of(site.at(end - 1), ".,;:\\")) {
-    --end;
-  }
-  return {at, end};
-}
-
-/// Where the literal starts in a conversion such as `[]byte("x")`; `npos` if there is none at `at`.
-std::size_t converted_literal(const Site& site, std::size_t at) {
-  for (const std::string_view call :
-       {"[]byte(", "Buffer.from(", "String::from(", "Some(", "SecretStr(", "bytes.fromhex(", "new String(",
-        "new TextEncoder().encode(", "Encoding.UTF8.GetBytes("}) {
-    if (is_quote(site.at(at + call.size())) && has(site, at, call)) {
-      return at + call.size();
-    }
-  }
-  return npos;
-}
-
-Value value_at(const Site& site, std::size_t at, Form form, std::string_view stops) {
-  if (const std::size_t literal = converted_literal(site, at); literal != npos) {
-    return quoted_value(site, literal);
-  }
-  const bool has_prefix = io::is_one_of(site.at(at), "br@") && is_quote(site.at(at + 1)) && form != Form::literal &&
-                          !ends_line(site, at + 2);
-  at += has_prefix ? 1U : 0U;
-  if (is_quote(site.at(at))) {
-    return quoted_value(site, at);
-  }
-  const Span span = bare_value(site, at, stops);
-  const bool is_cut = span.size() > max_judged_bytes;
-  return {span, form == Form::line_rest && !is_cut && !ends_line(site, span.end) ? Form::code : form, stops};
-}
-
-Value nearby_value(const Site& site, std::size_t at) {
-  Value value = value_at(site, at, Form::code, code_stops);
-  value.form = Form::nearby;
-  return value;
 }
 
 /// Whether `name`, with any dotted words before it, opens a line or a string, or follows a blank.
 bool stands_alone(const Site& site, Span name) {
   const std::size_t begin =
       site.widened({name.begin, name.begin}, 64, [](char c) { return io::is_word(c) || c == '.' || c == '-'; }).begin;
-  return begin == 0 || io::is_space(site.at(begin - 1)) || is_quote(site.at(begin - 1)) ||
+  return begin == 0 || io::is_space(site.at(begin - 1)) || is_quote_mark(site.at(begin - 1)) ||
          !io::is_ascii(site.at(begin - 1));
 }
 
 /// After "NAME=" with no spaces.
 Value value_after_tight_equals(const Site& site, Span name, std::size_t at) {
   const char before = site.at(name.begin - 1);
+  if (const std::string_view mark = site.before(name.begin + 1, 2);
+      mark == "[-" || site.before(name.begin, 2) == "{+") {
+    // A word diff has put the whole assignment in brackets.
+    Value value = value_at(site, at, Form::literal, "");
+    value.span.end =
+        value.span.begin + std::min(value.span.in(site.text).find(mark == "[-" ? "-]" : "+}"), value.span.size());
+    return value;
+  }
   if (before == '?' || before == '&') {
     return value_at(site, at, Form::literal, "&#<>)");
   }
@@ -140,15 +50,33 @@ Value value_after_tight_equals(const Site& site, Span name, std::size_t at) {
   return is_property ? whole_line : value_at(site, at, Form::code, ",;&)]}<>");
 }
 
-/// After `name: KEY`, `"name": "KEY",`, `key="KEY"` or `"KEY": {`, the member called "value".
-Value value_member(const Site& site, Span name, std::size_t at) {
-  const std::size_t member = after_any(site, at, " \t\n,\"{");
-  const std::size_t sign = member + 5 + (is_quote(site.at(member + 5)) ? 1 : 0);
-  if (member == name.end || !has(site, member, "value") || !io::is_one_of(site.at(sign), ":=")) {
+/// Whether `name` is the setting in a command such as `config set db.password x`.
+bool follows_set(const Site& site, Span name) {
+  const auto is_path_part = [](char c) { return io::is_word_or_dash(c) || io::is_one_of(c, ".:/\"'"); };
+  const std::string_view before = site.before(site.widened({name.begin, name.begin}, 48, is_path_part).begin, 16);
+  return std::ranges::any_of(
+      std::array{"config set ", "configure set ", "secrets set ", "setx ", "setenv ", "set -x ", "set -gx "},
+      [before](const char* command) { return io::ends_caseless(before, command); });
+}
+
+/// The literal in `env.KEY || "x"` or `getenv("KEY") or "x"`.
+Value fallback_value(const Site& site, std::size_t at) {
+  at = skip_gap(site, at + (site.at(at) == ')' ? 1 : 0));
+  for (const std::string_view link : {"||", "??", "?:", "or ", ".unwrap_or(", ".orElse("}) {
+    if (stands_at(site, at, link)) {
+      const std::size_t start = skip_gap(site, at + link.size());
+      return is_quote_mark(site.at(start)) ? nearby_value(site, start) : Value{};
+    }
+  }
+  return {};
+}
+
+/// The default in `${KEY:-x}`, or in Spring's `${key:x}`. `at` follows the colon.
+Value default_in_braces(const Site& site, std::size_t at) {
+  if (io::is_one_of(site.at(at), "?+ ") || io::is_digit(site.at(at))) {
     return {};
   }
-  const std::size_t start = after_blanks(site, sign + 1);
-  return is_shouted(site, name) ? value_at(site, start, Form::line_rest, "") : nearby_value(site, start);
+  return value_at(site, at + (io::is_one_of(site.at(at), "-=") ? 1 : 0), Form::line_rest, "}");
 }
 
 /// The forms with no operator, such as `--password x`, `<password>x<`, `ENV KEY x`, `('KEY', 'x')` and `setKey("x")`.
@@ -156,70 +84,89 @@ Value value_without_operator(const Site& site, Span name, std::size_t at) {
   const std::string_view before = site.before(name.begin, 48);
   const bool is_flag = name.in(site.text).starts_with("--");
   if (site.at(name.end) == '>' && before.ends_with('<')) {
-    const Span content = bare_value(site, name.end + 1, "<");
-    return content.size() > max_judged_bytes || has(site, content.end, "</") ? Value{content, Form::literal, "<"}
-                                                                             : Value{};
+    const Value content = value_at(site, skip_gap(site, name.end + 1), Form::literal, "<");
+    return content.span.size() > max_judged_bytes || stands_at(site, skip_gap(site, content.span.end), "</") ? content
+                                                                                                             : Value{};
   }
-  if (const Value member = value_member(site, name, at); member.span.begin > 0) {
+  if (const Value member = value_member(site, name); member.span.begin > 0) {
     return member;
   }
-  if (is_quote(site.at(name.end))) {
-    const std::size_t second = after_any(site, at + 1, " \t\n");
-    if (site.at(at) != ',' || !is_quote(site.at(second)) || (!is_flag && site.at(name.begin - 2) != '(')) {
+  if (const Value fallback = fallback_value(site, at); fallback.span.begin > 0) {
+    return fallback;
+  }
+  if (is_quote_mark(site.at(name.end))) {
+    if (site.at(at) == '>') { // <entry key="KEY">
+      return {value_at(site, at + 1, Form::nearby, "<").span, Form::nearby, "<", true};
+    }
+    if (is_quote_mark(site.at(at)) && follows_set(site, name)) {
+      return nearby_value(site, at);
+    }
+    const std::size_t second = skip_gap(site, at + 1);
+    if (site.at(at) != ',' || !is_quote_mark(site.at(second)) ||
+        (!is_flag && site.at(name.begin - 2) != '(' && !site.before(name.begin - 1, 2).starts_with("( "))) {
       return {};
     }
-    return is_shouted(site, name) || (is_flag && site.at(second + 1) != '-') ? quoted_value(site, second)
+    return is_shouted(site, name) || (is_flag && site.at(second + 1) != '-') ? value_at(site, second, Form::literal, "")
                                                                              : nearby_value(site, second);
   }
-  for (const std::string_view link : {"(", "{", "||", "??", "--body ", "[None]:"}) {
-    if (const std::size_t start = after_blanks(site, at + link.size()); has(site, at, link)) {
-      return is_quote(site.at(start)) || link.size() > 2 ? nearby_value(site, start) : Value{};
+  for (const std::string_view link : {"(", "{", "--body ", "[None]:"}) {
+    if (const std::size_t start = skip_blanks(site, at + link.size()); stands_at(site, at, link)) {
+      return is_quote_mark(site.at(start)) || link.size() > 2 ? nearby_value(site, start) : Value{};
     }
   }
   if (at == name.end || site.at(at) == '-') {
     return {};
   }
-  if (before.ends_with("ENV ") || (before.ends_with("#define ") && is_quote(site.at(at))) ||
+  if (before.ends_with("ENV ") || (before.ends_with("#define ") && is_quote_mark(site.at(at))) ||
       (io::contains(before, "login ") && io::contains(site.before(name.begin, 128), "machine "))) {
     return value_at(site, at, Form::line_rest, "");
   }
-  if (is_flag || before.ends_with("configure set ")) {
+  if (is_flag || follows_set(site, name)) {
     const Value word = value_at(site, at, Form::code, "");
     return word.span.size() <= 64 && is_scrambled(word.span.in(site.text)) ? word : value_at(site, at, Form::code, ")");
   }
   if (name.in(site.text) == "PASSWORD" && site.at(at) == '\'') {
-    return quoted_value(site, at); // SQL
+    return value_at(site, at, Form::literal, ""); // SQL
   }
-  return nearby_value(site, has(site, at, "is ") || has(site, at, "is:") ? after_blanks(site, at + 3) : at);
+  return nearby_value(site, stands_at(site, at, "is ") || stands_at(site, at, "is:") ? skip_blanks(site, at + 3) : at);
 }
 
 /// After "name:" or "name =". `sign` is the operator's place.
 Value value_after_sign(const Site& site, Span name, std::size_t sign) {
-  const std::size_t start = after_blanks(site, sign + 1);
+  const std::size_t start = skip_blanks(site, sign + 1);
   const char opening = site.at(name.begin - 1);
-  const bool quoted_name = is_quote(site.at(name.end));
+  const bool quoted_name = is_quote_mark(site.at(name.end));
   // "password: " is a prompt. But a damaged line is read with its escapes gone, as in "password: "s3cr3t"".
   const bool opens_value =
       io::is_alnum(site.at(start + 1)) || (site.at(start + 1) == opening && site.at(start + 2) == opening);
-  if (is_quote(opening) && site.at(start) == opening && !quoted_name && !opens_value) {
+  if (is_quote_mark(opening) && site.at(start) == opening && !quoted_name && !opens_value) {
     return {};
   }
-  if (const std::size_t line_end = after_any(site, start, ">|-"); site.at(line_end) == '\n') {
+  if (const std::size_t line_end = skip_any(site, start, ">|-+("); site.at(line_end) == '\n') {
     // A formatter's wrapped line, or a block in YAML.
-    const std::size_t next = after_blanks(site, line_end + 1);
-    return next > line_end + 1 && (line_end > start || is_quote(site.at(next))) ? nearby_value(site, next) : Value{};
+    const std::size_t next = skip_line_prefix(site, line_end + 1);
+    if (!io::is_blank(site.at(next - 1))) {
+      return {};
+    }
+    if (is_quote_mark(site.at(next))) {
+      return nearby_value(site, next);
+    }
+    if (io::is_one_of(site.at(start), ">|")) {
+      const Value first = value_at(site, next, Form::line_rest, "");
+      return first.form == Form::code ? nearby_value(site, next) : first;
+    }
+    return stands_at(site, next, "value:") ? value_member(site, name) : Value{};
   }
-  if (const std::size_t first = after_any(site, start + 1, " \t\n");
-      site.at(start) == '[' && is_quote(site.at(first))) {
+  if (const std::size_t first = skip_gap(site, start + 1); site.at(start) == '[' && is_quote_mark(site.at(first))) {
     return nearby_value(site, first);
   }
-  if (const Value member = site.at(start) == '{' ? value_member(site, name, start) : Value{}; member.span.begin > 0) {
+  if (const Value member = site.at(start) == '{' ? value_member(site, name) : Value{}; member.span.begin > 0) {
     return member;
   }
   const Value value = value_at(site, start, Form::line_rest, quoted_name ? code_stops : "");
-  if (const std::size_t equals = after_blanks(site, value.span.end);
-      site.at(sign) == ':' && value.form == Form::code && has(site, equals, "= ")) {
-    return value_at(site, after_blanks(site, equals + 1), Form::code, code_stops); // name: type = value
+  if (const std::size_t equals = skip_blanks(site, value.span.end);
+      site.at(sign) == ':' && value.form == Form::code && stands_at(site, equals, "= ")) {
+    return value_at(site, skip_blanks(site, equals + 1), Form::code, code_stops); // name: type = value
   }
   if (value.quoted || (value.form != Form::code && value.span.size() <= max_judged_bytes)) {
     return value;
@@ -232,23 +179,25 @@ Value value_after_sign(const Site& site, Span name, std::size_t sign) {
 
 } // namespace
 
-Span Value::whole(const Site& site) const {
-  return quoted || span.size() <= max_judged_bytes ? span : bare_value(site, span.begin, stops, npos);
-}
-
 Value value_after(const Site& site, Span name) {
   std::size_t at = name.end;
-  at += is_quote(site.at(at)) ? 1U : 0U;
+  at += is_quote_mark(site.at(at)) ? 1U : 0U;
   at += site.at(at) == ']' && at > name.end ? 1U : 0U;
-  at = after_blanks(site, at);
-  if (has(site, at, "==") || has(site, at, "::")) {
+  at = skip_blanks(site, at);
+  if (stands_at(site, at, "==") || stands_at(site, at, "::")) {
     return {};
   }
-  if (has(site, at, "=>") || has(site, at, ":=")) {
-    return value_at(site, after_blanks(site, at + 2), Form::code, code_stops);
+  if (stands_at(site, at, "=>") || stands_at(site, at, ":=")) {
+    return value_at(site, skip_blanks(site, at + 2), Form::code, code_stops);
   }
   if (site.at(at) != '=' && site.at(at) != ':') {
     return value_without_operator(site, name, at);
+  }
+  if (site.at(name.end) == ':') {
+    const auto is_key_part = [](char c) { return io::is_word_or_dash(c) || c == '.'; };
+    if (site.before(site.widened({name.begin, name.begin}, 64, is_key_part).begin, 2) == "${") {
+      return default_in_braces(site, name.end + 1);
+    }
   }
   const bool tight = site.at(at) == '=' && at == name.end && !io::is_blank(site.at(at + 1));
   return tight ? value_after_tight_equals(site, name, at + 1) : value_after_sign(site, name, at);

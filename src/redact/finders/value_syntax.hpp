@@ -2,11 +2,18 @@
 #pragma once
 
 #include "redact/rule.hpp"
+#include "redact/values.hpp"
 
 namespace annals::redact {
 
 /// An unbroken value longer than this is taken for a secret unseen, so that a refusal takes bounded time.
 inline constexpr std::size_t max_judged_bytes = 200;
+
+/// How far after a name the "value" member of its object is looked for.
+inline constexpr std::size_t max_object_bytes = 512;
+
+/// What ends a bare value in code.
+inline constexpr std::string_view code_stops = ",;)]}";
 
 /// How sure it is that a value is data, and is the name's.
 enum class Form : std::uint8_t {
@@ -28,5 +35,20 @@ struct Value {
 
 /// Takes bounded time, but for a quoted value's length.
 Value value_after(const Site& site, Span name);
+
+/// The quoted string at `at`, or else the bare word, which `stops` end too.
+Value value_at(const Site& site, std::size_t at, Form form, std::string_view stops);
+/// As `value_at`, for a value that merely follows a name.
+Value nearby_value(const Site& site, std::size_t at);
+
+/// The member called "value" of the object that `name` names, as in `name: KEY`, `key="KEY"` or `"KEY": {`.
+Value value_member(const Site& site, Span name);
+
+/// What a diff puts in place of `value` without repeating its name.
+Value replacement_of(const Site& site, const Value& value);
+/// The next line, if both it and `value` are lines of one block that hold nothing else.
+Value continuation_of(const Site& site, const Value& value);
+/// An unquoted `value`, lengthened where punctuation or a space has cut a generated password short.
+Value with_rest_of_password(const Site& site, const Value& value, Promise promise);
 
 } // namespace annals::redact

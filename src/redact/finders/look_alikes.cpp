@@ -1,0 +1,88 @@
+// Values that a secret-like name is often given although they are no secret.
+#include "redact/finders/value_verdict.hpp"
+
+#include "io/text.hpp"
+#include "redact/pattern.hpp"
+#include "redact/secret_names.hpp"
+
+#include <algorithm>
+
+namespace annals::redact {
+namespace {
+
+/// As in `RESET_PASSWORD = "auth/RESET_PASSWORD"` and `LN_userPassword = "userPassword"`.
+bool repeats_name(std::string_view value, std::string_view name) {
+  const bool extends_name = name.size() >= 10 && io::contains(value, name) && value.size() <= name.size() + 2;
+  return name.ends_with(value) || extends_name || value.ends_with(std::string("/").append(name));
+}
+
+/// As a package whose name ends in "password" has in a manifest.
+bool is_package_version(std::string_view value) {
+  static const Pattern version(
+      R"((?:[~^]|[<>=~]=?)v?\d+(?:\.[\dx*]+)*(?:[-+,][\w.<=-]+)?|v?\d+\.\d+\.[\dx*]+(?:[-+.][\w.+-]+)?)"
+      R"(|(?:workspace|npm|file|link|catalog|github):\S*)");
+  return value.find_first_of(".:^") != npos && version.matches_whole(value);
+}
+
+/// Where a secret is kept, in the notation of a secret manager or a configuration loader.
+bool is_reference(std::string_view value) {
+  const std::string_view scheme = value.substr(0, value.find_first_of(":("));
+  return (scheme.size() < value.size() &&
+          io::is_listed(scheme, "env getenv file vault ssm secret secretref keyring")) ||
+         (value.starts_with("projects/") && io::contains(value, "/secrets/"));
+}
+
+/// A text for the screen: words of another script, or one word with a capital, such as "Salasana:".
+bool is_screen_text(std::string_view value, std::string_view name) {
+  const auto foreign = static_cast<std::size_t>(std::ranges::count_if(value, [](char c) { return !io::is_ascii(c); }));
+  if (foreign > 0) {
+    return foreign * 3 > value.size() || io::contains(value, " ") || std::ranges::none_of(value, io::is_digit);
+  }
+  const std::string_view word = value.substr(0, value.find_last_not_of(":.?!*") + 1);
+  if (word.empty() || !std::ranges::all_of(word, [](char c) { return io::is_alpha(c) || io::is_one_of(c, "- "); })) {
+    return false;
+  }
+  const bool is_one_word = std::ranges::none_of(word.substr(1), io::is_upper) && !io::contains(word, " ");
+  return has_foreign_password_word(word) ||
+         io::is_listed(word, "lozinka adgangskode passord geslo parool parole contrasenya") ||
+         (io::is_upper(word.front()) && is_one_word && std::ranges::any_of(name, io::is_lower));
+}
+
+bool is_identifier(std::string_view value, Form form, Promise promise) {
+  const auto may_be_random = [](std::string_view part) { return part.size() >= 10 && !is_made_of_words(part); };
+  if (!std::ranges::all_of(value, [](char c) { return io::is_word_or_dash(c) || io::is_one_of(c, ".:/^"); }) ||
+      std::ranges::any_of(words_of(value, false), may_be_random)) {
+    return false;
+  }
+  const std::vector<std::string_view> words = words_of(value, true);
+  const bool is_mention = mentions_a_secret(value);
+  if (words.size() < 2 || (!is_mention && (!is_made_of_words(value) || (form != Form::code && is_scrambled(value))))) {
+    return false;
+  }
+  // People end a password in a number, and programmers a name in a version.
+  const std::string_view last = words.back();
+  const bool is_version = last.size() <= 3 && io::to_lower(last.front()) == 'v';
+  const bool is_numbered = io::is_digit(last.back()) && !is_version;
+  const bool is_constant = std::ranges::none_of(value, io::is_lower) && io::contains(value, "_");
+  if (is_mention) {
+    const bool boasts = form != Form::code && io::is_listed(words.front(), "my super very top strong secure");
+    return is_constant || (form == Form::code && !io::contains(value, "-")) || (!is_numbered && !boasts);
+  }
+  if (io::is_listed(last, "password1 password2 token1 token2 secret1 secret2") && io::is_lower(value.front())) {
+    return io::is_upper(last.front()); // one of two variables, such as typedPassword2
+  }
+  const bool is_dotted = std::ranges::count_if(value, [](char c) { return io::is_one_of(c, ".:/"); }) >= 2;
+  return !is_numbered &&
+         (is_dotted || (form == Form::code && io::is_lower(value.front()) && !io::contains(value, "-")) ||
+          (promise != Promise::password && words.size() >= 3));
+}
+
+} // namespace
+
+bool is_look_alike(std::string_view value, std::string_view name, Form form, Promise promise) {
+  return value.size() <= max_judged_bytes &&
+         (repeats_name(value, name) || is_package_version(value) || is_reference(value) ||
+          is_screen_text(value, name) || is_identifier(value, form, promise));
+}
+
+} // namespace annals::redact

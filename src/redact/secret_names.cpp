@@ -1,0 +1,186 @@
+#include "redact/secret_names.hpp"
+
+#include "io/text.hpp"
+#include "redact/word_list.hpp"
+
+#include <algorithm>
+#include <span>
+
+namespace annals::redact {
+namespace {
+
+using NameWords = std::span<const std::string_view>;
+
+/// What has a password. Compilers and renderers have passes too.
+bool is_account_word(std::string_view word) {
+  static const WordList words(
+      "db database smtp imap mail email user admin root auth login become sudo ssh ftp sftp ldap bind proxy wifi vault "
+      "redis mysql mongo postgres pg rabbitmq mqtt keystore");
+  return words.has(word);
+}
+
+/// After a telling word, these make the value a fact about the secret.
+bool is_attribute_word(std::string_view word) {
+  static const WordList words(
+      "id ids uuid guid sid name names file filename path dir url uri endpoint host arn ref region version type kind "
+      "header prefix suffix field param label hint text title message msg error regex pattern format chars charset "
+      "alphabet length len size min max count limit usage budget ttl timeout expiry expires expiration at algorithm "
+      "alg "
+      "hash sha digest checksum fingerprint thumbprint public pub address addr contract mint program issuer audience "
+      "env var const flag mask oid policy");
+  return words.has(word);
+}
+
+/// Letter case is folded for ASCII only, so other letters are listed in each case.
+bool is_foreign_password(std::string_view word, std::string_view previous) {
+  static const WordList words(
+      "senha contraseña contraseÑa contrasena motdepasse mdp parola şifre Şifre sifre hasło "
+      "hasŁo haslo heslo lösenord salasana пароль Пароль ПАРОЛЬ 密码 密碼 口令 パスワード 비밀번호 "
+      "khẩu المرور पासवर्ड รหัสผ่าน");
+  return words.has(word) ||
+         (word.size() >= 8 && (io::ends_caseless(word, "passwort") || io::ends_caseless(word, "kennwort") ||
+                               io::ends_caseless(word, "wachtwoord"))) ||
+         (io::equal_caseless(word, "passe") && io::is_listed(previous, "de palavra")) ||
+         (io::equal_caseless(word, "sandi") && io::equal_caseless(previous, "kata"));
+}
+
+Promise promise_of_key(std::string_view word, std::string_view qualifier, bool shouted) {
+  static const WordList secret_kinds(
+      "api secret private priv access auth signing encryption master license account client app application service "
+      "session subscription deploy admin role consumer shared preshared hmac jwt unseal wallet totp");
+  if (secret_kinds.has(word.size() > 3 ? word.substr(0, word.size() - 3) : qualifier) ||
+      io::ends_caseless(word, "apikey")) {
+    return Promise::key;
+  }
+  const bool unsecret =
+      io::is_listed(qualifier, "cache primary foreign sort partition idempotency storage gpg pub site");
+  return shouted && word.size() == 3 && !qualifier.empty() && !unsecret ? Promise::maybe_key : Promise::nothing;
+}
+
+/// What the last of `words` promises.
+Promise promise_of_last(NameWords words, bool shouted) {
+  static const WordList doubtful(
+      "auth pass pw credential credentials creds jwt mnemonic clave 密钥 秘钥 令牌 токен Токен");
+  static const WordList passwords(
+      "pwd psk passcode requirepass masterauth storepass keypass sshpass dbpass rootpw bindpw");
+  static const WordList denials("is has use show hide forgot require requires public publishable");
+  const std::string_view last = words.back().substr(0, words.back().find_last_not_of("0123456789") + 1);
+  const std::string_view qualifier = words.size() > 1 ? words[words.size() - 2] : "";
+  const auto ends = [last](std::string_view word) { return io::ends_caseless(last, word); };
+  const auto is = [last](std::string_view word) { return io::equal_caseless(last, word); };
+
+  if (denials.has(qualifier)) {
+    return Promise::nothing;
+  }
+  if (ends("token") || is("authtok")) {
+    const bool positional =
+        io::is_listed(qualifier, "page next continuation cursor cancel cancellation progress sync idempotency");
+    return positional ? Promise::nothing : Promise::key;
+  }
+  if (ends("key")) {
+    return promise_of_key(last, qualifier, shouted);
+  }
+  if (ends("password") || ends("passwd") || ends("passphrase") || ends("secret") || passwords.has(last) ||
+      ((is("pass") || is("pw")) && (shouted ? !qualifier.empty() : is_account_word(qualifier))) ||
+      is_foreign_password(last, qualifier)) {
+    return Promise::password;
+  }
+  if (doubtful.has(last) || (is("pat") && !qualifier.empty()) || (is("data") && io::equal_caseless(qualifier, "key")) ||
+      (is("salt") && shouted && !qualifier.empty()) ||
+      (is("seed") && io::is_listed(qualifier, "otp totp mfa wallet"))) {
+    return Promise::maybe_key;
+  }
+  if (is("authorization")) {
+    return Promise::authorization;
+  }
+  return is("cookie") ? Promise::cookie : Promise::nothing;
+}
+
+/// Drops the words that tell only which copy of a secret it is, or how it is written.
+NameWords without_variants(NameWords words) {
+  static const WordList variants(
+      "prod production dev staging live old new base value b64 base64 hex string plain plaintext");
+  while (words.size() > 1 && (variants.has(words.back()) || std::ranges::all_of(words.back(), io::is_digit))) {
+    words = words.first(words.size() - 1);
+  }
+  return words;
+}
+
+/// For a telling word that up to three others follow, which may say whose secret it is.
+Promise promise_inside(NameWords words, bool shouted) {
+  for (std::size_t count = words.size() - 1; count > 0 && count + 3 >= words.size(); --count) {
+    if (is_attribute_word(words[count])) {
+      break;
+    }
+    const std::string_view word = words[count - 1];
+    const Promise promise = promise_of_last(words.first(count), shouted);
+    if (promise == Promise::password && !io::is_listed(word, "pass secret pwd")) {
+      const bool names_account = count + 1 == words.size() && is_account_word(words.back());
+      return names_account && shouted ? Promise::password : Promise::maybe_key;
+    }
+    // In code, a bare "token" or "secret" opens many a name of something else.
+    if ((promise == Promise::key || promise == Promise::password) && (shouted || count > 1 || word.size() > 6)) {
+      return Promise::maybe_key;
+    }
+  }
+  return Promise::nothing;
+}
+
+} // namespace
+
+std::vector<std::string_view> words_of(std::string_view text, bool at_humps) {
+  std::vector<std::string_view> words;
+  words.reserve(8);
+  std::size_t begin = 0;
+  for (std::size_t i = 0; i <= text.size(); ++i) {
+    const bool gap = i == text.size() || (!io::is_alnum(text[i]) && io::is_ascii(text[i]));
+    if (gap ||
+        (at_humps && i > begin && io::is_upper(text[i]) && !io::is_upper(text[i - 1]) && io::is_ascii(text[i - 1]))) {
+      if (i > begin) {
+        words.push_back(text.substr(begin, i - begin));
+      }
+      begin = gap ? i + 1 : i;
+    }
+  }
+  return words;
+}
+
+Promise promise_of_ending(std::string_view name) {
+  const std::vector<std::string_view> words = words_of(name, true);
+  return words.empty() ? Promise::nothing
+                       : promise_of_last(without_variants(words), std::ranges::none_of(name, io::is_lower));
+}
+
+Promise promise_of(std::string_view name) {
+  const std::vector<std::string_view> all = words_of(name, true);
+  if (all.empty()) {
+    return Promise::nothing;
+  }
+  const NameWords words = without_variants(all);
+  if (is_attribute_word(words.back())) {
+    return Promise::nothing;
+  }
+  const bool shouted = std::ranges::none_of(name, io::is_lower);
+  const Promise promise = promise_of_last(words, shouted);
+  return promise != Promise::nothing ? promise : promise_inside(words, shouted);
+}
+
+bool has_foreign_password_word(std::string_view name) {
+  std::string_view previous;
+  for (const std::string_view word : words_of(name, true)) {
+    if (is_foreign_password(word, previous)) {
+      return true;
+    }
+    previous = word;
+  }
+  return false;
+}
+
+bool mentions_a_secret(std::string_view text) {
+  return has_foreign_password_word(text) || std::ranges::any_of(words_of(text, true), [](std::string_view word) {
+           return io::is_listed(word, "password passwords passwd passphrase pwd secret secrets token tokens key keys "
+                                      "apikey psk auth authorization credential credentials");
+         });
+}
+
+} // namespace annals::redact
