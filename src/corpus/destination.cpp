@@ -15,10 +15,7 @@ RepositoryRules::RepositoryRules(const fs::path& path, const fs::path& cache)
       rules_(config_, [this] { return caller(); }), notices_(rules_.notices()) {}
 
 const redact::Caller& RepositoryRules::caller() const {
-  std::call_once(caller_once_, [this] {
-    const char* home = std::getenv("HOME");
-    caller_ = {home != nullptr ? home : "", repository_.identities()};
-  });
+  std::call_once(caller_once_, [this] { caller_ = redact::caller_from_environment(repository_.identities()); });
   return caller_;
 }
 

@@ -2,17 +2,44 @@
 
 #include "io/text.hpp"
 #include "redact/finders/finders.hpp"
+#include "redact/name_class.hpp"
+
+#include <set>
+
+#include <unistd.h>
 
 namespace annals::redact {
 namespace {
 
-/// Logins and one-word git names that are also ordinary words, or words of a transcript's structure.
-constexpr std::string_view role_names =
-    "root admin administrator user users home dev developer test tester testing ubuntu debian runner node app guest "
-    "build builder deploy docker vagrant vscode codespace git github gitlab jenkins bot agent assistant system claude "
-    "codex copilot gemini annals name unknown default local main text tool message author demo example sandbox work";
+std::string environment_value(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+void add_name_rules(const std::set<std::string>& names, const std::string& kind, Finder by_place,
+                    std::vector<Rule>& rules) {
+  for (const std::string& name : names) {
+    if (const NameClass name_class = class_of_name(name); name_class != NameClass::generic) {
+      const bool distinctive = name_class == NameClass::distinctive;
+      rules.push_back(literal_rule("own-" + kind, kind, "environment", Tier::personal,
+                                   distinctive ? find_distinctive_name : by_place, name));
+      rules.back().caseless = distinctive && kind == "hostname";
+    }
+  }
+}
 
 } // namespace
+
+Caller caller_from_environment(repo::GitIdentities git) {
+  std::array<char, 256> host{};
+  if (::gethostname(host.data(), host.size() - 1) != 0) {
+    host.front() = '\0';
+  }
+  return {.home = environment_value("HOME"),
+          .git = std::move(git),
+          .logins = {environment_value("USER"), environment_value("LOGNAME")},
+          .hosts = {environment_value("HOSTNAME"), host.data()}};
+}
 
 void add_caller_rules(const Caller& caller, std::vector<Rule>& rules) {
   std::string home = fs::path(caller.home).lexically_normal();
@@ -26,7 +53,7 @@ void add_caller_rules(const Caller& caller, std::vector<Rule>& rules) {
       rules.push_back(literal_rule("own-home-folder", "home-folder", "HOME", Tier::home, find_own_home, spelling));
     }
   }
-  if (login.size() >= 3 && !io::is_listed(login, role_names)) {
+  if (class_of_name(login) != NameClass::generic) {
     std::ranges::find(rules, &find_any_home, &Rule::finder)->literal = login;
   }
   for (const std::string& email : caller.git.emails) {
@@ -35,11 +62,22 @@ void add_caller_rules(const Caller& caller, std::vector<Rule>& rules) {
     }
   }
   for (const std::string& name : caller.git.names) {
-    if (name.size() >= 3 && !io::is_listed(name, role_names)) {
-      rules.push_back(literal_rule("git-name", "git-name", "git identity", Tier::personal, find_name, name));
-      rules.back().caseless = io::contains(name, " "); // "Mark" is a name, and "mark" a word.
+    const bool has_words = io::contains(name, " ");
+    if (const NameClass name_class = class_of_name(name);
+        has_words ? name.size() >= 3 : name_class != NameClass::generic) {
+      const Finder finder = has_words || name_class == NameClass::distinctive ? find_name : find_given_name;
+      rules.push_back(literal_rule("git-name", "git-name", "git identity", Tier::personal, finder, name));
+      rules.back().caseless = has_words; // "Mark" is a name, and "mark" a word.
     }
   }
+  std::set<std::string> logins(caller.logins.begin(), caller.logins.end());
+  logins.insert(login);
+  add_name_rules(logins, "login", find_placed_login, rules);
+  std::set<std::string> hosts;
+  for (const std::string& host : caller.hosts) {
+    hosts.emplace(io::before(host, ".")); // Prompts and logs leave out the domain.
+  }
+  add_name_rules(hosts, "hostname", find_placed_host, rules);
 }
 
 } // namespace annals::redact

@@ -18,7 +18,7 @@ using ShapeBits = std::array<std::uint64_t, std::tuple_size_v<ShapeRules>>;
 struct Classes {
   static constexpr std::size_t chunks = 64;
   using Words = std::array<std::uint64_t, chunks>;
-  Words digit, letter, dot, colon, dash, at_sign;
+  Words digit, letter, dot, colon, dash, at_sign, capital, sign;
 
   template <typename Chunk>
   void set(std::size_t index, Chunk chunk) {
@@ -28,8 +28,17 @@ struct Classes {
     colon[index] = chunk.equal(':');
     dash[index] = chunk.equal('-') | chunk.equal(' ');
     at_sign[index] = chunk.equal('@');
+    capital[index] = chunk.within('A', 'Z');
+    sign[index] = chunk.within('*', '+');
   }
 };
+
+/// The bits that end a run of eight.
+inline std::uint64_t eight_of(std::uint64_t bits) {
+  bits &= bits << 1U;
+  bits &= bits << 2U;
+  return bits & (bits << 4U);
+}
 
 /// In each word, a shift left by n tells of the byte n before.
 inline ShapeBits shapes_in(const Classes& classes, std::size_t index) {
@@ -49,12 +58,29 @@ inline ShapeBits shapes_in(const Classes& classes, std::size_t index) {
   // Fourteen digits in a row, or two groups of four, that do not continue a hex string.
   const std::uint64_t unbroken = eight_digits & (eight_digits << 6U) & ~(hex << 14U);
   const std::uint64_t grouped = four_digits & (dash << 4U) & (four_digits << 5U) & ~(hex << 9U);
+
+  // A digit after a sign and two more about ten bytes on; or the end of "415-555-2671" or "(415) 555-2671".
+  const std::uint64_t signed_digit = digit & (classes.sign[index] << 1U);
+  const std::uint64_t international = two_digits & (back_2_to_4(signed_digit) << 7U);
+  const std::uint64_t north_american =
+      four_digits & ((dash & (two_digits << 1U) & (digit << 3U) & (dash << 4U)) << 4U) & (two_digits << 10U);
+
+  // The twelfth byte of a word that opens with two capitals and two digits, and goes on with those or spaces.
+  const std::uint64_t capital = classes.capital[index];
+  const std::uint64_t code = capital | digit;
+  const std::uint64_t country = two_digits & ((capital & (capital << 1U) & ~(code << 2U)) << 2U);
+
+  // The eighth capital hex digit after a sign.
+  const std::uint64_t starred = eight_of(hex & code) & (classes.sign[index] << 8U);
   return {
       classes.at_sign[index],
       octet & back_2_to_4(octet & back_2_to_4(octet)),
       colon & (two_hex << 1U) & (two_hex << 3U), // Every address worth masking opens with a group of four digits.
       two_pairs & (two_pairs << 6U) & (pair << 12U),
       unbroken | grouped,
+      international | north_american,
+      (country << 8U) & eight_of(code | dash),
+      starred,
   };
 }
 
@@ -83,7 +109,7 @@ void find_shapes(const View& view, const ShapeRules& rules, std::vector<io::Hit>
       }
       for (std::size_t index = 0; index < count; ++index) {
         const ShapeBits found = shapes_in(classes, index);
-        any[index] = found[0] | found[1] | found[2] | found[3] | found[4];
+        any[index] = found[0] | found[1] | found[2] | found[3] | found[4] | found[5] | found[6] | found[7];
       }
       for (std::size_t index = 0; index < count; ++index) {
         if (any[index] != 0) {

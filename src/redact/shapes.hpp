@@ -1,4 +1,5 @@
-// Addresses and card numbers have no keyword. One vector pass finds the places that have their punctuation.
+// Addresses and the numbers of cards, accounts and phones have no keyword. One vector pass finds the places that have
+// their punctuation.
 #pragma once
 
 #include "io/keywords.hpp"
@@ -8,10 +9,19 @@
 
 namespace annals::redact {
 
-enum class Shape : std::uint8_t { at_sign, dotted_digits, colon_groups, hex_pairs, long_number };
+enum class Shape : std::uint8_t {
+  at_sign,
+  dotted_digits,
+  colon_groups,
+  hex_pairs,
+  long_number,
+  phone_number,
+  iban,
+  starred_hex
+};
 
 /// For each Shape, the rule to try there; `no_rule` if there is none.
-using ShapeRules = std::array<std::uint32_t, 5>;
+using ShapeRules = std::array<std::uint32_t, 8>;
 inline constexpr std::uint32_t no_rule = ~std::uint32_t{0};
 
 /// Appends a hit of one byte, somewhere inside each candidate.

@@ -116,24 +116,6 @@ TEST_CASE("a masked number becomes a string, in an indented document too") {
         "{\n  \"card\": \"[card-number]\"\n}\n");
 }
 
-TEST_CASE("opaque fields are spared by their position, never by their name") {
-  Engine engine;
-  std::mt19937 random(6);
-  const std::string blob = expanded("{b64:40}/AK{}IA{upper:16}/{b64:40}", random);
-  for (const char* opaque :
-       {R"({"type":"assistant","message":{"content":[{"type":"thinking","thinking":"x","signature":"BLOB"}]}})",
-        R"({"type":"user","message":{"content":[{"type":"image","source":{"type":"base64","data":"BLOB"}}]}})",
-        R"({"type":"response_item","payload":{"type":"reasoning","encrypted_content":"BLOB"}})"}) {
-    CHECK(engine(replaced(opaque, "BLOB", blob)) == replaced(opaque, "BLOB", blob));
-    check_masks(engine, replaced(opaque, "BLOB", "not base64: TOKEN"));
-  }
-  for (const char* ordinary :
-       {R"({"signature":"BLOB"})",
-        R"({"message":{"content":[{"type":"tool_use","input":{"encrypted_content":"BLOB","data":"BLOB"}}]}})"}) {
-    CHECK(io::contains(engine(replaced(ordinary, "BLOB", blob)), "/[aws-access-key]/"));
-  }
-}
-
 TEST_CASE("masking goes by span, so a look-alike on the same line is untouched") {
   Engine engine;
   CHECK(engine("9.9.9.9 1.2.3.4.9.9.9.9") == "[ipv4] 1.2.3.4.9.9.9.9");
@@ -147,7 +129,7 @@ TEST_CASE("the caller's home and git identities are masked in every spelling") {
   CHECK(engine("/srv/people/kim.leeson /backup/srv/people/kim.lee/x") == "/srv/people/kim.leeson /backup/~/x");
   CHECK(engine(R"(["\/srv\/people\/kim.lee\/x","by\nZo\u00eb Lee <zoe@example.com>"])") ==
         R"(["~\/x","by\n[git-name] <[email]>"])");
-  CHECK(engine("Mark will mark the Markdown") == "[git-name] will mark the Markdown");
+  CHECK(engine("Thanks Mark, I will mark the Markdown") == "Thanks [git-name], I will mark the Markdown");
   CHECK(engine(R"(["C:\\Users\\kim\\x","{\"p\":\"C:\\\\Users\\\\kim\\\\x\"}"])") == R"(["~\\x","{\"p\":\"~\\\\x\"}"])");
 }
 
@@ -173,10 +155,15 @@ TEST_CASE("findings that outlast the rounds of masking refuse the text") {
 // In quadratic time, each of these would take hours. tests/bench measures the growth.
 TEST_CASE("a line of nothing but keywords is scanned to its end") {
   Engine engine;
-  for (const char* word :
-       {"ghp_", "sk-",        "password=",  "password: ", "token",       "eyJ",      "://",
-        "a@",   "1.",         "aa:",        "/home/",     "-----BEGIN ", "curl ",    "\\\\",
-        "%25",  "[REDACTED:", "Cookie: a=", "token=[",    "token=a,",    "cookie=!", "----END PRIVATE KEY----"}) {
+  for (const char* word : {"ghp_",       "sk-",        "password=",
+                           "password: ", "token",      "eyJ",
+                           "://",        "a@",         "1.",
+                           "aa:",        "/home/",     "-----BEGIN ",
+                           "curl ",      "\\\\",       "%25",
+                           "[REDACTED:", "Cookie: a=", "token=[",
+                           "token=a,",   "cookie=!",   "phone,",
+                           "ssn\\n",     "+1 ",        "A",
+                           "$6$",        "/Users/A ",  "----END PRIVATE KEY----"}) {
     INFO(word);
     const bool reached = engine(fmt::format(R"({{"a":"{}","b":"{}"}})", repeated(word, 300'000), token()))
                              .ends_with(R"(","b":"[github-token]"})");

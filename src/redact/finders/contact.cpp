@@ -1,4 +1,4 @@
-// E-mail addresses and card numbers.
+// E-mail addresses.
 #include "redact/finders/finders.hpp"
 
 #include "io/text.hpp"
@@ -15,68 +15,15 @@ bool is_example_domain(std::string_view domain) {
          io::is_listed(name.substr(name.rfind('.') + 1), "example");
 }
 
-bool passes_luhn(std::string_view digits) {
-  int sum = 0;
-  for (std::size_t i = 0; i < digits.size(); ++i) {
-    const int digit = digits[digits.size() - 1 - i] - '0';
-    sum += i % 2 == 0 ? digit : (digit * 2 / 10) + (digit * 2 % 10);
-  }
-  return sum % 10 == 0;
-}
-
-bool has_issuer(std::string_view digits) {
-  const auto within = [digits](std::string_view low, std::string_view high) {
-    return digits.substr(0, low.size()) >= low && digits.substr(0, low.size()) <= high;
-  };
-  switch (digits.size()) {
-  case 14: // Diners Club
-    return within("36", "36") || within("38", "39") || within("300", "305");
-  case 15: // American Express
-    return within("34", "34") || within("37", "37");
-  case 16: // Visa, Mastercard, JCB, Discover, UnionPay
-    return within("4", "4") || within("51", "55") || within("2221", "2720") || within("3528", "3589") ||
-           within("6011", "6011") || within("644", "659") || within("62", "62");
-  default:
-    return false;
-  }
-}
-
-/// Whether the digits at `span` go on as a word, a fraction or a longer dashed id.
-bool is_part_of_more(const Site& site, Span span) {
-  const auto joins = [&](std::size_t next, std::size_t beyond) {
-    return io::is_word(site.at(next)) || (site.at(next) == '.' && io::is_digit(site.at(beyond))) ||
-           (site.at(next) == '-' && io::is_alnum(site.at(beyond)));
-  };
-  return joins(span.begin - 1, span.begin - 2) || joins(span.end, span.end + 1);
-}
-
-/// Whether two more groups of four stand beside `span`, as in a row of a table or a hex dump.
-bool is_in_a_row_of_groups(const Site& site, Span span) {
-  const auto is_group = [&](std::size_t begin) {
-    return begin < site.text.size() && io::hex_value(site.text.substr(begin), 4) >= 0;
-  };
-  const auto before = [&](std::size_t groups) {
-    return site.at(span.begin - (5 * groups) + 4) == ' ' && is_group(span.begin - (5 * groups));
-  };
-  const auto after = [&](std::size_t groups) {
-    return site.at(span.end + (5 * groups) - 5) == ' ' && is_group(span.end + (5 * groups) - 4);
-  };
-  return (before(1) && (before(2) || after(1))) || (after(1) && after(2));
-}
-
-/// The number laid out like `layout` ("#" a digit, "_" a space or dash) that begins at `begin`, or an empty span.
-Span card_at(const Site& site, std::size_t begin, std::string_view layout) {
-  std::string digits;
-  for (std::size_t i = 0; i < layout.size(); ++i) {
-    const char c = site.at(begin + i);
-    if (layout[i] == '#' ? !io::is_digit(c) : !io::is_one_of(c, " -") || c != site.at(begin + 4)) {
-      return {};
-    }
-    digits.append(layout[i] == '#' ? 1 : 0, c);
-  }
-  const Span span{begin, begin + layout.size()};
-  const bool in_a_row = site.at(begin + 4) == ' ' && is_in_a_row_of_groups(site, span);
-  return !is_part_of_more(site, span) && !in_a_row && has_issuer(digits) && passes_luhn(digits) ? span : Span{};
+/// Whether an address's parts are those of code: `Shell@2.inputs`, `logo@2x.heic`, `w@x.transpose`, `a@b.toString`.
+bool reads_as_code(std::string_view local, std::string_view domain) {
+  const std::string_view first = io::before(domain, ".");
+  const std::string_view top = domain.substr(domain.rfind('.') + 1);
+  std::string_view number = first.substr(first.starts_with('v') && top.size() > 3 ? 1 : 0);
+  number.remove_suffix(number.ends_with('x') ? 1 : 0);
+  const bool is_hump = io::is_lower(top.front()) && std::ranges::any_of(top.substr(0, top.size() - 1), io::is_upper);
+  const bool is_product = top.size() > 3 && local.size() <= 2 && first.size() <= 2;
+  return (number.size() <= 2 && io::whole_number(number)) || is_hump || is_product;
 }
 
 } // namespace
@@ -116,7 +63,9 @@ Found find_email(const Site& site) {
   }
   constexpr std::string_view not_domains =
       "png jpg jpeg gif svg webp avif ico js mjs cjs jsx ts tsx css json yaml yml toml txt html "
-      "go rb service socket timer target patch tgz gz zip lock node";
+      "go rb service socket timer target patch tgz gz zip lock node mount slice scope conf cfg ini log xml lua java "
+      "class jar whl "
+      "exe dll wasm scss pdf mp4 plist domain tld";
   const std::string_view top = domain.substr(dot + 1);
   const bool real_top =
       top.size() >= 2 && top.size() <= 24 && std::ranges::all_of(top, io::is_alpha) && !io::is_listed(top, not_domains);
@@ -130,24 +79,11 @@ Found find_email(const Site& site) {
   const std::size_t word = lead.find_last_of(" \t\n\"'/");
   const bool after_url_user = word != std::string_view::npos && lead.substr(0, word + 1).ends_with("://") &&
                               io::contains(lead.substr(word), ":");
-  if (!real_top || is_code || is_version || is_algorithm || after_url_user || is_example_domain(domain) ||
-      io::is_listed(local, "git noreply no-reply")) {
+  if (!real_top || reads_as_code(local, domain) || is_code || is_version || is_algorithm || after_url_user ||
+      is_example_domain(domain) || io::is_listed(local, "git noreply no-reply")) {
     return {};
   }
   return {span};
-}
-
-Found find_card_number(const Site& site) {
-  // The hit is the 14th digit of an unbroken number, or the 8th of a grouped one.
-  for (const std::string_view layout : {"################", "###############", "##############", "####_####_####_####",
-                                        "####_######_#####", "####_######_####"}) {
-    const std::size_t lead = layout[4] == '#' ? 13 : 8;
-    if (const Span span = site.hit.begin >= lead ? card_at(site, site.hit.begin - lead, layout) : Span{};
-        !span.empty()) {
-      return {span};
-    }
-  }
-  return {};
 }
 
 } // namespace annals::redact

@@ -14,7 +14,12 @@ Finder finder_named(const std::string& name) {
                                                      {"ipv6", find_ipv6},
                                                      {"mac-address", find_mac_address},
                                                      {"lan-hostname", find_lan_hostname},
-                                                     {"card-number", find_card_number}};
+                                                     {"card-number", find_card_number},
+                                                     {"iban", find_iban},
+                                                     {"phone-number", find_phone_number},
+                                                     {"labelled-phone", find_labelled_phone},
+                                                     {"labelled-account", find_labelled_account},
+                                                     {"labelled-national-id", find_labelled_national_id}};
   return finders.at(name);
 }
 
@@ -24,11 +29,17 @@ std::optional<Shape> shape_named(const std::string& name) {
                                                                   {"dotted-digits", Shape::dotted_digits},
                                                                   {"colon-groups", Shape::colon_groups},
                                                                   {"hex-pairs", Shape::hex_pairs},
-                                                                  {"long-number", Shape::long_number}};
+                                                                  {"long-number", Shape::long_number},
+                                                                  {"phone-number", Shape::phone_number},
+                                                                  {"iban", Shape::iban},
+                                                                  {"starred-hex", Shape::starred_hex}};
   return shapes.at(name);
 }
 
 Screen screen_of(Finder finder) {
+  if (finder == find_labelled_phone || finder == find_labelled_account || finder == find_labelled_national_id) {
+    return may_start_a_label;
+  }
   return finder == find_assignment ? may_end_a_name : nullptr;
 }
 

@@ -25,8 +25,25 @@ Found find_literal(const Site& site);
 /// Rule::literal as whole words, and never in a JSON key.
 Found find_name(const Site& site);
 
+/// For a git name that may be an ordinary word: Rule::literal where its place shows that it names a person.
+Found find_given_name(const Site& site);
+/// For a login or host name that is no ordinary word: Rule::literal as a whole word, outside ids.
+Found find_distinctive_name(const Site& site);
+/// For those that may be one: Rule::literal where its place shows what it is, as in a shell's prompt.
+Found find_placed_login(const Site& site);
+Found find_placed_host(const Site& site);
+
 Found find_email(const Site& site);
+Found find_phone_number(const Site& site);
 Found find_card_number(const Site& site);
+Found find_iban(const Site& site);
+
+/// The number after a label that holds the keyword, or the numbers in the column below it.
+Found find_labelled_phone(const Site& site);
+Found find_labelled_account(const Site& site);
+Found find_labelled_national_id(const Site& site);
+/// Their screen. Most hits end here, on "classname" or "iphone".
+bool may_start_a_label(std::string_view text, Span hit);
 
 Found find_ipv4(const Site& site);
 Found find_ipv6(const Site& site);

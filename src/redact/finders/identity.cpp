@@ -1,142 +1,113 @@
-// Home folders, and values known in advance.
+// Values and names that are known in advance: a repository's secrets, and the caller's name, login and host.
 #include "redact/finders/finders.hpp"
 
 #include "io/text.hpp"
+#include "redact/finders/neighbours.hpp"
 
 #include <algorithm>
 
 namespace annals::redact {
 namespace {
 
-constexpr std::size_t max_account_bytes = 64;
-
-/// Letters of two bytes: accented Latin, Greek, Cyrillic. Others that touch a name are usually the sentence around it.
-bool continues_word(const Site& site, std::size_t at) {
-  const auto lead = [&](std::size_t i) { return static_cast<unsigned char>(site.at(i)); };
-  const auto is_letter_lead = [](unsigned char c) { return c >= 0xC3 && c <= 0xD3; };
-  return io::is_word(site.at(at)) || is_letter_lead(lead(at)) ||
-         (!io::is_ascii(site.at(at)) && is_letter_lead(lead(at - 1)));
-}
-
-bool is_path_part(char c) {
-  return io::is_word(c) || io::is_one_of(c, "-.~/");
-}
-
-/// The account name at `at`. In a dash-encoded path it ends at the first dash.
-Span account_at(const Site& site, std::size_t at, bool dashed) {
-  std::size_t end = at;
-  const auto is_part = [&](std::size_t i) {
-    // U+2000 to U+303F are punctuation, arrows and box drawing.
-    const bool symbol =
-        site.at(i) == '\xE2' || site.at(i) == '\xC2' || (site.at(i) == '\xE3' && site.at(i + 1) == '\x80');
-    return io::is_word(site.at(i)) || (!io::is_ascii(site.at(i)) && !symbol) ||
-           (!dashed && i > at && io::is_one_of(site.at(i), ".-"));
-  };
-  while (is_part(end) && (end - at < max_account_bytes || io::continues_character(site.at(end)))) {
-    ++end;
-  }
-  while (end > at && site.at(end - 1) == '.') {
-    --end;
-  }
-  return {at, end};
-}
-
-/// A Windows account may hold spaces, which only a following separator proves.
-Span windows_account_at(const Site& site, std::size_t at) {
-  const Span first = account_at(site, at, false);
-  Span name = first;
-  for (int words = 1; words < 3 && site.at(name.end) == ' ' && io::is_alpha(site.at(name.end + 1)); ++words) {
-    name.end = account_at(site, name.end + 1, false).end;
-    if (site.at(name.end) == site.at(at - 1)) {
-      return name;
+/// Whether `text` opens with `pattern`, in which "#" stands for digits, "_" for blanks and "?" for any one byte.
+bool opens_like(std::string_view text, std::string_view pattern) {
+  for (const char wanted : pattern) {
+    const auto fits = [wanted](char c) { return wanted == '#' ? io::is_digit(c) : io::is_blank(c); };
+    const auto size = io::is_one_of(wanted, "#_")
+                          ? static_cast<std::size_t>(std::ranges::find_if_not(text, fits) - text.begin())
+                          : std::size_t{!text.empty() && (wanted == '?' || text.front() == wanted) ? 1U : 0U};
+    if (size == 0) {
+      return false;
     }
+    text.remove_prefix(size);
   }
-  return first;
+  return true;
 }
 
-/// Whether `above`, the path before "/home/" or "/Users/", is a usual place to mount or copy home folders.
-bool holds_homes(std::string_view above) {
-  if (above.starts_with("//") && above.size() > 2) {
-    return false; // a URL's host
+/// The words of a line, last first.
+std::vector<std::string_view> last_fields(std::string_view line, std::size_t count) {
+  std::vector<std::string_view> fields;
+  while (fields.size() < count) {
+    line = line.substr(0, line.find_last_not_of(" \t") + 1);
+    const std::size_t begin = line.find_last_of(" \t") + 1;
+    fields.push_back(line.substr(begin));
+    line = line.substr(0, begin);
   }
-  const std::string_view top = above.substr(1, above.find('/', 1) - 1);
-  const auto depth = std::ranges::count(above, '/');
-  const bool drive = top.size() == 1 && depth == 1;
-  const bool mount =
-      depth <= 3 && io::is_listed(top, "mnt media volumes system cygdrive host host_mnt backup backups nfs net");
-  return above.starts_with('/') && (drive || mount || io::is_listed(above, "/var /usr /export /private /data"));
+  return fields;
 }
 
-Found find_dashed_home(const Site& site) {
-  const std::size_t begin = site.hit.begin;
-  const bool drive = io::is_upper(site.at(begin - 2)) && site.at(begin - 1) == '-' && !io::is_alnum(site.at(begin - 3));
-  const std::string_view root = site.hit.in(site.text);
-  const Span name = account_at(site, site.hit.end, true);
-  const bool own = io::equal_caseless(name.in(site.text), site.rule.literal);
-  // pi doubles the leading dash, and so does a command-line flag such as --home-dir.
-  const bool doubled = site.at(begin - 1) == '-';
-  const bool may_be_flag = doubled && root == "-home-" && site.at(begin - 2) != '/';
-  // What follows a masked home folder is the rest of its path.
-  const bool starts = !may_be_flag && site.at(begin - 1) != '~' && !io::is_word(site.at(begin - (doubled ? 2 : 1)));
-  if (name.empty() || !(own || ((drive || starts) && (root == "-home-" || root == "-Users-")))) {
-    return {};
+bool is_file_mode(std::string_view field) {
+  return field.size() >= 10 && field.size() <= 11 && io::is_one_of(field[0], "-dlbcps") &&
+         field.substr(1, 9).find_first_not_of("-rwxsStT") == npos;
+}
+
+/// Whether `span` is all that a command such as `whoami` printed.
+bool is_whole_output(const Site& site, Span span) {
+  return span.begin == 0 && site.text.size() <= span.end + 1 && io::is_one_of(site.at(span.end), {"\n\0", 2}) &&
+         io::is_listed(key_of_scope(site), "stdout content output aggregated_output formatted_output text");
+}
+
+/// Whether `lead` ends with one of `labels` and an equals sign or colon, and the value ends at `end`.
+bool is_value_of_label(const Site& site, Span span, std::string_view labels) {
+  std::string_view lead = line_up_to(site, span.begin);
+  if (lead.empty()) {
+    return span.size() == site.text.size() && io::is_listed(key_of_scope(site), labels);
   }
-  return {{drive ? begin - 2 : begin, name.end}};
+  lead = lead.substr(0, lead.find_last_not_of(" \t\"'") + 1);
+  const std::string_view rest = line_on_from(site, span.end);
+  // In code, `user = max(a, b)` and `host: server,` name variables, so a bare value has to end its line.
+  const bool quoted = io::is_one_of(site.at(span.begin - 1), "\"'") && site.at(span.begin - 1) == site.at(span.end);
+  const bool ends = quoted || rest.empty() || (site.at(span.begin - 1) == '=' && rest.front() == ' ');
+  return ends && ends_with_any(lead, {"=", ":"}) && follows_word(site, span.begin, labels, 1);
+}
+
+/// Whether `rest`, which follows the host in "login@host", is how a shell's prompt goes on.
+bool goes_on_as_prompt(std::string_view rest) {
+  if (starts_with_any(rest, {":~", ":/", ": ~", " ~", " /", " MINGW", ")-[", "'s password", "$ ", "% "})) {
+    return true;
+  }
+  // The working directory's name, and the prompt's sign.
+  const std::string_view sign = rest.substr(std::min(rest.size(), rest.find_first_of(" ]", 1)));
+  return rest.starts_with(' ') && (starts_with_any(sign, {"]$", "]#", " % ", " $ "}) || sign == " %" || sign == " $");
+}
+
+bool is_remote_command(std::string_view lead) {
+  return std::ranges::any_of(std::array{"ssh ", "scp ", "sftp ", "rsync ", "ssh://", "ssh-"},
+                             [lead](const char* command) { return io::contains(lead, command); });
+}
+
+bool is_login_column(std::string_view lead, std::string_view rest) {
+  if (lead.empty()) { // ps aux, ps -ef, who, last and /etc/passwd
+    return opens_like(rest, "_#_#.#_") || opens_like(rest, "_#_#_#_") || opens_like(rest, "_pts/") ||
+           opens_like(rest, "_tty") || opens_like(rest, "_console_") || opens_like(rest, ":?:#:");
+  }
+  if (!io::is_blank(lead.back()) || !opens_like(rest, "_")) {
+    return false;
+  }
+  const auto fields = last_fields(lead, 3);
+  const bool listing = is_file_mode(fields[1]) || is_file_mode(fields[2]); // the owner or group in ls -l
+  const bool after_pid =
+      io::whole_number(fields[0]) && (opens_like(rest, "_#_#_#") || opens_like(rest, "_#u_")); // top, lsof
+  return listing || after_pid;
+}
+
+/// Whether the name at `span` is joined to a long run of hex digits, as in an id.
+bool is_part_of_an_id(const Site& site, Span span) {
+  constexpr std::size_t run = 7;
+  const auto is_hex_run = [](std::string_view text) {
+    return text.size() == run && std::ranges::all_of(text, io::is_hex);
+  };
+  return (site.at(span.begin - 1) == '-' && is_hex_run(site.before(span.begin - 1, run))) ||
+         (site.at(span.end) == '-' && is_hex_run(site.text.substr(span.end + 1, run)));
+}
+
+/// Whether `span` is one piece of a longer name, such as `max-width` or `Math.Max`.
+bool is_in_a_compound(const Site& site, Span span) {
+  return (io::is_one_of(site.at(span.begin - 1), "-.") && io::is_alnum(site.at(span.begin - 2))) ||
+         (io::is_one_of(site.at(span.end), "-.") && io::is_alnum(site.at(span.end + 1)));
 }
 
 } // namespace
-
-Found find_own_home(const Site& site) {
-  const std::string& home = site.rule.literal;
-  const Span found{site.hit.begin, site.hit.begin + home.size()};
-  const char next = site.at(found.end);
-  const bool dashed = home.front() == '-';
-  const bool longer_name =
-      continues_word(site, found.end) || (!dashed && io::is_one_of(next, "-.") && io::is_word(site.at(found.end + 1)));
-  const bool nested = io::is_word(site.at(found.begin - 1));
-  // A HOME of one part, such as /app, is the tail of too many other paths.
-  const bool one_part = home.find(home.front(), 1) == std::string::npos;
-  if (!io::starts_caseless(site.text.substr(found.begin), home) || longer_name || (nested && one_part)) {
-    return {};
-  }
-  return {{found.begin + (nested ? 1 : 0), found.end}};
-}
-
-Found find_any_home(const Site& site) {
-  const std::size_t begin = site.hit.begin;
-  if (site.at(begin) == '-') {
-    return find_dashed_home(site);
-  }
-  const bool drive = site.at(begin - 1) == ':' && io::is_alpha(site.at(begin - 2)) && !io::is_alnum(site.at(begin - 3));
-  const Span name =
-      drive || site.at(begin) == '\\' ? windows_account_at(site, site.hit.end) : account_at(site, site.hit.end, false);
-  const std::string_view account = name.in(site.text);
-  if (name.empty() || io::is_listed(account, "shared guest public default linuxbrew") ||
-      io::equal_caseless(account, "all users")) {
-    return {};
-  }
-  if (drive) {
-    return {{begin - 2, name.end}};
-  }
-  const std::string_view root = site.hit.in(site.text);
-  const std::string_view above = Span{site.widened({begin, begin}, 128, is_path_part).begin, begin}.in(site.text);
-  const bool own = io::equal_caseless(account, site.rule.literal);
-  // "/users/42" is a route far more often than a folder, and "/home/index.html" a page.
-  const bool usual = (root == "/home/" || root == "/Users/" || root == "\\Users\\") &&
-                     !io::is_listed(account.substr(account.rfind('.') + 1), "html js jsx ts tsx vue css php");
-  // A compiler's -I/home/kim, or the n/home/kim of `lsof -F`.
-  const bool flag = (above.size() == 2 && above.front() == '-') || above == "n";
-  const bool is_link = site.before(begin, 6) == "href=\"" && site.at(name.end) != '/';
-  if (root == "\\home\\" && io::contains(site.before(begin, 48), "\\wsl")) {
-    return {{begin + 1, name.end}};
-  }
-  const bool starts = above.empty() ? !io::is_one_of(site.at(begin - 1), "}@") && !is_link
-                                    : flag || above == "//" || above == "-" || above.ends_with("..");
-  if (own || (usual && (starts || (!above.empty() && holds_homes(above))))) {
-    return {{begin + (above.empty() || flag || above == "-" ? 0 : 1), name.end}};
-  }
-  return {};
-}
 
 Found find_literal(const Site& site) {
   const std::string_view rest = site.text.substr(site.hit.begin);
@@ -149,6 +120,94 @@ Found find_name(const Site& site) {
   const Span span = find_literal(site).span;
   const bool whole = !span.empty() && !continues_word(site, span.begin - 1) && !continues_word(site, span.end);
   return whole && !site.view.is_key(site.scope) ? Found{span} : Found{};
+}
+
+Found find_given_name(const Site& site) {
+  const Span span = find_name(site).span;
+  if (span.empty() || is_in_a_compound(site, span)) {
+    return {};
+  }
+  const std::string_view lead = line_up_to(site, span.begin);
+  const std::string_view rest = line_on_from(site, span.end);
+  const bool before_address = rest.starts_with(" <") && (io::contains(rest, "@") || rest.starts_with(" <[REDACTED:"));
+  const bool in_blame = lead.ends_with(" (") && opens_like(rest, "_#-#-#");
+  // "by Max" names a person, but "by Max retries" does not.
+  const bool ends_phrase = rest.empty() || io::is_one_of(rest.front(), ",.!?:;)\"'") ||
+                           starts_with_any(rest, {" on ", " at ", " in ", " and ", " (", " <", "  "});
+  const bool introduced =
+      (lead.ends_with(' ') && follows_word(site, span.begin, "by hi hello hey thanks dear cc", 1)) ||
+      follows_word(site, span.begin, "author authors committer maintainer reviewer assignee copyright", 1) ||
+      io::ends_caseless(lead, "(c) ") ||
+      (follows_word(site, span.begin, "name", 1) && follows_word(site, span.begin, "user author committer", 2));
+  const bool labelled = is_value_of_label(site, span, "author committer") || is_whole_output(site, span);
+  // The names that double as words of code are short: Max, Mark, Will, Grant.
+  const bool proper_noun = span.size() >= 6 && io::is_upper(site.at(span.begin)) &&
+                           !ends_with_any(lead, {"::", "->"}) && !starts_with_any(rest, {"(", "::", "<", " {", " ="});
+  return before_address || in_blame || (introduced && ends_phrase) || labelled || proper_noun ? Found{span} : Found{};
+}
+
+Found find_distinctive_name(const Site& site) {
+  const Span span = find_literal(site).span;
+  // An underscore joins words, as in `kim42_dev`.
+  const auto goes_on = [&](std::size_t at) { return site.at(at) != '_' && continues_word(site, at); };
+  if (span.empty() || goes_on(span.begin - 1) || goes_on(span.end) || is_part_of_an_id(site, span)) {
+    return {};
+  }
+  // A home folder is another rule's, which a repository may have turned off.
+  const bool is_home =
+      ends_with_any(site.before(span.begin, 7), {"/home/", "/Users/", "\\Users\\", "-home-", "-Users-"});
+  const bool is_structure = site.view.is_key(site.scope) && site.text.find_first_of("/@") == npos;
+  return is_home || is_structure ? Found{} : Found{span};
+}
+
+Found find_placed_login(const Site& site) {
+  const Span span = find_name(site).span;
+  if (span.empty()) {
+    return {};
+  }
+  const std::string_view lead = line_up_to(site, span.begin);
+  const std::string_view rest = line_on_from(site, span.end);
+  if (lead.ends_with("pytest-of-")) {
+    return {span};
+  }
+  if (is_in_a_compound(site, span)) {
+    return {};
+  }
+  if (rest.starts_with('@')) {
+    const auto host_end =
+        std::ranges::find_if_not(rest.substr(1), [](char c) { return io::is_word_or_dash(c) || c == '.'; });
+    return is_remote_command(lead) || goes_on_as_prompt({host_end, rest.end()}) ? Found{span} : Found{};
+  }
+  const bool in_id = lead.ends_with('(') && rest.starts_with(')') && io::contains(lead, "uid=");
+  const bool in_chown = io::contains(lead, "chown ") && (rest.starts_with(':') || lead.ends_with(':'));
+  const bool announced = ends_with_any(lead, {"] password for ", "sudo -u ", "su - ", "Accepted publickey for ",
+                                              "Accepted password for ", "opened for user ", "closed for user ",
+                                              "for user \"", "for user '", "/run/media/", "$ whoami "}) ||
+                         site.before(span.begin, 7) == "whoami\n";
+  const bool labelled = is_value_of_label(site, span, "user username logname login");
+  return in_id || in_chown || announced || labelled || is_login_column(lead, rest) || is_whole_output(site, span)
+             ? Found{span}
+             : Found{};
+}
+
+Found find_placed_host(const Site& site) {
+  const Span span = find_name(site).span;
+  if (span.empty() || is_in_a_compound(site, span)) {
+    return {};
+  }
+  const std::string_view lead = line_up_to(site, span.begin);
+  const std::string_view rest = line_on_from(site, span.end);
+  if (lead.ends_with('@') && io::is_word(site.at(span.begin - 2))) {
+    return is_remote_command(lead) || goes_on_as_prompt(rest) ? Found{span} : Found{};
+  }
+  const std::string_view previous = lead.ends_with(' ') || lead.ends_with('\t') ? last_fields(lead, 1)[0] : "";
+  const bool in_uname = io::is_listed(previous, "Linux Darwin FreeBSD") && opens_like(rest, "_#.#");
+  const std::string_view program = rest.substr(0, rest.find(' ', 1));
+  const bool in_syslog =
+      (opens_like(previous, "#:#:#") || opens_like(previous, "#-#-#T#:#:#")) && program.ends_with(':');
+  const bool labelled = previous == "127.0.1.1" || is_value_of_label(site, span, "hostname computername nodename") ||
+                        site.before(span.begin, 9) == "hostname\n";
+  return in_uname || in_syslog || labelled || is_whole_output(site, span) ? Found{span} : Found{};
 }
 
 } // namespace annals::redact

@@ -2,6 +2,7 @@
 #include "redact/finders/finders.hpp"
 
 #include "io/text.hpp"
+#include "redact/finders/neighbours.hpp"
 
 #include <algorithm>
 #include <array>
@@ -43,27 +44,6 @@ int prefix_length(const Site& site, std::size_t at, int none) {
   return bits;
 }
 
-/// Whether one of `words` is among the last `count` words before `at` on its line.
-bool follows_word(const Site& site, std::size_t at, std::string_view words, int count) {
-  std::string_view lead = site.before(at, 40);
-  lead.remove_prefix(lead.rfind('\n') + 1);
-  for (; count > 0; --count) {
-    while (!lead.empty() && !io::is_alpha(lead.back())) {
-      lead.remove_suffix(1);
-    }
-    std::size_t begin = lead.size();
-    while (begin > 0 && io::is_alpha(lead[begin - 1]) &&
-           (begin == lead.size() || !io::is_upper(lead[begin]) || io::is_upper(lead[begin - 1]))) {
-      --begin;
-    }
-    if (begin < lead.size() && io::is_listed(lead.substr(begin), words)) {
-      return true;
-    }
-    lead = lead.substr(0, begin);
-  }
-  return false;
-}
-
 bool is_used_as_host(const Site& site, Span span) {
   constexpr std::string_view words =
       "ip addr address host hostname server dns nameserver gateway inet ping ssh curl telnet dig nslookup mosh";
@@ -80,10 +60,31 @@ bool is_reference(const Site& site, Span span, std::uint32_t address) {
   return arc == 0x0103 || arc == 0x0205 || (cited && (address & 0xE0E0E0E0U) == 0);
 }
 
+/// Whether all four parts are as small as those of sections and versions, as in one address of 2,000.
+bool has_small_parts(std::uint32_t address) {
+  return address >> 24U < 64 && (address & 0xE0E0E0U) == 0;
+}
+
+/// Whether the line shows that an address with small parts is a section's or a release's number.
+bool is_numbered_heading(const Site& site, Span span) {
+  constexpr std::string_view words =
+      "section sections sec clause subclause chapter paragraph table figure annex appendix rfc "
+      "iso ecma spec standard firmware driver revision rev upgrade upgraded";
+  const std::string_view lead = io::trimmed(line_up_to(site, span.begin));
+  return follows_word(site, span.begin, words, 1) || ends_with_any(lead, {"§", "##"}) || io::contains(lead, "C++");
+}
+
+/// Whether the words around `span` are those in which logs and tools name a peer. They tell less than a host's do.
+bool is_used_as_peer(const Site& site, Span span) {
+  return follows_word(site, span.begin,
+                      "client peer remote src dst via connect connected connecting connection allow deny", 2) ||
+         starts_with_any(line_on_from(site, span.end), {" port ", "/32", " - - ", ": icmp"});
+}
+
 bool is_version(const Site& site, Span span, std::uint32_t address) {
   const std::string_view lead = site.before(span.begin, 24);
   const bool is_private = address >> 24U == 10 || address >> 20U == 0xAC1 || address >> 16U == 0xC0A8;
-  if (follows_word(site, span.begin, "version ver v release build section oid", 1) || lead.ends_with("==") ||
+  if (follows_word(site, span.begin, "version versions ver v release build section oid", 1) || lead.ends_with("==") ||
       lead.ends_with(">=") || lead.ends_with("~=")) {
     return true;
   }
@@ -91,8 +92,17 @@ bool is_version(const Site& site, Span span, std::uint32_t address) {
       io::ends_caseless(site.view.text().substr(0, site.scope.begin), "version\":\"")) {
     return true;
   }
-  if (is_used_as_host(site, span) || (is_private && (address & 0xFFFFU) != 0)) {
+  if (is_used_as_host(site, span)) {
     return false;
+  }
+  if (has_small_parts(address) && is_numbered_heading(site, span)) {
+    return true;
+  }
+  if (is_private && (address & 0xFFFFU) != 0) {
+    return false;
+  }
+  if (follows_word(site, span.begin, "chrome chromium firefox safari edg", 1) || lead.ends_with("Edge/")) {
+    return true;
   }
   const bool product = lead.size() > 1 && io::is_one_of(lead.back(), "/-") && io::is_alpha(lead[lead.size() - 2]);
   const bool tagged = io::is_one_of(site.at(span.end), "-+") && io::is_alpha(site.at(span.end + 1));
@@ -102,7 +112,8 @@ bool is_version(const Site& site, Span span, std::uint32_t address) {
   const bool listed = address >> 24U < 16 && std::ranges::count(package, '-') >= 2 &&
                       package.find_first_of(" :=") == std::string_view::npos;
   const bool repeats = address == (address & 0xFFU) * 0x01010101U; // the public resolvers
-  const bool small = address >> 24U < 10 && (address >> 16U & 0xFFU) < 10 && (address >> 8U & 0xFFU) < 10;
+  const bool small = (address >> 24U < 10 && (address >> 16U & 0xFFU) < 10 && (address >> 8U & 0xFFU) < 10) ||
+                     (has_small_parts(address) && !is_used_as_peer(site, span));
   return ((product || tagged) && address >> 24U < 24) || (address & 0xFFFFU) == 0 ||
          (!repeats && (small || listed || is_reference(site, span, address)));
 }

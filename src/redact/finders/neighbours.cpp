@@ -1,0 +1,64 @@
+#include "redact/finders/neighbours.hpp"
+
+#include "io/text.hpp"
+
+namespace annals::redact {
+namespace {
+
+constexpr std::size_t neighbour_reach = 128;
+
+} // namespace
+
+bool continues_word(const Site& site, std::size_t at) {
+  const auto lead = [&](std::size_t i) { return static_cast<unsigned char>(site.at(i)); };
+  const auto is_letter_lead = [](unsigned char c) { return c >= 0xC3 && c <= 0xD3; };
+  return io::is_word(site.at(at)) || is_letter_lead(lead(at)) ||
+         (!io::is_ascii(site.at(at)) && is_letter_lead(lead(at - 1)));
+}
+
+bool follows_word(const Site& site, std::size_t at, std::string_view words, int count) {
+  std::string_view lead = site.before(at, 40);
+  lead.remove_prefix(lead.rfind('\n') + 1);
+  for (; count > 0; --count) {
+    while (!lead.empty() && !io::is_alpha(lead.back())) {
+      lead.remove_suffix(1);
+    }
+    std::size_t begin = lead.size();
+    while (begin > 0 && io::is_alpha(lead[begin - 1]) &&
+           (begin == lead.size() || !io::is_upper(lead[begin]) || io::is_upper(lead[begin - 1]))) {
+      --begin;
+    }
+    if (begin < lead.size() && io::is_listed(lead.substr(begin), words)) {
+      return true;
+    }
+    lead = lead.substr(0, begin);
+  }
+  return false;
+}
+
+std::string_view line_up_to(const Site& site, std::size_t at) {
+  const std::string_view lead = site.before(at, neighbour_reach);
+  return lead.substr(lead.rfind('\n') + 1);
+}
+
+std::string_view line_on_from(const Site& site, std::size_t at) {
+  return io::before(site.text.substr(at, neighbour_reach), "\n");
+}
+
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> heads) {
+  return std::ranges::any_of(heads, [text](std::string_view head) { return text.starts_with(head); });
+}
+
+bool ends_with_any(std::string_view text, std::initializer_list<std::string_view> tails) {
+  return std::ranges::any_of(tails, [text](std::string_view tail) { return text.ends_with(tail); });
+}
+
+std::string_view key_of_scope(const Site& site) {
+  if (!site.view.is_json()) {
+    return {};
+  }
+  const Span member = site.view.member_of(site.scope);
+  return member.begin + 1 < site.scope.begin ? site.view.scope_at(member.begin + 1).in(site.view.text()) : "";
+}
+
+} // namespace annals::redact

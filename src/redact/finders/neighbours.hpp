@@ -1,0 +1,25 @@
+// What stands around a hit, for the finders of personal data. Each takes bounded time.
+#pragma once
+
+#include "redact/rule.hpp"
+
+namespace annals::redact {
+
+/// Whether the byte at `at` belongs to a word. Letters of two bytes do: accented Latin, Greek, Cyrillic. Others that
+/// touch a name are usually the sentence around it.
+bool continues_word(const Site& site, std::size_t at);
+
+/// Whether one of `words` is among the last `count` words before `at` on its line.
+bool follows_word(const Site& site, std::size_t at, std::string_view words, int count);
+
+/// The part of the line before `at`, and the part from `at` on; at most 128 bytes of each.
+std::string_view line_up_to(const Site& site, std::size_t at);
+std::string_view line_on_from(const Site& site, std::size_t at);
+
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> heads);
+bool ends_with_any(std::string_view text, std::initializer_list<std::string_view> tails);
+
+/// The key of the JSON member whose value is the site's scope; empty if there is none.
+std::string_view key_of_scope(const Site& site);
+
+} // namespace annals::redact

@@ -1,0 +1,116 @@
+#include "redact/name_class.hpp"
+
+#include "io/text.hpp"
+
+#include <vector>
+
+namespace annals::redact {
+namespace {
+
+/// What images, services and installers call their accounts and machines, and the words of a transcript's structure.
+constexpr std::string_view role_words =
+    "root admin administrator user users home dev developer development test tester testing guest default local main "
+    "master staging prod production build builder deploy deployer runner worker service daemon nobody www data app "
+    "appuser nonroot web api backend frontend demo example sandbox work workspace project container devcontainer "
+    "devbox "
+    "localhost host server client desktop laptop workstation computer machine box my pc vm ci ec db "
+    "ubuntu debian fedora centos alpine archlinux nixos kali linux windows macbook pro air imac mac mini raspberrypi "
+    "pi "
+    "docker vagrant vscode codespace codespaces gitpod coder jovyan jupyter azureuser cloudshell runsc buildkitsandbox "
+    "git github gitlab jenkins circleci travis buildkite node python postgres postgresql mysql mariadb mongodb redis "
+    "rabbitmq elasticsearch nginx apache tomcat airflow grafana pytorch tensorflow "
+    "bot agent assistant system claude codex copilot gemini annals name unknown text tool message author stdout stderr";
+
+bool is_spoken_vowel(char c) {
+  return io::is_one_of(c, "aeiouy");
+}
+
+bool can_open_syllable(std::string_view consonants) {
+  return consonants.size() <= 1 ||
+         io::is_listed(consonants,
+                       "bl br ch chr cl cr dr dw fl fr gh gl gn gr kn ph phr pl pr ps rh sc sch scr sh shr sk sl sm "
+                       "sn sp sph spl spr sq st str sw th thr tr tw wh wr");
+}
+
+bool can_close_syllable(std::string_view consonants) {
+  const auto is_ending = [](std::string_view end) {
+    return end.size() <= 1 || (end.size() == 2 && end[0] == end[1]) ||
+           io::is_listed(
+               end,
+               "bt ch ck ct ft gh ght gn lb lch ld lf lk lm lp lt lth lv mb mn mp mph mpt nc nch nct nd ng ngth nk "
+               "nt nth nx ph pt pth rb rc rch rd rf rg rk rl rld rm rn rp rph rst rt rth rv sc sh sk sm sp st tch th "
+               "thm dth wd wk wl wn wth xt");
+  };
+  return is_ending(consonants) || (consonants.ends_with('s') && is_ending(consonants.substr(0, consonants.size() - 1)));
+}
+
+bool can_join_syllables(std::string_view consonants) {
+  for (std::size_t split = 0; split <= consonants.size(); ++split) {
+    if (can_close_syllable(consonants.substr(0, split)) && can_open_syllable(consonants.substr(split))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Whether English could spell one word so. Its long words come from Latin and Greek, and end as those do, or else
+/// run on without the pile of consonants where two words meet.
+bool could_be_a_word(std::string_view letters) {
+  constexpr std::size_t long_word = 12;
+  bool has_seam = false;
+  for (std::size_t begin = 0; begin < letters.size();) {
+    const auto end =
+        static_cast<std::size_t>(std::ranges::find_if(letters.substr(begin), is_spoken_vowel) - letters.begin());
+    const std::string_view consonants = letters.substr(begin, end - begin);
+    const bool is_last = end == letters.size();
+    if (!(begin == 0 ? can_open_syllable(consonants)
+                     : (is_last ? can_close_syllable : can_join_syllables)(consonants))) {
+      return false;
+    }
+    has_seam |= begin > 0 && !is_last && consonants.size() >= 3 && !can_open_syllable(consonants) &&
+                !(io::is_one_of(consonants[0], "bcdmnrsx") && can_open_syllable(consonants.substr(1)));
+    begin = end + 1;
+  }
+  const bool has_suffix = std::ranges::any_of(
+      std::array{"ion", "ment", "ing", "ity", "ure", "nce", "ive", "ble", "ous", "al", "ly", "ed", "ness", "ic", "or"},
+      [letters](const char* suffix) { return letters.ends_with(suffix); });
+  return letters.size() < long_word || !has_seam || has_suffix;
+}
+
+std::vector<std::string_view> letter_runs(std::string_view name) {
+  std::vector<std::string_view> runs;
+  for (auto at = name.begin(); (at = std::find_if(at, name.end(), io::is_alpha)) != name.end();) {
+    runs.emplace_back(at, std::find_if_not(at, name.end(), io::is_alpha));
+    at = runs.back().end();
+  }
+  return runs;
+}
+
+} // namespace
+
+NameClass class_of_name(std::string_view name) {
+  if (name.size() < 3) {
+    return NameClass::generic;
+  }
+  if (!std::ranges::all_of(name, io::is_ascii)) {
+    return NameClass::distinctive;
+  }
+  const std::string lower = io::lowered(name);
+  const std::vector<std::string_view> runs = letter_runs(lower);
+  const auto digits = std::ranges::count_if(lower, io::is_digit);
+  if (runs.empty() ||
+      (digits < 4 && std::ranges::all_of(runs, [](auto run) { return io::is_listed(run, role_words); }))) {
+    return NameClass::generic;
+  }
+  // Short names are abbreviations too (`cwd`, `utf8`), and a container's is hex like any id.
+  if (lower.size() < 6 || std::ranges::all_of(lower, [](char c) { return io::is_hex(c) || c == '-'; })) {
+    return NameClass::ambiguous;
+  }
+  if (runs.front().size() == lower.size()) {
+    return could_be_a_word(lower) ? NameClass::ambiguous : NameClass::distinctive;
+  }
+  // `sha256` and `base64` are terms, but a longer mix of words, digits and marks is somebody's choice.
+  return lower.size() >= 7 ? NameClass::distinctive : NameClass::ambiguous;
+}
+
+} // namespace annals::redact
