@@ -101,6 +101,9 @@ private:
     opaque_ = opaque_.subspan(1);
     const std::size_t inside = view_.quotes_[quotes_ - 1] + std::size_t{1};
     at_ = json_.find('"', at_ + (inside - size_));
+    while ((at_ - json_.find_last_not_of('\\', at_ - 1)) % 2 == 0) { // An odd run of backslashes escapes the quote.
+      at_ = json_.find('"', at_ + 1);
+    }
     size_ = inside;
     anchor({});
   }

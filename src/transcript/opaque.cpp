@@ -35,6 +35,23 @@ bool is_encoded(std::string_view value) {
   return foreign == 0;
 }
 
+/// pi keeps a provider's whole reasoning item as JSON in a signature's place. One with a summary is text.
+bool is_reasoning_item(std::string_view value) {
+  constexpr std::string_view structure =
+      "id type reasoning reasoning.encrypted encrypted_content data summary content status completed "
+      "format index google-gemini-v1 openai-responses-v1";
+  for (bool quoted = false; !value.empty(); quoted = !quoted) {
+    const std::string_view part = io::before(value, "\"");
+    const bool is_id = io::is_listed(io::before(part, "_"), "rs call tool") && part.size() <= 64 &&
+                       std::ranges::all_of(part, io::is_word);
+    if (quoted ? !is_id && !io::is_listed(part, structure) && !is_encoded(part) : part.size() > 8) {
+      return false;
+    }
+    value.remove_prefix(std::min(value.size(), part.size() + 1));
+  }
+  return true;
+}
+
 } // namespace
 
 void find_mcp_media(io::Json content, std::vector<io::Json>& values) {
@@ -48,7 +65,7 @@ void find_mcp_media(io::Json content, std::vector<io::Json>& values) {
 }
 
 bool is_blob(std::string_view value) {
-  return is_encoded(value);
+  return value.starts_with("{\"") ? is_reasoning_item(value) : is_encoded(value);
 }
 
 } // namespace annals::transcript

@@ -91,9 +91,9 @@ TEST_CASE("masking over a fifth of a record needs --force, and an id is never ma
   CHECK_THAT(careful.column("refused", "reason"),
              Catch::Matchers::UnorderedEquals(Strings{"masks-too-much", "residual-secret"}));
   CHECK(!contains(careful.out + careful.err + box.history("verify").out, "zzz"));
-  CHECK(contains(box.body("s-1"), "zzz"));
+  CHECK(contains(box.history("show s-1").out, "zzz"));
   CHECK(box.migrate("--apply --force").only("migrated", "session_id") == "s-1");
-  CHECK(!contains(box.body("s-1"), "zzz"));
+  CHECK(!contains(box.history("show s-1").out, "zzz"));
 }
 
 TEST_CASE("what only another caller's identity shows is found by verify, and masked by --rescan") {

@@ -201,10 +201,9 @@ TEST_CASE("a session gets the rules of each checkout that it ran in, and only th
   write_file(box.logs / "s-2.jsonl", claude({.session = "s-2", .cwd = box.root / "tree", .text = text}));
   const Result report = box.ingest();
   CHECK(report.err.empty());
-  CHECK(contains(with_plain_masks(box.body("s-1")),
-                 "[lib] [secret-file] [github-token] [secret-file] " + generated_value(2)));
-  CHECK(contains(with_plain_masks(box.body("s-2")),
-                 "LIB-1 plum-otter-ladder [github-token] " + generated_value(1) + " [secret-file]"));
+  // A generated value that one session's rules have masked is learned, and so masked in the other too.
+  CHECK(contains(with_plain_masks(box.body("s-1")), "[lib] [secret-file] [github-token] [secret-file] [secret]"));
+  CHECK(contains(with_plain_masks(box.body("s-2")), "LIB-1 plum-otter-ladder [github-token] [secret] [secret-file]"));
   CHECK(box.migrate("--strict").exit == 0);
 }
 

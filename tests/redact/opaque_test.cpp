@@ -22,6 +22,7 @@ constexpr std::array blob_places{
     R"({"$set":{"messages":[{"content":{"inlineData":{"data":"BLOB"}}}]}})",
     R"({"$set":{"messages":[{"toolCalls":[{"result":[{"functionResponse":{"parts":[{"inlineData":{"data":"BLOB"}}]}}]}]}]}})",
     R"({"type":"message","timestamp":"t","message":{"role":"assistant","content":[{"type":"text","textSignature":"BLOB"}]}})",
+    R"({"type":"message","timestamp":"t","message":{"role":"assistant","content":[{"type":"thinking","thinkingSignature":"{\"id\":\"rs_1\",\"encrypted_content\":\"BLOB\",\"summary\":[]}"}]}})",
     R"({"type":"assistant.message","data":{"apiCallId":"BLOB"}})",
     R"({"type":"tool.execution_complete","data":{"result":{"contents":[{"type":"image","data":"BLOB"}]}}})",
     R"({"type":"user.message","data":{"attachments":[{"type":"blob","mimeType":"image/png","data":"BLOB"}]}})",
@@ -51,6 +52,14 @@ TEST_CASE("a token or text in a signature's place is scanned, whatever its lengt
     CHECK(engine(replaced(place, "BLOB", token())) == replaced(place, "BLOB", "[github-token]"));
     CHECK(engine(replaced(place, "BLOB", long_key)) == replaced(place, "BLOB", "[openai-key]"));
     CHECK(engine(replaced(place, "BLOB", words + token())) == replaced(place, "BLOB", words + "[github-token]"));
+  }
+}
+
+TEST_CASE("what follows a spared blob is scanned, even if the blob's string holds quotes") {
+  Engine engine;
+  for (const std::string place : blob_places) {
+    const std::string entry = replaced(place.substr(0, place.size() - 1), "BLOB", blob_with_a_key_shape());
+    CHECK(engine(entry + R"(,"z":")" + token() + "\"}") == entry + R"(,"z":"[github-token]"})");
   }
 }
 

@@ -129,7 +129,12 @@ void mark_everywhere(const redact::Rule& rule, const redact::View& view, std::st
   const auto mark = [&](redact::Span span) {
     std::fill_n(marks.data() + span.begin, span.empty() ? 0 : span.size(), '#');
   };
-  for (std::size_t from = 0; rule.pattern && from < text.size();) {
+  const auto mark_found = [&](redact::Span hit) {
+    const redact::Found found = rule.finder({view, rule, {0, text.size()}, text, hit});
+    mark(found.span);
+    std::ranges::for_each(found.more, mark);
+  };
+  for (std::size_t from = 0; rule.pattern && !rule.asks && from < text.size();) {
     const auto match = rule.pattern->find(text, from, redact::Pattern::Anchor::none);
     if (!match) {
       break;
@@ -140,12 +145,13 @@ void mark_everywhere(const redact::Rule& rule, const redact::View& view, std::st
   for (std::size_t at = 0; rule.finder != nullptr && at < text.size(); ++at) {
     for (const std::string& keyword : rule.keywords) {
       if (io::starts_caseless(text.substr(at), keyword)) {
-        mark(rule.finder({view, rule, {0, text.size()}, text, {at, at + keyword.size()}}).span);
+        mark_found({at, at + keyword.size()});
       }
     }
-    constexpr std::array<std::string_view, 5> hit_bytes{"@", "0123456789", ":", ":-", "0123456789"};
+    constexpr std::array<std::string_view, 7> hit_bytes{
+        "@", "0123456789", ":", ":-", "0123456789", "0123456789", "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ -"};
     if (rule.shape && io::is_one_of(text[at], hit_bytes.at(static_cast<std::size_t>(*rule.shape)))) {
-      mark(rule.finder({view, rule, {0, text.size()}, text, {at, at + 1}}).span);
+      mark_found({at, at + 1});
     }
   }
 }
@@ -213,8 +219,8 @@ TEST_CASE("the prefiltered engine agrees with trying every rule at every place")
   Noise noise(13);
   std::size_t marked = 0;
   for (int round = 0; round < 1000; ++round) {
-    std::string input = noise.text(round % 2 == 0 ? " " : "\n");
-    std::erase_if(input, [](char c) { return c == '\\' || c == '%'; }); // One layer only.
+    std::string input = noise.text(round % 2 == 0 ? " " : " ,\n") + " ,"; // No token is cut short or wrapped.
+    std::erase_if(input, [](char c) { return c == '\\' || c == '%'; });   // One layer only.
     redact::View view;
     view.read_text(input);
     std::string expected(view.text());

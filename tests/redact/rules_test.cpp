@@ -36,7 +36,8 @@ TEST_CASE("no built-in rule touches a sample that must not match") {
     INFO(rule.id);
     CHECK(!rule.spare.empty());
     for (const std::string& sample : rule.spare) {
-      const std::string text = expanded(sample, random);
+      // At the end of a string, a token that is too short would be one that was cut.
+      const std::string text = expanded(sample, random) + (rule.is_vendor ? " and so on" : "");
       CHECK(engine.redactor.text(text).text() == text);
       CHECK(engine("[" + json_string(text) + "]") == "[" + json_string(text) + "]");
     }

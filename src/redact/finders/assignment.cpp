@@ -204,14 +204,19 @@ Found find_assignment(const Site& site) {
   if (!may_end_a_name(site.view.text(), {site.scope.begin + site.hit.begin, site.scope.begin + site.hit.end})) {
     return {};
   }
-  const std::string_view id = site.rule.id;
-  if (id == "seed-phrase") {
-    return {seed_phrase_after(site, site.hit)};
-  }
-  if (id == "recovery-code") {
-    return recovery_codes_after(site, site.hit);
-  }
-  return id == "login-pair" ? Found{password_of_pair(site, site.hit)} : find_named_secret(site);
+  return find_named_secret(site);
+}
+
+Found find_seed_phrase(const Site& site) {
+  return {seed_phrase_after(site, site.hit)};
+}
+
+Found find_recovery_codes(const Site& site) {
+  return recovery_codes_after(site, site.hit);
+}
+
+Found find_login_pair(const Site& site) {
+  return {password_of_pair(site, site.hit)};
 }
 
 } // namespace annals::redact

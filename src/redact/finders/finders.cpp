@@ -8,6 +8,9 @@ Finder finder_named(const std::string& name) {
   static const std::map<std::string, Finder> finders{{"", nullptr},
                                                      {"private-key", find_private_key},
                                                      {"assignment", find_assignment},
+                                                     {"seed-phrase", find_seed_phrase},
+                                                     {"recovery-code", find_recovery_codes},
+                                                     {"login-pair", find_login_pair},
                                                      {"home", find_any_home},
                                                      {"email", find_email},
                                                      {"ipv4", find_ipv4},
@@ -40,7 +43,9 @@ Screen screen_of(Finder finder) {
   if (finder == find_labelled_phone || finder == find_labelled_account || finder == find_labelled_national_id) {
     return may_start_a_label;
   }
-  return finder == find_assignment ? may_end_a_name : nullptr;
+  const bool is_at_name = finder == find_assignment || finder == find_seed_phrase || finder == find_recovery_codes ||
+                          finder == find_login_pair;
+  return is_at_name ? may_end_a_name : nullptr;
 }
 
 } // namespace annals::redact

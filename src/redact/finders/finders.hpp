@@ -13,7 +13,10 @@ Screen screen_of(Finder finder);
 
 Found find_private_key(const Site& site);
 Found find_assignment(const Site& site);
-/// Its screen. Most hits end here, on "input_tokens" or "keyboard".
+Found find_seed_phrase(const Site& site);
+Found find_recovery_codes(const Site& site);
+Found find_login_pair(const Site& site);
+/// Their screen. Most hits end here, on "input_tokens" or "keyboard".
 bool may_end_a_name(std::string_view text, Span hit);
 
 /// Rule::literal is the caller's HOME.

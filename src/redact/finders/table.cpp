@@ -11,7 +11,7 @@ namespace annals::redact {
 namespace {
 
 constexpr std::size_t max_header_bytes = 400;
-constexpr std::size_t max_row_bytes = 2048;
+constexpr std::size_t max_table_row_bytes = 2048;
 /// A column is given up after so many rows in a row without a secret, which bounds the time of a search in vain.
 constexpr int max_plain_rows = 16;
 
@@ -103,7 +103,8 @@ struct TableShape {
 Found column_below(const Site& site, Span header, const TableShape& table, Promise promise) {
   Found found;
   std::optional<Span> row = header;
-  for (int plain = 0; plain < max_plain_rows && (row = line_holding(site, row->end + 1, max_row_bytes)); ++plain) {
+  for (int plain = 0; plain < max_plain_rows && (row = line_holding(site, row->end + 1, max_table_row_bytes));
+       ++plain) {
     const Span own{row->begin + (table.has_prefixes ? line_prefix_length(row->in(site.text)) : 0), row->end};
     if (is_ruling(own.in(site.text))) {
       continue;
