@@ -28,6 +28,17 @@ private:
   std::uint64_t count_ = 0;
 };
 
+/// A value's tag changes with the key, and its kind with the rules.
+std::string with_bare_masks(std::string_view text) {
+  std::string bare;
+  const char* copied = text.begin();
+  redact::visit_masks(text, [&](std::string_view kind, std::string_view tag) {
+    bare.append(copied, kind.begin());
+    copied = tag.end();
+  });
+  return bare.append(copied, text.end());
+}
+
 std::string essence(std::string_view line) {
   line = io::without_bom(line);
   return std::string(line.substr(0, line.find_last_not_of("\r\n") + 1));
@@ -36,8 +47,7 @@ std::string essence(std::string_view line) {
 } // namespace
 
 bool Comparer::same(const std::string& ours, const std::string& theirs) const {
-  return redact::without_tags(ours) == redact::without_tags(theirs) ||
-         (foreign_masks_ && alike_but_for_masks(ours, theirs));
+  return with_bare_masks(ours) == with_bare_masks(theirs) || (foreign_masks_ && alike_but_for_masks(ours, theirs));
 }
 
 /// A value may have been learned since the fresh line was redacted, and another thread may learn one meanwhile.
@@ -73,7 +83,7 @@ Comparison Comparer::compare(io::ByteSource& fresh, io::ByteSource& stored) cons
     const bool fresh_open = !fresh_line.ends_with('\n') || (foreign_masks_ && fresh_lines.next().empty());
     const bool stored_open = !stored_line.ends_with('\n') || (foreign_masks_ && stored_lines.next().empty());
     const auto begins = [&](const std::string& part, const std::string& whole) {
-      return redact::without_tags(whole).starts_with(redact::without_tags(part)) ||
+      return with_bare_masks(whole).starts_with(with_bare_masks(part)) ||
              (foreign_masks_ && begins_but_for_masks(part, whole));
     };
     if (fresh_open && begins(ours, theirs)) {

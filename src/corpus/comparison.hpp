@@ -13,7 +13,8 @@ struct Comparison {
   std::uint64_t shared_lines = 0;
 };
 
-/// Compares line by line under today's rules, ignoring tags, line endings and a BOM; in a transcript also blank lines.
+/// Compares line by line under today's rules, ignoring masks' kinds and tags, line endings and a BOM; in a transcript
+/// also blank lines.
 class Comparer {
 public:
   /// `foreign_masks` says that one side was redacted elsewhere, so a mask on either side may stand for any text.

@@ -3,16 +3,10 @@
 #include "io/text.hpp"
 #include "redact/mask.hpp"
 
-#include <annals/error.hpp>
-
-#include <fmt/format.h>
-
 namespace annals::corpus {
 namespace {
 
-/// Where a line is lost, a value is found by trying its tag on every stretch of up to so many words and bytes.
-constexpr std::size_t max_words_tried = 12;
-constexpr std::size_t max_bytes_tried = 128;
+constexpr std::size_t longest_mask_bytes = 96;
 /// A line with less than this around its masks fits too many others.
 constexpr std::size_t min_unmasked_bytes = 4;
 
@@ -29,17 +23,7 @@ bool ends_in_mask(std::string_view line) {
 } // namespace
 
 KeptMasks::KeptMasks(std::unique_ptr<store::RecordBody> body, const io::Hmac& key, Proof proof, bool is_stale)
-    : body_(std::move(body)), lines_(*body_), key_(key), proof_(proof) {
-  try {
-    for (const auto& [kind, tags] : body_->record().masks()) {
-      for (const auto& [tag, count] : tags) {
-        if (is_stale || kind == "secret-file") {
-          kinds_.emplace(tag, kind);
-        }
-      }
-    }
-  } catch (const Error&) { // NOLINT(bugprone-empty-catch): without its list of masks, the lines that are left must do
-  }
+    : body_(std::move(body)), lines_(*body_), key_(key), proof_(proof), by_tag_(body_->record(), key, is_stale) {
   advance();
 }
 
@@ -71,6 +55,10 @@ std::optional<std::vector<PlacedMask>> KeptMasks::masks_for(std::string_view sou
     follows_mask_ = stored.empty() ? follows_mask_ : ends_in_mask(stored);
     return stored_.empty() ? std::nullopt : std::optional(std::vector<PlacedMask>());
   }
+  // The same line may wait for its source while many pass.
+  if (stored.size() > longest_mask_bytes * (source.size() + 1)) {
+    return std::nullopt;
+  }
   auto masks = place_masks({stored, body_->info().is_from_abcd(), !stored_.ends_with('\n')}, source);
   if (!masks) {
     return masks;
@@ -86,36 +74,6 @@ std::optional<std::vector<PlacedMask>> KeptMasks::masks_for(std::string_view sou
   return masks;
 }
 
-std::vector<PlacedMask> KeptMasks::masks_by_tag(std::string_view source) const {
-  std::vector<PlacedMask> masks;
-  const auto is_inside_word = [source](std::size_t at) {
-    return at > 0 && at < source.size() && io::is_alnum(source[at - 1]) && io::is_alnum(source[at]) &&
-           (at < 2 || source[at - 2] != '\\');
-  };
-  for (std::size_t begin = 0; begin < source.size(); ++begin) {
-    if (is_inside_word(begin) || io::is_space(source[begin]) || (begin > 0 && source[begin - 1] == '\\')) {
-      continue;
-    }
-    const std::string_view reach = io::before(io::before(source.substr(begin, max_bytes_tried), "\""), "\\");
-    for (std::size_t size = 1, words = 0; size <= reach.size() && words < max_words_tried; ++size) {
-      if (is_inside_word(begin + size) || io::is_space(reach[size - 1])) {
-        continue;
-      }
-      ++words;
-      const auto found = kinds_.find(redact::tag_of(key_, reach.substr(0, size)));
-      if (found != kinds_.end()) {
-        const bool is_number = source.substr(0, begin).ends_with("\":") && io::is_digit(reach.front());
-        masks.push_back({{begin, begin + size},
-                         fmt::format("{0}{1}{2}:{3}]{0}", is_number ? "\"" : "", redact::mask_opening, found->second,
-                                     found->first)});
-        begin += size - 1;
-        break;
-      }
-    }
-  }
-  return masks;
-}
-
 std::string KeptMasks::apply(std::string_view source, std::string_view redacted, std::string& kept) {
   std::string result;
   while (!source.empty()) {
@@ -126,8 +84,10 @@ std::string KeptMasks::apply(std::string_view source, std::string_view redacted,
     ++source_lines_;
     if (older) {
       advance();
-    } else if (!kinds_.empty() && !body_->damage().empty() && source_lines_ <= body_->info().lines) {
-      older = masks_by_tag(bare);
+    } else if (!body_->damage().empty()) {
+      older = source_lines_ <= body_->info().lines ? by_tag_.anywhere_in(bare) : std::vector<PlacedMask>();
+    } else if (proof_ != Proof::digest) {
+      older = by_tag_.after_known_text(bare);
     }
     // A line that today's rules have emptied, as part of a longer mask, has nothing left to hide.
     const auto masks = older && !older->empty() ? place_masks({bare_line(line)}, bare) : std::nullopt;

@@ -2,9 +2,7 @@
 // record masks, so its masks are carried over.
 #pragma once
 
-#include "corpus/masked_line.hpp"
-#include "io/digest.hpp"
-#include "store/record.hpp"
+#include "corpus/tag_search.hpp"
 
 namespace annals::corpus {
 
@@ -18,7 +16,7 @@ public:
     none,   ///< Its tags may be of another key.
   };
 
-  /// With `is_stale`, its rules may have masked anything. Otherwise only its secret files' values may be unknown today.
+  /// For `is_stale`, see TagSearch.
   KeptMasks(std::unique_ptr<store::RecordBody> body, const io::Hmac& key, Proof proof, bool is_stale);
 
   /// `redacted`, which is the next lines of the source as today's rules leave them, with the record's masks too. Adds
@@ -29,15 +27,14 @@ private:
   void advance();
   std::optional<std::vector<PlacedMask>> masks_for(std::string_view source, std::string_view redacted);
   [[nodiscard]] bool is_proven(const PlacedMask& mask, std::string_view source) const;
-  [[nodiscard]] std::vector<PlacedMask> masks_by_tag(std::string_view source) const;
 
   std::unique_ptr<store::RecordBody> body_;
   io::LineBlocks lines_;
   const io::Hmac& key_;
   Proof proof_;
-  std::map<std::string, std::string, std::less<>> kinds_; ///< By tag: the masks to look for where lines are lost.
-  std::string_view stored_;                               ///< The record's line that has not met its source yet.
-  bool follows_mask_ = false;                             ///< The line before it ends in a mask, which may go on.
+  TagSearch by_tag_;          ///< For the lines that the record does not have in that place.
+  std::string_view stored_;   ///< The record's line that has not met its source yet.
+  bool follows_mask_ = false; ///< The line before it ends in a mask, which may go on.
   std::uint64_t source_lines_ = 0;
 };
 

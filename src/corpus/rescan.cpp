@@ -66,6 +66,8 @@ void Rescan::add_labels(const store::RecordInfo& info, const transcript::Outline
   // be.
   if (!found.empty() && static_cast<std::uint64_t>(outline.title_source) == info.title_rank) {
     describe(fresh, {.title = outline.title, .title_source = outline.title_source}, redactor);
+  } else if (!found.empty()) {
+    mend_cut_title(fresh.labels, redactor);
   }
   labels = std::move(fresh.labels);
 }

@@ -68,6 +68,13 @@ void describe(store::RecordInfo& info, const transcript::Outline& outline, redac
   }
 }
 
+void mend_cut_title(store::Labels& labels, redact::Redactor& redactor) {
+  const std::string title = labels["title"];
+  if (io::utf8_prefix(title, title_characters - 1) != title && io::utf8_prefix(title, title_characters) == title) {
+    labels.set("title", title_from(title + "0", redactor)); // as if the word went on
+  }
+}
+
 bool has_matched_id(const store::RecordInfo& info, redact::Redactor& redactor) {
   return redactor.matches_rule(info.session_id) || redactor.matches_rule(info.agent_id);
 }

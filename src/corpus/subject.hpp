@@ -22,6 +22,9 @@ redact::Input stored_input(const store::RecordInfo& info);
 /// Adds the times, title and lineage of `outline` to `info`, redacted.
 void describe(store::RecordInfo& info, const transcript::Outline& outline, redact::Redactor& redactor);
 
+/// If the title has the length at which titles are cut, takes off a last word that may be the head of a secret.
+void mend_cut_title(store::Labels& labels, redact::Redactor& redactor);
+
 /// Whether a secret stands where a mask cannot: in the name of a member or a label, or in a value that is a hash or one
 /// of a few words. Only a record that was made elsewhere can have one.
 bool has_secret_in_fixed_metadata(const store::RecordInfo& info, redact::Redactor& redactor);

@@ -3,28 +3,13 @@
 #include "corpus/crew.hpp"
 #include "corpus/rescan.hpp"
 #include "corpus/subject.hpp"
-#include "io/memory.hpp"
-#include "io/text.hpp"
+#include "corpus/sweep_notes.hpp"
 #include "redact/mask.hpp"
 
 namespace annals::corpus {
 namespace {
 
-constexpr std::size_t max_note_bytes = 256;
-
 using Tags = std::map<std::string, std::string, std::less<>>;
-
-fs::path swept_file(const store::Store& store) {
-  return store.folder() / "swept";
-}
-
-std::string noted_state(const store::Store& store) {
-  try {
-    return std::string(io::trimmed(io::read_small_file(swept_file(store), max_note_bytes).value_or("")));
-  } catch (const Error&) {
-    return "";
-  }
-}
 
 /// Gives the masks of cut values the tags of their wholes, in `masks`. Returns the tags that it has changed.
 Tags merge_cut_values(store::MaskCounts& masks, const Tags& wholes) {
@@ -57,7 +42,8 @@ public:
   explicit Sweeper(const Sweep& job) : job_(job), wholes_(job.destination.learned().values().tags_of_wholes()) {}
 
   /// Nothing if the record needs no change. Frames without a value are copied as they lie.
-  std::optional<SweptRecord> sweep_record(const fs::path& path, redact::Redactor& redactor) {
+  std::optional<SweptRecord> sweep_record(const fs::path& path, Worker& worker) {
+    redact::Redactor& redactor = worker.redactor();
     const auto body = store::Record::what_is_left(io::File::open(path));
     const store::Record& record = body->record();
     redactor.begin_thread(record.info().session_id, record.info().agent_id);
@@ -65,6 +51,15 @@ public:
     const Tags new_tags = merge_cut_values(masks, wholes_);
     Rescan found;
     const redact::Listener listener{.on_mask = [&](const redact::Mask& mask) { found.add(mask); }};
+    const auto with_rules = [&]() -> redact::Redactor* {
+      // Only `migrate` may apply rules that the record has not had.
+      if (record.info().is_stale(job_.destination.fingerprint())) {
+        return nullptr;
+      }
+      redact::Redactor& ruled = worker.redactor(&job_.destination.rules());
+      ruled.begin_thread(record.info().session_id, record.info().agent_id);
+      return &ruled;
+    };
     std::optional<store::Draft> draft;
     std::size_t drafted = 0;
     const auto draft_up_to = [&](std::size_t frame) -> store::Draft& {
@@ -78,7 +73,7 @@ public:
       std::string retagged(new_tags.empty() ? "" : text);
       const bool has_new_tag = change_tags(retagged, new_tags);
       text = has_new_tag ? std::string_view(retagged.append(io::json_padding, ' ')).substr(0, text.size()) : text;
-      std::optional<redact::Redacted> masked = redactor.sweep(text, stored_input(record.info()), listener);
+      std::optional<redact::Redacted> masked = redactor.sweep(text, stored_input(record.info()), listener, with_rules);
       if (job_.applies && (masked || has_new_tag)) {
         draft_up_to(index).append(masked ? *masked : redactor.lines(text));
         drafted = index + 1;
@@ -88,12 +83,14 @@ public:
     if (found.found.empty() && new_tags.empty()) {
       return std::nullopt;
     }
+    if (job_.applies) {
+      std::call_once(purged_, [this] { purge_copies(job_.writer, job_.home); });
+    }
     if (!body->damage().empty()) {
       throw Error("damaged-record", *body->damage().begin());
     }
     SweptRecord swept{path, record.info(), found.counts()};
     if (job_.applies) {
-      std::call_once(purged_, [this] { purge_copies(job_.writer, job_.home); });
       publish_rescanned({path, record.info()}, wholes_.empty() ? record.masks() : masks, std::move(found),
                         draft_up_to(record.frames().size()), job_.writer);
     }
@@ -127,9 +124,29 @@ std::vector<store::StoredRecord> unswept_records(const Sweep& job, const SweepNo
   return std::move(contents.records);
 }
 
+/// The cache also has the ids and directories of files that no store holds.
+void purge_cache_of_values(const Sweep& job, redact::Redactor& redactor) {
+  constexpr std::size_t piece_bytes = std::size_t{1} << 20;
+  constexpr std::size_t overlap = std::size_t{8} << 10;
+  const fs::path cache = job.home.source_cache();
+  if (std::error_code ignored; !job.applies || job.session_ids || !fs::is_regular_file(cache, ignored)) {
+    return;
+  }
+  const io::File file = io::File::open(cache);
+  std::string piece(piece_bytes + overlap, '\0');
+  redactor.begin_thread("", "");
+  for (std::uint64_t offset = 0; offset < file.stamp().size; offset += piece_bytes) {
+    if (redactor.finds_secret({piece.data(), file.read_at(offset, piece.data(), piece.size())})) {
+      io::DerivedTable::remove(cache);
+      return;
+    }
+  }
+}
+
 std::vector<SweptRecord> sweep_records(const Sweep& job, const std::vector<store::StoredRecord>& records) {
   const auto rules = job.destination.rules().without_rules();
   Crew crew(*rules, job.destination.tag_key(), job.destination.learned().values(), job.workers);
+  purge_cache_of_values(job, crew.worker().redactor());
   Sweeper sweeper(job);
   std::vector<std::uint64_t> bytes(records.size());
   std::ranges::transform(records, bytes.begin(), [](const auto& record) { return record.info.bytes; });
@@ -138,7 +155,7 @@ std::vector<SweptRecord> sweep_records(const Sweep& job, const std::vector<store
   crew.by_size(bytes, {}, [&](std::size_t index, Worker& worker) {
     std::optional<SweptRecord> result;
     try {
-      crew.with_enough_memory([&] { result = sweeper.sweep_record(records[index].path, worker.redactor()); });
+      crew.with_enough_memory([&] { result = sweeper.sweep_record(records[index].path, worker); });
     } catch (const Error& error) {
       result = {records[index].path, records[index].info, {}, error.code(), error.what()};
     }
@@ -160,49 +177,6 @@ std::vector<SweptRecord> sweep_records(const Sweep& job, const std::vector<store
 
 } // namespace
 
-SweepNotes::SweepNotes(store::Store store, const store::LearnedFile& learned)
-    : store_(std::move(store)), state_(learned.state()),
-      store_is_swept_(state_.empty() || noted_state(store_) == state_) {}
-
-std::set<std::string> SweepNotes::unswept(const std::set<std::string>& session_ids) const {
-  std::set<std::string> left;
-  if (store_is_swept_) {
-    return left;
-  }
-  std::vector<std::string> keys(session_ids.size());
-  std::ranges::transform(session_ids, keys.begin(), store::session_key);
-  auto session_id = session_ids.begin();
-  for (const std::string& state : store_.catalog().sweep_states(keys)) {
-    if (state != state_) {
-      left.insert(*session_id);
-    }
-    ++session_id;
-  }
-  return left;
-}
-
-std::set<std::string> SweepNotes::unswept(const std::vector<store::StoredRecord>& records) const {
-  std::set<std::string> session_ids;
-  for (const store::StoredRecord& record : std::span(records).first(store_is_swept_ ? 0 : records.size())) {
-    session_ids.insert(record.info.session_id);
-  }
-  return unswept(session_ids);
-}
-
-void SweepNotes::note_store() const {
-  if (!store_is_swept_) {
-    io::replace_file(swept_file(store_), state_ + "\n");
-  }
-}
-
-void SweepNotes::note_sessions(const std::set<std::string>& session_ids) const {
-  io::DerivedTable::Rows rows;
-  for (const std::string& session_id : unswept(session_ids)) {
-    rows.emplace_back(store::session_key(session_id), state_);
-  }
-  store_.catalog().set_sweep_states(rows);
-}
-
 void prepare_to_learn(const Destination& destination, store::Writer& writer, bool applies) {
   if (!applies) {
     return;
@@ -223,7 +197,8 @@ std::vector<SweptRecord> sweep(const Sweep& job) {
     return {};
   }
   const std::vector<store::StoredRecord> records = unswept_records(job, notes);
-  std::vector<SweptRecord> swept = records.empty() ? std::vector<SweptRecord>() : sweep_records(job, records);
+  std::vector<SweptRecord> swept =
+      records.empty() && job.session_ids ? std::vector<SweptRecord>() : sweep_records(job, records);
   if (job.applies && std::ranges::all_of(swept, [](const SweptRecord& record) { return record.reason.empty(); })) {
     job.session_ids ? notes.note_sessions(*job.session_ids) : notes.note_store();
   }

@@ -3,7 +3,7 @@
 #include "corpus/crew.hpp"
 #include "corpus/rescan.hpp"
 #include "corpus/store_rules.hpp"
-#include "corpus/sweep.hpp"
+#include "corpus/sweep_notes.hpp"
 #include "corpus/target.hpp"
 #include "io/text.hpp"
 #include "store/key.hpp"

@@ -2,7 +2,7 @@
 
 #include "corpus/destination.hpp"
 #include "corpus/subject.hpp"
-#include "corpus/sweep.hpp"
+#include "corpus/sweep_notes.hpp"
 #include "corpus/target.hpp"
 #include "io/memory.hpp"
 #include "io/text.hpp"

@@ -112,6 +112,12 @@ Span cut_token(const Rule& rule, std::string_view text, Span hit) {
   return {};
 }
 
+Span tail_after_cut(std::string_view text, std::size_t cut) {
+  const bool has_ellipsis = text.substr(cut).starts_with("...") || text.substr(cut).starts_with("…");
+  const Span tail = has_ellipsis ? token_run(text, cut + 3, max_broken_bytes) : Span{}; // Both have three bytes.
+  return tail.size() >= min_head_before_mark && is_random_piece(tail.in(text)) ? tail : Span{};
+}
+
 Span cut_literal(const Rule& rule, std::string_view text, Span hit) {
   const std::string_view shown(rule.literal.begin(), std::ranges::mismatch(rule.literal, text.substr(hit.begin)).in1);
   const std::string_view rest = text.substr(hit.begin + shown.size());
@@ -143,10 +149,10 @@ std::vector<Span> wrapped_token(const Rule& rule, std::string_view text, Span he
   std::vector<Span> pieces{head};
   std::string value(head.in(text));
   std::size_t sure_pieces = 1;
-  while (value.size() < max_broken_bytes && !(is_found && has_usual_length(rule, value))) {
+  while (value.size() < max_broken_bytes) {
     const LineBreak gap = line_break_at(text, pieces.back().end);
     Span piece = gap.resumes_at > 0 ? token_run(text, gap.resumes_at, max_broken_bytes) : Span{};
-    if (!may_go_on(value, piece.in(text))) {
+    if (!may_go_on(value, piece.in(text)) || (is_found && !gap.is_spelt_out && has_usual_length(rule, value))) {
       break;
     }
     const std::size_t before = value.size();

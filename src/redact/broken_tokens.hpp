@@ -9,6 +9,9 @@ namespace annals::redact {
 /// its string or line. Empty if too little of it is there to tell it from an example.
 Span cut_token(const Rule& rule, std::string_view text, Span hit);
 
+/// What follows an ellipsis at `cut` without a space, if that is random too.
+Span tail_after_cut(std::string_view text, std::size_t cut);
+
 /// A value that is known in advance is looked for by so many of its first bytes, so that a cut one is found too.
 inline constexpr std::size_t known_head_bytes = 8;
 

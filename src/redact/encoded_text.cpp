@@ -72,9 +72,33 @@ unsigned encoding_at(std::string_view text, std::size_t at) {
   return opens_text(&text[at], base64_bits) ? base64_bits : 0;
 }
 
+/// As `read_row`, for a row of `od -c`, which gives each byte four columns after the offset.
+std::size_t read_spelt_row(std::string_view row, std::string& bytes) {
+  constexpr std::size_t cell_width = 4;
+  const std::size_t offset = line_prefix_length(row);
+  const std::size_t first = offset + io::before(row.substr(offset), " ").size();
+  std::string read;
+  for (std::size_t at = first; at < row.size(); at += cell_width) {
+    const std::string_view cell = row.substr(at, cell_width);
+    if (cell.size() < cell_width || cell.front() != ' ') {
+      return npos;
+    }
+    read += cell.starts_with("   ") ? cell.back() : '\n';
+  }
+  if (first < offset + 6 || read.empty() || !io::is_digit(row[offset]) || !row.substr(first).starts_with("  ") ||
+      io::is_hex(row[first + 2])) {
+    return npos;
+  }
+  bytes += read;
+  return first + 1;
+}
+
 /// Appends the bytes that one row of a dump gives in hex. Returns where the first is, or `npos` if it has none.
 std::size_t read_row(std::string_view row, std::string& bytes) {
-  std::size_t first = npos;
+  std::size_t first = read_spelt_row(row, bytes);
+  if (first != npos) {
+    return first;
+  }
   std::size_t at = line_prefix_length(row.substr(0, row.find(':')));
   for (bool opens = true; (at = row.find_first_not_of(" \t", at)) != npos; opens = false) {
     const std::string_view word = row.substr(at, row.find_first_of(" \t", at) - at);
@@ -94,6 +118,46 @@ std::size_t read_row(std::string_view row, std::string& bytes) {
   return first;
 }
 
+/// The classes of bytes in a run of chunks, a word for each, laid out so that the compiler vectorises the tests. In
+/// each word, a shift right by n tells of the byte n later.
+struct EncodingClasses {
+  static constexpr std::size_t chunks = 64;
+  using Words = std::array<std::uint64_t, chunks>;
+  Words digit, letter, early, space, backslash;
+
+  template <typename Chunk>
+  void set(std::size_t index, Chunk chunk) {
+    digit[index] = chunk.within('0', '9');
+    letter[index] = chunk.within('a', 'z', 0x20);
+    early[index] = chunk.within('A', 'f');
+    space[index] = chunk.equal(' ');
+    backslash[index] = chunk.equal('\\');
+  }
+
+  /// In base64 of ASCII, the first of each four characters is early in the alphabet, and only the last can be a sign.
+  /// In hex, the first of each two is a digit.
+  [[nodiscard]] std::uint64_t runs(std::size_t index) const {
+    const std::uint64_t alnum = digit[index] | letter[index];
+    const std::uint64_t three = alnum & (alnum >> 1U) & (alnum >> 2U);
+    const std::uint64_t quad = three & early[index] & ~(space[index] >> 3U);
+    const std::uint64_t base64 = three & (quad >> 4U) & (quad >> 8U) & (quad >> 12U);
+    const std::uint64_t two_bytes = three & digit[index] & (digit[index] >> 2U);
+    const std::uint64_t four_bytes = two_bytes & (two_bytes >> 4U);
+    return (base64 | (four_bytes & (four_bytes >> 8U))) & (~(alnum << 1U) | (backslash[index] << 2U));
+  }
+
+  /// Four single bytes or three pairs of them, with spaces between, or an offset and three bytes that are spelt out.
+  [[nodiscard]] std::uint64_t rows(std::size_t index) const {
+    const std::uint64_t byte = digit[index] & ((digit[index] | letter[index]) >> 1U);
+    const std::uint64_t single = byte & (space[index] >> 2U);
+    const std::uint64_t twin = byte & (single >> 2U);
+    const std::uint64_t two_singles = single & (single >> 3U);
+    const std::uint64_t cell = space[index] & (space[index] >> 1U) & (space[index] >> 2U) & ~(space[index] >> 3U);
+    const std::uint64_t spelt = digit[index] & (cell >> 1U) & (cell >> 5U) & (cell >> 9U);
+    return spelt | (two_singles & (two_singles >> 6U)) | (twin & (twin >> 5U) & (twin >> 10U));
+  }
+};
+
 [[gnu::noinline]] void add_places(std::string_view text, std::size_t base, std::uint64_t runs, std::uint64_t rows,
                                   std::vector<std::uint32_t>& places) {
   rows &= ~rows + 1; // One place is enough to find a row.
@@ -112,27 +176,25 @@ void find_encoded(std::string_view text, std::vector<std::uint32_t>& places) {
   constexpr std::size_t lead = 2;
   constexpr std::size_t stride = io::chunk_bytes - lead - 14;
   io::with_chunks([&, text]<typename Chunk>() {
-    std::uint64_t fresh = io::bits_below(lead + stride);
-    for (std::size_t at = 0; at + min_encoded_characters <= text.size(); at += stride) {
-      // In each word, a shift right by n tells of the byte n later.
-      const Chunk chunk{text.data() + at};
-      const std::uint64_t digit = chunk.within('0', '9');
-      const std::uint64_t alnum = digit | chunk.within('a', 'z', 0x20);
-      // In base64 of text, only the last of each four characters can be a sign.
-      const std::uint64_t three = alnum & (alnum >> 1U) & (alnum >> 2U);
-      const std::uint64_t seven = three & (three >> 4U);
-      const std::uint64_t space = chunk.equal(' ');
-      const std::uint64_t after_escape = chunk.equal('\\') << 2U;
-      const std::uint64_t runs = seven & (seven >> 8U) & ~(space >> 3U) & (~(alnum << 1U) | after_escape);
-      const std::uint64_t byte = digit & (alnum >> 1U);
-      const std::uint64_t single = byte & (space >> 2U);
-      const std::uint64_t twin = byte & (single >> 2U);
-      const std::uint64_t two_singles = single & (single >> 3U);
-      const std::uint64_t rows = (two_singles & (two_singles >> 6U)) | (twin & (twin >> 5U) & (twin >> 10U));
-      if (((runs | rows) & fresh) != 0) {
-        add_places(text, at, runs & fresh, rows & fresh, places);
+    const std::size_t total =
+        text.size() < min_encoded_characters ? 0 : ((text.size() - min_encoded_characters) / stride) + 1;
+    EncodingClasses classes;
+    EncodingClasses::Words any;
+    for (std::size_t first = 0; first < total; first += EncodingClasses::chunks) {
+      const std::size_t count = std::min(EncodingClasses::chunks, total - first);
+      for (std::size_t index = 0; index < count; ++index) {
+        classes.set(index, Chunk{text.data() + ((first + index) * stride)});
       }
-      fresh = io::bits_below(lead + stride) & ~io::bits_below(lead);
+      for (std::size_t index = 0; index < count; ++index) {
+        any[index] = (classes.runs(index) | classes.rows(index)) & io::bits_below(lead + stride);
+      }
+      for (std::size_t index = 0; index < count; ++index) {
+        if (any[index] != 0) {
+          const std::size_t at = (first + index) * stride;
+          const std::uint64_t fresh = any[index] & ~io::bits_below(at > 0 ? lead : 0);
+          add_places(text, at, classes.runs(index) & fresh, classes.rows(index) & fresh, places);
+        }
+      }
     }
   });
 }

@@ -1,90 +1,110 @@
 #include "redact/gate.hpp"
 
 #include "io/chunks.hpp"
-#include "io/text.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
 namespace annals::redact {
 namespace {
 
-constexpr unsigned gate_bits = 24;
-constexpr unsigned bit_index_bits = 5;
+/// With 10,000 values, 14% of the places pass the first filter by chance, and 2% of those the second.
+constexpr unsigned first_index_bits = 18;
+constexpr unsigned second_index_bits = 21;
+constexpr std::size_t word_bits = 64;
 
-std::uint64_t little_endian_word(const char* bytes) {
-  std::uint64_t word = 0;
+std::uint32_t four_bytes_at(const char* bytes) {
+  std::uint32_t word = 0;
   std::memcpy(&word, bytes, sizeof word);
-  return std::endian::native == std::endian::little ? word : __builtin_bswap64(word);
+  return std::endian::native == std::endian::little ? word : __builtin_bswap32(word);
 }
 
-/// Each bit that has nine more set above it.
-std::uint64_t ten_in_a_row(std::uint64_t bits) {
-  static_assert(window_bytes == 10);
-  const std::uint64_t two = bits & (bits >> 1U);
-  const std::uint64_t four = two & (two >> 2U);
-  return four & (four >> 4U) & (two >> 8U);
+/// It reads twelve bytes. Each half of the window enters twice, so that neither can be worked out from the hash and the
+/// other, but only guessed. All steps are of 32 bits, which lets the compiler take eight windows at once.
+inline std::uint32_t window_hash(const char* window, const std::array<std::uint32_t, 4>& key) {
+  static_assert(window_bytes == 9);
+  const std::uint32_t first = four_bytes_at(window);
+  const std::uint32_t second = four_bytes_at(window + 4);
+  std::uint32_t hash = ((first ^ key[0]) * (second ^ key[1])) + (four_bytes_at(window + 8) & 0xFFU);
+  hash = ((hash ^ (hash >> 15U)) + first) * (key[2] | 1U);
+  return ((hash ^ (hash >> 15U)) + second) * (key[3] | 1U);
 }
 
-/// A bit for each window that begins in `chunk` and ends there too. Paths and snake_case are most of the unbroken text
-/// in a transcript, so a window without a digit, a capital or a rare sign must be all letters.
-template <typename Chunk>
-std::uint64_t windows_in(Chunk chunk) {
-  const std::uint64_t unbroken = chunk.within('!', '~') & ~(chunk.equal('"') | chunk.equal('\'') | chunk.equal('\\'));
-  const std::uint64_t ordinary = ~(chunk.within('0', '9') | chunk.within('!', '&') | chunk.within('A', 'Z'));
-  return (ten_in_a_row(unbroken) & ~ten_in_a_row(ordinary)) | ten_in_a_row(chunk.within('a', 'z', 0x20));
+std::uint32_t first_index(std::uint32_t hash) {
+  return hash >> (32 - first_index_bits);
+}
+
+std::uint32_t second_index(std::uint32_t hash) {
+  return hash % (1U << second_index_bits);
+}
+
+/// 0 or 1.
+std::size_t bit_at(const std::atomic<std::uint64_t>* words, std::uint32_t index) {
+  return (words[index / word_bits].load(std::memory_order_relaxed) >> (index % word_bits)) & 1U;
 }
 
 } // namespace
 
-bool is_window(std::string_view bytes) {
-  std::array<char, io::chunk_bytes> padded{};
-  bytes.copy(padded.data(), window_bytes);
-  return windows_in(io::NarrowChunk{padded.data()}) != 0;
-}
-
 Gate::Gate(std::string_view key)
-    : key_{little_endian_word(&key.front()), little_endian_word(&key.at(sizeof(std::uint64_t)))},
-      slots_(std::size_t{1} << slot_bits) {}
-
-inline std::uint32_t Gate::bits_of(std::uint32_t hash) {
-  return std::rotl(1U, static_cast<int>(hash)) | std::rotl(1U, static_cast<int>(hash >> bit_index_bits));
+    : first_((std::size_t{1} << first_index_bits) / word_bits),
+      second_((std::size_t{1} << second_index_bits) / word_bits) {
+  for (std::size_t index = 0; index < key_.size(); ++index) {
+    key_.at(index) = four_bytes_at(&key.at(index * sizeof(std::uint32_t)));
+  }
 }
 
-std::uint32_t Gate::hash_of(const char* window) const {
-  const std::uint64_t first = little_endian_word(window) ^ key_[0];
-  const std::uint64_t last = little_endian_word(window + window_bytes - sizeof last) ^ key_[1];
-  return static_cast<std::uint32_t>((first * last) >> (64 - gate_bits));
+std::uint32_t Gate::hash_of(std::string_view text) const {
+  std::array<char, 3 * sizeof(std::uint32_t)> window{};
+  text.copy(window.data(), window_bytes);
+  return window_hash(window.data(), key_);
 }
 
-void Gate::open_for(std::uint32_t hash) {
-  slots_.at(hash >> (gate_bits - slot_bits)).fetch_or(bits_of(hash));
+void Gate::open_for(std::span<const std::uint32_t> hashes) {
+  const auto set = [](Bits& words, std::uint32_t index) {
+    words[index / word_bits] |= std::uint64_t{1} << (index % word_bits);
+  };
+  for (const std::uint32_t hash : hashes) {
+    set(first_, first_index(hash));
+    set(second_, second_index(hash));
+  }
+  has_short_value_ = has_short_value_ || hashes.size() < max_windows;
 }
 
-void Gate::find(std::string_view text, std::vector<std::uint32_t>& places) const {
-  constexpr std::size_t stride = io::chunk_bytes - window_bytes + 1;
-  constexpr std::size_t chunks_a_batch = 32;
-  io::with_chunks([&, text]<typename Chunk>() {
-    // The windows are listed first and hashed after, so that no branch depends on how many a chunk has.
-    std::array<std::uint32_t, (chunks_a_batch * stride) + io::chunk_bytes> windows;
-    const std::atomic<std::uint32_t>* slots = slots_.data();
-    for (std::size_t at = 0; at + window_bytes <= text.size();) {
-      std::size_t count = 0;
-      for (const std::size_t end = std::min(at + (chunks_a_batch * stride), text.size()); at < end; at += stride) {
-        if (const std::uint64_t bits = windows_in(Chunk{text.data() + at}); bits != 0) {
-          count += Chunk::write_places(bits, static_cast<std::uint32_t>(at), &windows[count]);
-        }
+void Gate::find_from(std::size_t first, std::string_view text, std::vector<std::uint32_t>& places) const {
+  constexpr std::size_t batch = 512;
+  io::with_chunks([&, text, key = key_, filter = first_.data()]<typename>() {
+    std::array<std::uint32_t, batch> hashes;
+    std::array<std::uint16_t, batch> passed;
+    for (std::size_t at = first; at + window_bytes <= text.size(); at += batch * max_windows) {
+      const std::size_t count = std::min(batch, ((text.size() - at - window_bytes) / max_windows) + 1);
+      for (std::size_t index = 0; index < count; ++index) {
+        hashes[index] = window_hash(text.data() + at + (index * max_windows), key);
       }
-      for (const std::uint32_t window : std::span(windows).first(count)) {
-        const std::uint32_t hash = hash_of(text.data() + window);
-        const std::uint32_t bits = bits_of(hash);
-        if ((slots[hash >> (gate_bits - slot_bits)].load(std::memory_order_relaxed) & bits) == bits &&
-            window + window_bytes <= text.size()) [[unlikely]] {
-          places.push_back(window);
+      // No branch here depends on a hash, since none could be foreseen.
+      std::size_t passed_count = 0;
+#pragma GCC unroll 4
+      for (std::size_t index = 0; index < count; ++index) {
+        passed[passed_count] = static_cast<std::uint16_t>(index);
+        passed_count += bit_at(filter, first_index(hashes[index]));
+      }
+      for (const std::size_t index : std::span(passed).first(passed_count)) {
+        if (bit_at(second_.data(), second_index(hashes[index])) != 0) {
+          places.push_back(static_cast<std::uint32_t>(at + (index * max_windows)));
         }
       }
     }
   });
+}
+
+void Gate::find(std::string_view text, std::vector<std::uint32_t>& places) const {
+  const std::ptrdiff_t begin = std::ssize(places);
+  find_from(0, text, places);
+  if (has_short_value_) {
+    const std::ptrdiff_t middle = std::ssize(places);
+    find_from(min_windows, text, places);
+    std::inplace_merge(places.begin() + begin, places.begin() + middle, places.end());
+  }
 }
 
 } // namespace annals::redact

@@ -2,6 +2,7 @@
 
 #include "io/lines.hpp"
 #include "io/text.hpp"
+#include "redact/line_prefix.hpp"
 #include "redact/randomness.hpp"
 #include "redact/values.hpp"
 #include "transcript/harness.hpp"
@@ -17,7 +18,9 @@ constexpr std::size_t max_open_questions = 64;
 
 /// The one word of `line`, without the quotes of a JSON string or a label such as "Output:"; else empty.
 std::string_view only_word(std::string_view line) {
-  line = io::trimmed(line);
+  // A reader's line number, but not the first digits of a value.
+  const std::string_view prefix = line.substr(0, line_prefix_length(line));
+  line = io::trimmed(line.substr(prefix.ends_with("→") || prefix.ends_with('\t') ? prefix.size() : 0));
   line = io::is_listed(io::before(line, ": "), "output stdout") ? io::after(line, ": ") : line;
   if (line.size() > 2 && io::is_one_of(line.front(), "\"'") && line.back() == line.front()) {
     line = line.substr(1, line.size() - 2);
@@ -39,12 +42,15 @@ bool is_answer(std::string_view word, bool stands_alone) {
          (stands_alone && std::ranges::any_of(word, io::is_digit) && std::ranges::any_of(word, io::is_alpha));
 }
 
-void add_answers(std::string_view output, bool may_be_id, std::vector<std::string>& answers) {
+/// Other commands print commits and containers, in hex, and names that have a digit.
+void add_answers(std::string_view output, std::string_view command, bool prints_more,
+                 std::vector<std::string>& answers) {
   output = io::trimmed(output);
   const std::size_t lines = io::count_newlines(output) + 1;
   while (lines <= max_answer_lines && !output.empty()) {
     const std::string_view word = only_word(io::take_line(output));
-    if (is_answer(word, lines == 1) && !(may_be_id && std::ranges::all_of(word, io::is_hex))) {
+    const bool may_be_id = (prints_more || command.starts_with("git ")) && std::ranges::all_of(word, io::is_hex);
+    if (is_answer(word, lines == 1 && !prints_more) && !may_be_id && !io::contains(command, word)) {
       answers.emplace_back(word);
     }
   }
@@ -54,11 +60,12 @@ void add_answers(std::string_view output, bool may_be_id, std::vector<std::strin
 
 void Questions::note_calls(io::Json entry, const Asks& asks) {
   for (const Event& event : transcript::events_of(entry)) {
-    if (event.kind == Event::Kind::call && !event.call_id.empty() && asks(event.text)) {
+    const bool is_call = event.kind == Event::Kind::call && !event.call_id.empty();
+    if (const ShellOutput output = is_call ? output_of(event.text, asks) : ShellOutput(); output.has_secret) {
       if (open_.size() == max_open_questions) {
         open_.erase(open_.begin());
       }
-      open_.push_back({event.call_id, io::contains(event.text, "git ") || io::contains(event.text, "docker run")});
+      open_.push_back({event.call_id, event.text, output.has_more});
     }
   }
 }
@@ -71,7 +78,7 @@ std::vector<std::string> Questions::answers_in(io::Json entry, std::string_view 
   for (const Event& event : transcript::events_of(entry)) {
     if (const auto question = std::ranges::find(open_, event.call_id, &Question::call_id);
         event.kind == Event::Kind::result && question != open_.end()) {
-      add_answers(event.text, question->may_print_id, answers);
+      add_answers(event.text, question->command, question->prints_more, answers);
     }
   }
   return answers;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/json.hpp"
+#include "redact/shell_output.hpp"
 
 namespace annals::redact {
 
@@ -11,8 +12,6 @@ inline constexpr std::size_t answer_reach = std::size_t{256} << 10;
 /// The calls of one transcript that ask for a secret.
 class Questions {
 public:
-  using Asks = std::function<bool(std::string_view command)>;
-
   /// Notes those calls in `entry` for which `asks` holds.
   void note_calls(io::Json entry, const Asks& asks);
   /// The secrets that `entry`, whose text is `line`, gives in answer.
@@ -24,7 +23,8 @@ public:
 private:
   struct Question {
     std::string call_id;
-    bool may_print_id = false; ///< Its command line may also print a commit or a container, in hex.
+    std::string command;
+    bool prints_more = false;
     std::size_t passed = 0;
   };
 

@@ -25,7 +25,7 @@ Sort sort_of(char c) {
 /// What it costs a writer of identifiers, in bits, to follow one sort of character with another.
 double bits_of_change(Sort from, Sort to) {
   static constexpr std::array<std::array<double, sort_count>, sort_count> bits{
-      {{0.4, 3.5, 5, 3, 9}, {1, 2.5, 4.5, 3.5, 9}, {3.5, 3.5, 1, 2, 9}, {0.8, 2, 3, 4, 9}, {3, 3, 3, 4, 6}}};
+      {{0.4, 3.5, 5, 3, 9}, {1, 2.5, 4.5, 3.5, 9}, {5, 3.5, 1, 2, 9}, {0.8, 2, 3, 4, 9}, {3, 3, 3, 4, 6}}};
   return bits.at(static_cast<std::size_t>(from)).at(static_cast<std::size_t>(to));
 }
 
@@ -92,7 +92,7 @@ bool looks_generated(std::string_view text) {
   const bool is_mixed = std::ranges::any_of(text, io::is_lower) && std::ranges::any_of(text, io::is_upper) &&
                         std::ranges::any_of(text, io::is_digit);
   const auto separators = std::ranges::count(text, Sort::separator, sort_of);
-  const auto bar = static_cast<double>((is_mixed ? 0 : 6) + (4 * std::min<std::ptrdiff_t>(separators, 8)));
+  const auto bar = static_cast<double>((is_mixed ? -2 : 6) + (4 * std::min<std::ptrdiff_t>(separators, 8)));
   return bits_for_random(text) >= bar;
 }
 
@@ -103,7 +103,7 @@ bool is_unmistakable(std::string_view value) {
   if (std::ranges::all_of(value, io::is_digit)) {
     return value.size() >= 20 && entropy(value) > 2.5; // Times in nanoseconds have 19.
   }
-  const auto is_sign = [](char c) { return io::is_one_of(c, "!@#%^&*+-?~$"); };
+  const auto is_sign = [](char c) { return io::is_one_of(c, "!@#%^&*+?~$"); };
   const bool has_every_sort = std::ranges::any_of(value, io::is_lower) && std::ranges::any_of(value, io::is_upper) &&
                               std::ranges::any_of(value, io::is_digit) && std::ranges::any_of(value, is_sign);
   // A vendor's prefix is words, and must not outweigh what follows it.

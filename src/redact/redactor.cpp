@@ -1,9 +1,7 @@
 #include "redact/redactor.hpp"
 
-#include "io/system.hpp"
 #include "io/text.hpp"
 #include "redact/cuts.hpp"
-#include "redact/learned_probe.hpp"
 #include "redact/mask.hpp"
 #include "transcript/harness.hpp"
 
@@ -12,7 +10,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 
 namespace annals::redact {
 namespace {
@@ -41,41 +38,6 @@ std::size_t Redactor::stream(io::LineBlocks& blocks, Input input, const Listener
     listener.on_block(block, block_);
   }
   return held;
-}
-
-std::optional<Redacted> Redactor::sweep(std::string_view block, Input input, const Listener& listener) {
-  listener_ = &listener;
-  probe_for_learned(block, *learned_, places_);
-  Redacted result;
-  std::size_t copied = 0;
-  std::size_t looked_at = 0;
-  std::string masked;
-  for (const std::size_t place : places_) {
-    if (place < looked_at) {
-      continue;
-    }
-    const std::size_t begin = io::last_newline(block.substr(0, place)) + 1;
-    std::string_view rest = block.substr(begin);
-    const std::string_view line = io::take_line(rest);
-    looked_at = begin + line.size();
-    const io::Json entry = parser_.parse(line, true);
-    if (!entry) { // A value in it may go on in the lines around it.
-      const std::string so_far = std::exchange(result.text_, {}).append(block.substr(copied));
-      redact_block(so_far, input, false, result.text_);
-      return result.text_ != block ? std::optional(std::move(result)) : std::nullopt;
-    }
-    masked.clear();
-    redact_unit(line, entry, masked);
-    if (masked != line) {
-      result.text_.append(Span{copied, begin}.in(block)).append(masked);
-      copied = looked_at;
-    }
-  }
-  if (copied == 0) {
-    return std::nullopt;
-  }
-  result.text_ += block.substr(copied);
-  return result;
 }
 
 Redacted Redactor::lines(std::string_view block) {

@@ -62,9 +62,11 @@ public:
   /// lines before these, as far back as `answer_reach`.
   std::size_t stream(io::LineBlocks& blocks, Input input, const Listener& listener, std::string_view earlier = {});
 
-  /// For one without rules: `block` with its learned values masked, or nothing if it has none. Most lines are not
-  /// parsed. `block` is padded as a View's text.
-  std::optional<Redacted> sweep(std::string_view block, Input input, const Listener& listener);
+  /// For one without rules: `block`, which is padded as a View's text, with its learned values masked; nothing if it
+  /// has none. Most lines are not parsed. A mask may bare a finding beside it, so a line that changes also passes the
+  /// redactor that `with_rules` gives, if it gives one.
+  std::optional<Redacted> sweep(std::string_view block, Input input, const Listener& listener,
+                                const std::function<Redactor*()>& with_rules = {});
 
   /// It changes whenever the same text may get other masks.
   [[nodiscard]] std::size_t learned_count() const { return learned_ != nullptr ? learned_->size() : 0; }

@@ -5,6 +5,8 @@
 #include "redact/mask.hpp"
 #include "redact/secret_parts.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <tuple>
 #include <utility>
@@ -12,7 +14,7 @@
 namespace annals::redact {
 namespace {
 
-/// Encoded text up to this long is masked whole if it holds a credential. What is left of it would be of no use.
+/// Encoded text up to this long is masked whole if anything is found in it. What is left of it would be of no use.
 constexpr std::size_t max_whole_run_bytes = 4096;
 constexpr std::size_t max_offered_values = 1024;
 
@@ -30,6 +32,14 @@ private:
 
 /// Of two findings that overlap, whether `a` should name the mask.
 bool outranks(const Finding& a, const Finding& b) {
+  // A sweep cannot see into a mask, so a learned value never names one that a rule would have made around it.
+  const auto lies_in = [](const Finding& inner, const Finding& outer) {
+    return inner.tier == Tier::learned && outer.tier == Tier::personal && outer.span.begin <= inner.span.begin &&
+           inner.span.end <= outer.span.end;
+  };
+  if (lies_in(a, b) || lies_in(b, a)) {
+    return b.tier == Tier::learned;
+  }
   const auto rank = [](const Finding& f) {
     return std::tuple(f.tier < Tier::personal, f.span.size(), -static_cast<int>(f.tier), f.keyword_size, f.layer);
   };
@@ -133,13 +143,19 @@ void Scanner::scan_encoded(const View& view, std::size_t layer) {
 /// The findings from `first` on lie in `encoded`, and count from `scope_begin`.
 void Scanner::place_in_encoded(const EncodedText& encoded, std::size_t scope_begin, std::size_t first) {
   const auto begin = findings_.begin() + static_cast<std::ptrdiff_t>(first);
-  const auto lowest = std::ranges::min_element(begin, findings_.end(), {}, &Finding::tier);
-  const Tier best = lowest == findings_.end() ? Tier::home : lowest->tier;
-  const bool takes_all = best < Tier::personal && !encoded.is_dump() && encoded.whole().size() <= max_whole_run_bytes;
+  const auto has = [&](Tier first_tier, Tier last_tier) {
+    return std::any_of(begin, findings_.end(),
+                       [=](const Finding& each) { return each.tier >= first_tier && each.tier <= last_tier; });
+  };
+  const bool takes_all = !encoded.is_dump() && encoded.whole().size() <= max_whole_run_bytes;
   // What a rule finds names the masks, so that they are the same whichever values are learned by now.
-  const Tier last_kept = takes_all ? std::max(best, Tier::context) : Tier::personal;
-  findings_.erase(std::remove_if(begin, findings_.end(), [=](const Finding& each) { return each.tier > last_kept; }),
-                  findings_.end());
+  const bool has_credential = takes_all && has(Tier::repository, Tier::context);
+  const bool has_rule = has_credential || (takes_all && has(Tier::personal, Tier::personal));
+  const auto is_dropped = [=](const Finding& each) {
+    return each.tier == Tier::home || (each.tier == Tier::learned && has_rule) ||
+           (each.tier == Tier::personal && has_credential);
+  };
+  findings_.erase(std::remove_if(begin, findings_.end(), is_dropped), findings_.end());
   const std::span inside = std::span(findings_).subspan(first);
   std::ranges::stable_sort(inside, {}, [](const Finding& finding) { return finding.span.begin; });
   std::size_t covered = encoded.whole().begin;
@@ -199,11 +215,20 @@ bool Scanner::learn_from_findings() {
       offered_.clear();
     }
     if (value.empty() || std::ranges::count(spared_ids_, value) > 0 ||
-        !offered_.insert(std::string(finding.is_cut ? "cut " : "whole ").append(value)).second) {
+        !offered_.insert(fmt::format("{} {} {}", finding.is_cut, finding.kind, value)).second) {
       continue;
     }
-    has_new = learned_->learn(value, finding.is_cut) || has_new;
-    for (const std::string& part : finding.is_cut ? std::vector<std::string>() : parts_of_secret(finding.kind, value)) {
+    if (finding.is_cut) {
+      has_new = learned_->learn_cut(value) || has_new;
+      continue;
+    }
+    has_new = learned_->learn(value) || has_new;
+    // The prefix is no secret, so people leave it out.
+    if (const std::string_view body = body_of_token(value, finding.keyword_size);
+        finding.tier == Tier::vendor && body.size() >= 16 && body.find_first_of(".:$") == npos) {
+      has_new = learned_->learn_part(body, value) || has_new;
+    }
+    for (const std::string& part : parts_of_secret(finding.kind, value)) {
       has_new = (std::ranges::count(spared_ids_, part) == 0 && learned_->learn(part)) || has_new;
     }
   }

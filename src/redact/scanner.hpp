@@ -90,7 +90,7 @@ private:
   void add_broken_literal(const Site& site);
   void follow_loose_ends(const View& view, std::size_t first_finding);
   void add_wrapped(const LooseEnd& end, std::span<const Span> pieces, const std::string& value);
-  void mark_as_cut(Finding& finding) const;
+  void mark_last_as_cut(const View& view, Span scope);
 
   const RuleSet& rule_set_;
   const RuleSet::Compiled& compiled_;

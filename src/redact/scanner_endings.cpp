@@ -23,7 +23,7 @@ void Scanner::note_ending(const View& view, const Rule& rule) {
   }
   const Span head{finding.span.begin - scope.begin, finding.span.end - scope.begin};
   if (opens_with_truncation_mark(scope.in(view.text()).substr(head.end))) {
-    mark_as_cut(finding);
+    mark_last_as_cut(view, scope);
   } else if (rule.literal.empty() && line_break_at(scope.in(view.text()), head.end).resumes_at > 0) {
     loose_ends_.push_back({&rule, scope, head, finding.keyword_size, findings_.size() - 1});
   }
@@ -39,10 +39,15 @@ void Scanner::note_failure(const Site& site) {
   }
 }
 
-void Scanner::mark_as_cut(Finding& finding) const {
+/// Also masks the secret's end, if the cut has left that: "head...tail".
+void Scanner::mark_last_as_cut(const View& view, Span scope) {
+  Finding& finding = findings_.back();
   finding.is_cut = true;
   if (std::string whole = applies_learned_ ? learned_->tag_of_whole(finding.credential) : ""; !whole.empty()) {
     finding.tag = std::move(whole);
+  }
+  if (const Span tail = tail_after_cut(scope.in(view.text()), finding.span.end - scope.begin); !tail.empty()) {
+    findings_.push_back({tail.shifted(scope.begin), finding.kind, finding.tag, finding.tier, 0, layer_});
   }
 }
 
@@ -81,7 +86,7 @@ void Scanner::follow_loose_ends(const View& view, std::size_t first_finding) {
     if (const std::string value(head.in(text)); !head.empty() && !rule_set_.allows(value)) {
       findings_.push_back({head.shifted(end.scope.begin), end.rule->kind, tag_of(tag_key_, value), end.rule->tier,
                            end.keyword_size, layer_, value});
-      mark_as_cut(findings_.back());
+      mark_last_as_cut(view, end.scope);
     }
   }
 }

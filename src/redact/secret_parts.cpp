@@ -44,4 +44,16 @@ std::vector<std::string> parts_of_secret(std::string_view kind, std::string_view
   return parts;
 }
 
+std::string_view body_of_token(std::string_view token, std::size_t keyword_size) {
+  std::string_view body = token.substr(std::min(keyword_size, token.size()));
+  // Further words, as "api03-" is one.
+  while (true) {
+    const std::string_view word = body.substr(0, body.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789"));
+    if (word.size() > 8 || word.size() == body.size() || !io::is_one_of(body[word.size()], "_-.")) {
+      return body;
+    }
+    body.remove_prefix(word.size() + 1);
+  }
+}
+
 } // namespace annals::redact

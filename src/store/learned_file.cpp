@@ -10,8 +10,9 @@ namespace {
 
 using redact::LearnedValue;
 
-constexpr std::size_t learned_row_bytes = 32;
-constexpr std::size_t check_bytes = 4;
+constexpr std::size_t learned_row_bytes = 44;
+constexpr std::size_t check_bytes = 3;
+constexpr unsigned cut_flag = 128;
 constexpr std::size_t id_hex_digits = 16;
 
 void put_number(std::string& row, std::uint64_t number, std::size_t bytes) {
@@ -30,12 +31,15 @@ std::uint32_t take_number(std::string_view& row, std::size_t bytes) {
 }
 
 std::string row_of(const LearnedValue& value) {
-  std::string row(value.hash.begin(), value.hash.end());
-  put_number(row, value.gate, 3);
+  std::string row(value.tag_bytes.begin(), value.tag_bytes.end());
+  row.append(value.hash.begin(), value.hash.end());
+  for (const std::uint32_t gate : value.gates) {
+    put_number(row, gate, 4);
+  }
   put_number(row, value.head_hash, 4);
   put_number(row, value.length, 2);
   put_number(row, value.window_at, 2);
-  put_number(row, value.is_cut ? 1 : 0, 1);
+  put_number(row, value.windows + (value.is_cut ? cut_flag : 0), 1);
   put_number(row, io::checksum(row), check_bytes);
   return row;
 }
@@ -45,14 +49,19 @@ std::optional<LearnedValue> value_in(std::string_view row) {
     return std::nullopt;
   }
   LearnedValue value;
-  std::string_view rest = row.substr(row.copy(value.hash.data(), value.hash.size()));
-  value.gate = take_number(rest, 3);
+  std::string_view rest = row.substr(row.copy(value.tag_bytes.data(), value.tag_bytes.size()));
+  rest.remove_prefix(rest.copy(value.hash.data(), value.hash.size()));
+  for (std::uint32_t& gate : value.gates) {
+    gate = take_number(rest, 4);
+  }
   value.head_hash = take_number(rest, 4);
   value.length = static_cast<std::uint16_t>(take_number(rest, 2));
   value.window_at = static_cast<std::uint16_t>(take_number(rest, 2));
-  value.is_cut = take_number(rest, 1) != 0;
-  const auto check = static_cast<std::uint32_t>(io::checksum(row.substr(0, learned_row_bytes - check_bytes)));
-  return take_number(rest, check_bytes) == check ? std::optional(value) : std::nullopt;
+  const std::uint32_t flags = take_number(rest, 1);
+  value.windows = static_cast<std::uint8_t>(flags % cut_flag);
+  value.is_cut = flags >= cut_flag;
+  return value.windows >= 1 && value.windows <= value.gates.size() && row_of(value) == row ? std::optional(value)
+                                                                                           : std::nullopt;
 }
 
 /// Its first row is random, to tell it from a table that was here before.

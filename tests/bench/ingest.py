@@ -12,11 +12,17 @@ import statistics
 from pathlib import Path
 
 from measure import Cost, Goal, backlog_parser, measure, report, scratch
+from planted import plant, require_masked, teach
 
 FILES_A_CALL = 2000
+PLANTED_VALUES = 100
+KNOWN_VALUES = 10_000
 GOALS = {
     "first ingest, CPU / floor": 1.75,
     "first ingest, peak memory in MB": 150.0,
+    "100 planted values, CPU / floor": 2.1,
+    "100 planted values, peak memory in MB": 150.0,
+    "10,000 known values, CPU / first ingest": 1.1,
     "nothing new, wall time in % of the floor": 2.0,
     "store size / zstd -1": 1.1,
 }
@@ -37,26 +43,37 @@ def zstd_bytes(files: list[Path], folder: Path) -> int:
     return total
 
 
-def ingest(args: argparse.Namespace, folder: Path, env: dict[str, str], expected: list[str]) -> Cost:
-    cost = measure([args.program, "ingest", "--json", "--into", args.repo, args.transcripts], folder / "report", env)
+def ingest(args: argparse.Namespace, source: Path, folder: Path, env: dict[str, str], expected: list[str]) -> Cost:
+    cost = measure([args.program, "ingest", "--json", "--into", args.repo, source], folder / "report", env)
     if [file["status"] for file in json.loads((folder / "report").read_text())["captured"]] != expected:
         raise SystemExit(f"not every file was {expected[0]}; does REPO own them all?")
     return cost
 
 
-def one_round(args: argparse.Namespace, files: list[Path], peer_bytes: int) -> dict[str, float]:
+def one_round(args: argparse.Namespace, files: list[Path], peer_bytes: int, planted: Path, values: list[str]) -> dict[str, float]:
+    stored_all = ["stored"] * len(files)
     # With the repository below HOME, nearly every line needs a mask, as for a real user.
     with scratch(home=args.repo.resolve().parent) as (folder, env):
         floor = floor_of(files)
-        first = ingest(args, folder, env, ["stored"] * len(files))
-        again = statistics.median(ingest(args, folder, env, ["unchanged"] * len(files)).wall for _ in range(5))
+        first = ingest(args, args.transcripts, folder, env, stored_all)
+        unchanged = ["unchanged"] * len(files)
+        again = statistics.median(ingest(args, args.transcripts, folder, env, unchanged).wall for _ in range(5))
         stored = sum(path.stat().st_size for path in (folder / "stores").rglob("*") if path.is_file())
+    with scratch(home=args.repo.resolve().parent) as (folder, env):
+        teach(args.program, KNOWN_VALUES, folder, env)
+        with_table = ingest(args, args.transcripts, folder, env, stored_all)
+    with scratch(home=args.repo.resolve().parent) as (folder, env):
+        with_secrets = ingest(args, planted, folder, env, stored_all)
+        require_masked(values, folder / "stores")
     return {
         "floor, CPU seconds": floor,
         "first ingest, wall seconds": first.wall,
         "first ingest, cores busy": first.cpu / first.wall,
         "first ingest, CPU / floor": first.cpu / floor,
         "first ingest, peak memory in MB": first.peak_bytes / 1e6,
+        "100 planted values, CPU / floor": with_secrets.cpu / floor,
+        "100 planted values, peak memory in MB": with_secrets.peak_bytes / 1e6,
+        "10,000 known values, CPU / first ingest": with_table.cpu / first.cpu,
         "nothing new, wall time in % of the floor": 100 * again / floor,
         "store size / zstd -1": stored / peer_bytes,
     }
@@ -71,7 +88,9 @@ def main() -> int:
         parser.error(f"no .jsonl file below {args.transcripts}")
     with scratch() as (folder, _):
         peer_bytes = zstd_bytes(files, folder)
-    rounds = [one_round(args, files, peer_bytes) for _ in range(args.rounds)]
+        values = plant(files, args.transcripts, folder / "planted", PLANTED_VALUES)
+        os.sync()
+        rounds = [one_round(args, files, peer_bytes, folder / "planted", values) for _ in range(args.rounds)]
 
     print(f"{len(files)} files, {sum(file.stat().st_size for file in files) / 1e6:.0f} MB, {args.rounds} rounds")
     return report(rounds, {name: Goal(value) for name, value in GOALS.items()})

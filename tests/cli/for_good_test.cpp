@@ -70,6 +70,23 @@ TEST_CASE("an import that continues a record does not bring back what the record
   CHECK(!contains(box.everything_stored(), old_value));
 }
 
+TEST_CASE("a mask stays in a file that is rewritten around it") {
+  const Sandbox box;
+  const auto write_logs = [&](const std::string& status) {
+    write_file(box.logs / "p/s-1.jsonl", claude({.cwd = box.repo, .text = status}) +
+                                             claude({.cwd = box.repo, .text = std::string("use ") + old_value}));
+    write_file(box.logs / "p/s-1/tool-results/out.txt", status + ", with " + old_value + "\n");
+  };
+  set_password(box, old_value);
+  write_logs("running");
+  box.ingest();
+  set_password(box, "new-heron-staple");
+  write_logs("done");
+  box.ingest();
+  CHECK(contains(with_plain_masks(box.everything_stored()), "done, with [secret-file]\n"));
+  CHECK(!contains(box.everything_stored(), old_value));
+}
+
 TEST_CASE("a file that is rewritten keeps the text that stands where a mask stood") {
   const Sandbox box;
   const fs::path spill = box.logs / "p/s-1/tool-results/out.txt";

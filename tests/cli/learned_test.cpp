@@ -155,8 +155,8 @@ TEST_CASE("a store whose values were never learned, or have been lost, gains the
   box.must("sleep 0.05");
   box.ingest();
   const std::string loss =
-      GENERATE("rm learned.table", "rm tag.key", "printf oops | dd of=learned.table bs=1 seek=40 conv=notrunc",
-               "truncate -s 50 learned.table");
+      GENERATE("rm learned.table", "rm tag.key", "printf oops | dd of=learned.table bs=1 seek=50 conv=notrunc",
+               "truncate -s 60 learned.table");
   CAPTURE(loss);
   box.must("cd \"$ANNALS_HOME\"; " + loss);
   say(box, "s-2", "try " + password());
@@ -165,6 +165,16 @@ TEST_CASE("a store whose values were never learned, or have been lost, gains the
   CHECK(box.ingest().exit == 0);
   require_no_value(box, {password()});
   CHECK(box.history("list --json").column("records", "lines") == Strings{"1", "1"});
+}
+
+TEST_CASE("a value leaves the cache of sources too, though no record held it") {
+  const Sandbox box;
+  write_file(box.root / "more/s-9.jsonl", claude({.session = "s-9", .cwd = box.root / "gone" / password()}));
+  box.must("annals ingest --into widget more");
+  REQUIRE(shows(box.everything_stored(), password()));
+  say(box, "s-1", "DB_PASSWORD=" + password());
+  box.ingest();
+  require_no_value(box, {password()});
 }
 
 TEST_CASE("a dry run and the filter learn nothing for good") {

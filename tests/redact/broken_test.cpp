@@ -35,6 +35,7 @@ TEST_CASE("the head of a vendor's token is masked where it runs into a truncatio
     }
   }
   CHECK(engine(long_key().substr(0, 30) + "…") == "[anthropic-key]…");
+  CHECK(engine("'" + token().substr(0, 16) + "..." + token().substr(24) + "'") == "'[github-token]...[github-token]'");
 }
 
 TEST_CASE("an example of a token, and an id that only shares its prefix, are not taken for a cut one") {
@@ -111,6 +112,8 @@ TEST_CASE("base64 and hex that hold a credential are masked whole, and other enc
           first_rows + (in_pairs ? "00000020  " : "00000020: ") + "[password]\n\n");
     CHECK(engine(first_rows) == first_rows);
   }
+  CHECK(engine("0000000   D   B   _   P   W   =   q   7   Z   k   2   L   m   X   9   v\n0000020   R   t   4  "
+               "\\n\n0000024") == "0000000 [password]\n\n0000024");
   const std::string long_text = repeated("some plain words ", 300);
   CHECK(engine(base64(long_text + token() + long_text)).size() > 2 * long_text.size());
   CHECK(!shows(engine(base64(long_text + token() + long_text)), base64(token()).substr(2, 48)));
@@ -140,6 +143,25 @@ TEST_CASE("the answer to a call that asks for a secret is masked, and no other c
        Strings{"Login Succeeded", "41", "changeme", "/run/secrets/db1", expanded("\n{hex:40}", random)}) {
     const std::string lines = call_and_result("echo $DB_PASSWORD; git rev-parse HEAD", output);
     CHECK(engine(lines) == lines);
+  }
+}
+
+TEST_CASE("a secret that a command hands to another is no answer, and nor is what other commands print") {
+  Engine engine;
+  std::mt19937 random(1);
+  const std::string commit = expanded("{hex:40}", random);
+  for (const auto& [command, output] : std::vector<std::pair<std::string, std::string>>{
+           {"export GH_TOKEN=$(gh auth token) && gh api repos/a/b/commits/main -q .sha", commit},
+           {"GH_TOKEN=$(gh auth token) gh pr view --json id -q .id", password()},
+           {"echo $DOCKER_PASSWORD | docker login --password-stdin", password()},
+           {"printenv API_KEY > key; mktemp -u XXXXXXXXXXXXXXXX", password()},
+           {"printenv API_KEY; ls", "Meta-Llama-3-8B"},
+           {"printenv API_KEY; docker ps -q", commit.substr(0, 12)}}) {
+    CHECK(engine(call_and_result(command, output)) == call_and_result(command, output));
+  }
+  for (const char* command :
+       {"echo \"$(gh auth token)\"", "cd app && printenv API_KEY | tr -d '\\n'; echo", "printenv API_KEY; date"}) {
+    CHECK(engine(call_and_result(command, password())) == call_and_result(command, "[secret]"));
   }
 }
 

@@ -76,7 +76,7 @@ TEST_CASE("words, identifiers, placeholders and personal data are not learned") 
   for (const char* value :
        {"postgres", "administrator", "changeme123", "production2024", "correcthorsebattery", "password1234",
         "userAccountManager", "my_database_name_2", "sha256_digest_v2_base64", "Ed25519PrivateKey", "abcdef1234567890",
-        "gpt-4o-mini-2024-07-18", "1772359200000", "Password-123!"}) {
+        "gpt-4o-mini-2024-07-18", "1772359200000", "Password-123!", "Meta-Llama-3-8B", "Base64String"}) {
     Engine engine({}, {}, true);
     engine(std::string("DB_PASSWORD='") + value + "'");
     CHECK(engine(std::string("it is ") + value) == std::string("it is ") + value);
@@ -125,6 +125,7 @@ TEST_CASE("the parts of a masked value that may be repeated alone are learned to
   const std::string key_line = expanded("{b64:64}", random);
   for (const auto& [text, part] : std::vector<std::pair<std::string, std::string>>{
            {"Authorization: Basic " + base64("deploy:" + password()), password()},
+           {token(), token().substr(4)},
            {"password: " + base64(password()), password()},
            {"Cookie: sid=" + password() + "; csrf=" + password(2), password(2)},
            {expanded("-----BEGIN PRIV{}ATE KEY-----\n{b64:64}\n", random) + key_line + "\n", key_line}}) {
@@ -132,6 +133,33 @@ TEST_CASE("the parts of a masked value that may be repeated alone are learned to
     engine(text);
     CHECK(engine("then " + part) == "then [secret]");
   }
+}
+
+TEST_CASE("a sweep leaves the masks that a scan with the value known would make") {
+  const std::string value = password() + "!" + password(2).substr(0, 5);
+  for (const std::string& text : {value + "@db.acme.io", value + "10.2.33.4", base64("kim@mail.org has " + value)}) {
+    Engine engine({}, {}, true);
+    const std::string stored = engine.filtered(as_entry(text));
+    engine.learned.learn(value);
+    const auto no_rules = engine.rules.without_rules();
+    const std::string padded = stored + std::string(redact::View::padding, ' ');
+    const auto swept = redact::Redactor(*no_rules, engine.key, &engine.learned)
+                           .sweep(std::string_view(padded).substr(0, stored.size()), redact::Input::finished, {},
+                                  [&] { return &engine.redactor; });
+    CHECK((swept ? swept->text() : stored) == engine.filtered(as_entry(text)));
+    CHECK(!shows(swept ? swept->text() : stored, value));
+  }
+}
+
+TEST_CASE("a value of ten characters is found at any place, and the public part of a longer one is not") {
+  Engine engine({}, {}, true);
+  std::mt19937 random(1);
+  const std::string account = expanded("{uuid}", random);
+  engine("DB_PASSWORD=Maple2041!\nAPI_KEY=" + account + ":" + password());
+  for (std::size_t indent = 0; indent < 8; ++indent) {
+    CHECK(engine(std::string(indent, ' ') + "Maple2041!") == std::string(indent, ' ') + "[secret]");
+  }
+  CHECK(engine(account) == account);
 }
 
 TEST_CASE("ten thousand values that share their head are each found") {

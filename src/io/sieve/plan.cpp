@@ -50,6 +50,14 @@ constexpr auto byte_shares = [] {
   return shares;
 }();
 
+/// What nearly every entry holds is far commoner than its letters suggest.
+constexpr std::string_view common_words =
+    R"("type":"text","content":[{"id":"uuid":"timestamp":"message":{"role":"user","assistant","model":"input_tokens":)"
+    R"("output_tokens":"cache_creation_input":"command":"file_path":"session_id":"tool_use":"result":"summary":"call_id":)"
+    R"("event":"version":"name":"status":"value":"error":"usage":/home/claude/projects/code test_ function return const )"
+    R"(string import the with from that this write on and = )";
+constexpr float common_word_share = 0.002F;
+
 template <typename Visit>
 void for_each_nibble(unsigned bits, const Visit& visit) {
   for (; bits != 0; bits &= bits - 1) {
@@ -77,7 +85,8 @@ float share_of_window(const Keyword& keyword, std::size_t start) {
   for (const char c : std::string_view(keyword.text).substr(start, window_bytes + 1)) {
     share *= byte_shares[static_cast<unsigned char>(keyword.caseless ? to_lower(c) : c)];
   }
-  return share;
+  const std::string window = lowered(std::string_view(keyword.text).substr(start, window_bytes + 1));
+  return share + (contains(common_words, window) ? common_word_share : 0);
 }
 
 /// A number for each bucket. Loops over them are vectorised, which is what makes a plan quick.

@@ -2,6 +2,7 @@
 #include "redact/finders/finders.hpp"
 
 #include "io/text.hpp"
+#include "redact/randomness.hpp"
 
 #include <algorithm>
 
@@ -83,7 +84,12 @@ Found find_email(const Site& site) {
       is_example_domain(domain) || io::is_listed(local, "git noreply no-reply")) {
     return {};
   }
-  return {span};
+  // In `password@host` the signs of a generated password do not end it.
+  const auto is_password_part = [](char c) { return io::is_word(c) || io::is_one_of(c, ".+-!#$%^&*?~"); };
+  const Span wider{site.widened({span.begin, span.begin}, 48, is_password_part).begin, sign};
+  const bool is_password = io::is_alnum(site.at(wider.begin)) && wider.begin < span.begin && wider.size() >= 12 &&
+                           is_unmistakable(wider.in(site.text));
+  return {{is_password ? wider.begin : span.begin, span.end}};
 }
 
 } // namespace annals::redact

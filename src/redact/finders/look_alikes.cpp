@@ -42,7 +42,11 @@ bool is_screen_text(std::string_view value, std::string_view name) {
   if (word.empty() || !std::ranges::all_of(word, [](char c) { return io::is_alpha(c) || io::is_one_of(c, "- "); })) {
     return false;
   }
-  const bool is_one_word = std::ranges::none_of(word.substr(1), io::is_upper) && !io::contains(word, " ");
+  // German joins two nouns with a hyphen.
+  const std::string_view last = word.substr(word.find('-') + 1);
+  const bool is_one_word = !last.empty() && std::ranges::none_of(last.substr(1), io::is_upper) &&
+                           !io::contains(word, " ") && !io::contains(last, "-") &&
+                           (last == word || io::contains(io::lowered(name), io::lowered(io::before(word, "-"))));
   return has_foreign_password_word(word) ||
          io::is_listed(word, "lozinka adgangskode passord geslo parool parole contrasenya") ||
          (io::is_upper(word.front()) && is_one_word && std::ranges::any_of(name, io::is_lower));
@@ -72,8 +76,10 @@ bool is_identifier(std::string_view value, Form form, Promise promise) {
     return io::is_upper(last.front()); // one of two variables, such as typedPassword2
   }
   const bool is_dotted = std::ranges::count_if(value, [](char c) { return io::is_one_of(c, ".:/"); }) >= 2;
+  const bool is_type =
+      form != Form::literal && io::is_listed(last, "string array buffer bytes") && io::is_upper(last.front());
   return !is_numbered &&
-         (is_dotted || (form == Form::code && io::is_lower(value.front()) && !io::contains(value, "-")) ||
+         (is_dotted || is_type || (form == Form::code && io::is_lower(value.front()) && !io::contains(value, "-")) ||
           (promise != Promise::password && words.size() >= 3));
 }
 

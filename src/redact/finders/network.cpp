@@ -109,7 +109,7 @@ bool is_version(const Site& site, Span span, std::uint32_t address) {
   // A package list: "nvidia-cublas-cu12   12.1.3.1".
   const std::string_view line = site.before(span.begin, 64);
   const std::string_view package = io::trimmed(line.substr(line.rfind('\n') + 1));
-  const bool listed = address >> 24U < 16 && std::ranges::count(package, '-') >= 2 &&
+  const bool listed = address >> 24U < 16 && std::ranges::count(package, '-') >= (line.ends_with("    ") ? 1 : 2) &&
                       package.find_first_of(" :=") == std::string_view::npos;
   const bool repeats = address == (address & 0xFFU) * 0x01010101U; // the public resolvers
   const bool small = (address >> 24U < 10 && (address >> 16U & 0xFFU) < 10 && (address >> 8U & 0xFFU) < 10) ||
