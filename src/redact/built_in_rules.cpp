@@ -56,6 +56,7 @@ Rule read_rule(const toml::table& entry) {
   rule.screen = screen_of(rule.finder);
   if (rule.finder == nullptr) {
     rule.pattern = std::make_shared<Pattern>(text("regex"), std::nullopt);
+    rule.opens_word = rule.starts_at_keyword && rule.pattern->source().starts_with("\\b");
     rule.check = checks.at(text("check"));
   }
   if (entry.contains("unless")) {

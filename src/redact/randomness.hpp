@@ -9,6 +9,9 @@ namespace annals::redact {
 /// or a made-up example. Random letters and digits gain about two bits each, and the letters of words lose one.
 double bits_for_random(std::string_view text);
 
+/// With so many, letters and digits are random even where they happen to spell words.
+inline constexpr double sure_bits = 10;
+
 /// Whether those bits are enough. Each separator raises the bar, since abbreviations stand between them.
 bool looks_generated(std::string_view text);
 

@@ -75,6 +75,7 @@ struct Rule {
   // How to look: a pattern or a finder.
   std::shared_ptr<const Pattern> pattern;
   bool starts_at_keyword = false;
+  bool opens_word = false; ///< It also starts with `\b`.
   /// So many letters and digits follow the keyword in any match. It saves RE2 the hits of a keyword such as "pat".
   std::size_t run = 0;
   Screen screen = nullptr;

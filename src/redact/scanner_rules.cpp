@@ -62,7 +62,8 @@ void Scanner::apply_rules(const View& view) {
 
 void Scanner::try_hit(const View& view, io::Hit hit) {
   const Rule& rule = compiled_.rules[hit.label];
-  if (!std::ranges::all_of(view.text().substr(hit.end, rule.run), [](char c) { return io::is_alnum(c); }) ||
+  if ((rule.opens_word && hit.begin > 0 && io::is_word(view.text()[hit.begin - 1])) ||
+      !std::ranges::all_of(view.text().substr(hit.end, rule.run), [](char c) { return io::is_alnum(c); }) ||
       (rule.screen != nullptr && !rule.screen(view.text(), {hit.begin, hit.end}))) {
     return;
   }
@@ -107,9 +108,6 @@ void Scanner::try_finder(const Site& site, Progress& progress) {
 
 void Scanner::try_at_keyword(const Site& site, Progress& progress) {
   const Pattern& pattern = *site.rule.pattern;
-  if (pattern.source().starts_with("\\b") && io::is_word(site.at(site.hit.begin - 1))) {
-    return;
-  }
   if (progress.scope_end != site.scope.end) {
     progress.scope_end = site.scope.end;
     progress.failures = 0;

@@ -38,8 +38,8 @@ public:
   NibbleBuckets(std::span<const Keyword> keywords, std::span<const Choice> plan) {
     for (std::size_t at = 0; at < window_bytes; ++at) {
       for_each_byte(keywords, plan, at, [&](std::size_t table, std::uint8_t bit, unsigned byte) {
-        low_[at][table].add(bit, byte % 16);
-        high_[at][table].add(bit, byte / 16);
+        low_[at][table].add(bit, low_nibble(byte));
+        high_[at][table].add(bit, high_nibble(byte));
       });
     }
   }
@@ -74,7 +74,7 @@ private:
     for (std::size_t at = 0; at < window_bytes; ++at) {
       const __m256i vector = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(bytes + at));
       const __m256i low = vector & nibble;
-      const __m256i high = _mm256_srli_epi16(vector, 4) & nibble;
+      const __m256i high = _mm256_srli_epi16(vector, 3) & nibble;
       first &= low_[at][0].look_up(low) & high_[at][0].look_up(high);
       second &= low_[at][1].look_up(low) & high_[at][1].look_up(high);
     }

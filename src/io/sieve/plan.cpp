@@ -50,6 +50,15 @@ constexpr auto byte_shares = [] {
   return shares;
 }();
 
+/// The same, by a byte's high and low nibble.
+constexpr auto nibble_shares = [] {
+  std::array<std::array<float, nibble_values>, nibble_values> shares{};
+  for (unsigned byte = 0; byte < byte_shares.size(); ++byte) {
+    shares[high_nibble(byte)][low_nibble(byte)] += byte_shares[byte];
+  }
+  return shares;
+}();
+
 /// What nearly every entry holds is far commoner than its letters suggest.
 constexpr std::string_view common_words =
     R"("type":"text","content":[{"id":"uuid":"timestamp":"message":{"role":"user","assistant","model":"input_tokens":)"
@@ -72,7 +81,7 @@ NibbleSet nibbles_at(const Keyword& keyword, std::size_t at) {
   }
   const unsigned byte = static_cast<unsigned char>(keyword.text[at]);
   const unsigned other_case = keyword.caseless && is_alpha(keyword.text[at]) ? byte ^ 0x20U : byte;
-  return {1U << (byte % nibble_values), (1U << (byte / nibble_values)) | (1U << (other_case / nibble_values))};
+  return {1U << low_nibble(byte), (1U << high_nibble(byte)) | (1U << high_nibble(other_case))};
 }
 
 std::size_t window_count(const Keyword& keyword) {
@@ -116,7 +125,7 @@ public:
       sum[bucket] = shares_[bucket] + (low_absent_[low][bucket] * low_gain_[low][bucket]);
     }
     for_each_nibble(set.high, [&](unsigned high) {
-      const float own = byte_shares[(high * nibble_values) + low];
+      const float own = nibble_shares[high][low];
       for (std::size_t bucket = 0; bucket < bucket_count; ++bucket) {
         sum[bucket] += high_absent_[high][bucket] * (high_gain_[high][bucket] + (own * low_absent_[low][bucket]));
       }
@@ -135,7 +144,7 @@ public:
         low_absent_[low][bucket] -= sign;
         shares_[bucket] += sign * low_gain_[low][bucket];
         for (unsigned high = 0; high < nibble_values; ++high) {
-          high_gain_[high][bucket] += sign * byte_shares[(high * nibble_values) + low];
+          high_gain_[high][bucket] += sign * nibble_shares[high][low];
         }
       }
     });
@@ -144,7 +153,7 @@ public:
         high_absent_[high][bucket] -= sign;
         shares_[bucket] += sign * high_gain_[high][bucket];
         for (unsigned low = 0; low < nibble_values; ++low) {
-          low_gain_[low][bucket] += sign * byte_shares[(high * nibble_values) + low];
+          low_gain_[low][bucket] += sign * nibble_shares[high][low];
         }
       }
     });

@@ -11,6 +11,15 @@ namespace annals::io::sieve {
 inline constexpr std::size_t window_bytes = 3;
 inline constexpr std::size_t bucket_count = 16;
 
+/// AVX2 looks a byte up by two sets of four bits. The high one leaves out the top bit, which tells little, and shares
+/// one with the low one. So a bucket that has some bytes passes half as many others.
+constexpr unsigned low_nibble(unsigned byte) {
+  return byte % 16;
+}
+constexpr unsigned high_nibble(unsigned byte) {
+  return (byte / 8) % 16;
+}
+
 struct Choice {
   std::size_t window_start = 0;
   std::size_t bucket = 0;

@@ -1,6 +1,7 @@
 #include "redact/finders/value_verdict.hpp"
 
 #include "redact/finders/context.hpp"
+#include "redact/randomness.hpp"
 #include "redact/secret_names.hpp"
 
 #include <algorithm>
@@ -16,7 +17,8 @@ bool is_expression(std::string_view value, Form form) {
   const bool dotted = io::contains(value, ".") || io::contains(value, "::") || io::contains(value, "->");
   const bool surely_code = is_name ? dotted && promise_of_ending(value) != Promise::nothing
                                    : value[head.size()] == '(' && io::is_one_of(value.back(), "()");
-  if (is_scrambled(value) && !surely_code) {
+  if ((is_scrambled(value) || (std::ranges::any_of(value, io::is_digit) && bits_for_random(value) >= 3 * sure_bits)) &&
+      !surely_code) {
     return false;
   }
   const bool call = !is_name && io::is_one_of(value[head.size()], "([<{") &&
