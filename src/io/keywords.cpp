@@ -16,7 +16,7 @@ namespace {
 /// From about here on, Vectorscan looks up each byte on its own.
 constexpr std::size_t min_keywords_to_sieve = 100;
 /// The sieve tries keywords that share a window one by one, and thousands of a dotenv file's values may.
-constexpr std::size_t max_keywords_to_sieve = 1000;
+constexpr std::size_t max_keywords_to_sieve = 1500;
 
 void check(hs_error_t status) {
   if (status != HS_SUCCESS) {
