@@ -99,17 +99,19 @@ Span cut_token(const Rule& rule, std::string_view text, Span hit) {
   if (!stands_apart || is_header || (!has_mark && !at_end)) {
     return {};
   }
+  // What it shares with a sample is no secret.
+  const std::string_view shown = head.in(text);
+  std::string_view own = shown.substr(hit.size());
+  std::vector<std::string> tokens;
   for (const std::string& sample : rule.samples) {
-    const std::string token = token_in(sample);
-    const std::string_view shown = head.in(text);
-    const std::string_view own(std::ranges::mismatch(shown, token).in1, shown.end());
-    const bool is_random = has_mark ? own.size() >= min_head_before_mark && is_random_piece(own)
-                                    : own.size() >= min_head_at_end && looks_generated(own);
-    if (own.size() + hit.size() <= shown.size() && is_random && can_be_completed(rule, shown, token)) {
-      return head;
-    }
+    const std::string_view rest_of_it(std::ranges::mismatch(shown, tokens.emplace_back(token_in(sample))).in1,
+                                      shown.end());
+    own = rest_of_it.size() < own.size() ? rest_of_it : own;
   }
-  return {};
+  const bool is_random = has_mark ? own.size() >= min_head_before_mark && is_random_piece(own)
+                                  : own.size() >= min_head_at_end && looks_generated(own);
+  const auto completes = [&](const std::string& token) { return can_be_completed(rule, shown, token); };
+  return is_random && std::ranges::any_of(tokens, completes) ? head : Span{};
 }
 
 Span tail_after_cut(std::string_view text, std::size_t cut) {

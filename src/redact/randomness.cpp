@@ -74,7 +74,7 @@ double bits_as_drawn(std::string_view text) {
     return std::ranges::any_of(text, [sort](char c) { return sort_of(c) == sort; }) ? size : 0;
   };
   const double letters = size_if_used(Sort::small, 26) + size_if_used(Sort::capital, 26);
-  const bool is_hex = letters < 52 && std::ranges::all_of(text, [](char c) { return io::is_hex(c) || c == '-'; });
+  const bool is_hex = letters == 26 && std::ranges::all_of(text, [](char c) { return io::is_hex(c) || c == '-'; });
   const double alphabet = is_hex ? 16
                                  : letters + size_if_used(Sort::digit, 10) + size_if_used(Sort::separator, 2) +
                                        size_if_used(Sort::sign, 20);
@@ -97,11 +97,12 @@ bool looks_generated(std::string_view text) {
 }
 
 bool is_unmistakable(std::string_view value) {
-  if (std::ranges::any_of(value, io::is_space) || is_placeholder(value)) {
+  if (std::ranges::any_of(value, io::is_space) || is_placeholder(value) ||
+      io::contains(io::lowered(value), "example")) {
     return false;
   }
   if (std::ranges::all_of(value, io::is_digit)) {
-    return value.size() >= 20 && entropy(value) > 2.5; // Times in nanoseconds have 19.
+    return value.size() >= 20 && bits_for_random(value) > 0; // Times in nanoseconds have 19.
   }
   const auto is_sign = [](char c) { return io::is_one_of(c, "!@#%^&*+?~$"); };
   const bool has_every_sort = std::ranges::any_of(value, io::is_lower) && std::ranges::any_of(value, io::is_upper) &&

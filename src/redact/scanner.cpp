@@ -174,15 +174,13 @@ void Scanner::find_learned(const View& view) {
   windows_.clear();
   learned_->find_windows(view.text(), windows_);
   ScopeWalker scopes(view);
-  std::size_t done = 0;
   for (const std::size_t window : windows_) {
-    const Span scope = window < done ? Span{} : scopes.at(window);
+    const Span scope = scopes.at(window);
     const std::string_view text = scope.in(view.text());
     const std::optional<Occurrence> found = scope.empty() ? std::nullopt : learned_->at(text, window - scope.begin);
     if (!found) {
       continue;
     }
-    done = scope.begin + found->pieces.back().end;
     if (const std::string value = joined(found->pieces, text);
         rule_set_.allows(value) || std::ranges::count(spared_ids_, value) > 0) {
       continue;

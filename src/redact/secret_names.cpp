@@ -25,9 +25,9 @@ bool is_attribute_word(std::string_view word) {
       "id ids uuid guid sid name names file filename path dir url uri endpoint host arn ref region version type kind "
       "header prefix suffix field param label hint text title message msg error regex pattern format chars charset "
       "alphabet length len size min max count limit usage budget ttl timeout expiry expires expiration at algorithm "
-      "alg "
-      "hash sha digest checksum fingerprint thumbprint public pub address addr contract mint program issuer audience "
-      "env var const flag mask oid policy");
+      "alg hash sha digest checksum fingerprint thumbprint public pub address addr contract mint program issuer "
+      "audience "
+      "env var const flag mask oid policy used certificate chain provider");
   return words.has(word);
 }
 
@@ -73,8 +73,8 @@ Promise promise_of_last(NameWords words, bool shouted) {
     return Promise::nothing;
   }
   if (ends("token") || is("authtok")) {
-    const bool positional =
-        io::is_listed(qualifier, "page next continuation cursor cancel cancellation progress sync idempotency");
+    const bool positional = io::is_listed(
+        qualifier, "page next continuation cursor cancel cancellation progress sync idempotency change starting");
     return positional ? Promise::nothing : Promise::key;
   }
   if (ends("key")) {

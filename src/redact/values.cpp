@@ -180,7 +180,8 @@ bool is_placeholder(std::string_view value) {
   constexpr std::string_view giveaways = "your example placeholder changeme changeit redacted dummy fake mock sample "
                                          "todo here xxx xxxx replace replaceme insert tbd fixme";
   if (value.empty() || is_template(value) || io::is_listed(value, stand_ins) ||
-      io::starts_caseless(value, "changeme") || (io::starts_caseless(value, "your") && !is_scrambled(value)) ||
+      io::starts_caseless(value, "changeme") || value.starts_with("&lt;") ||
+      (io::starts_caseless(value, "your") && !is_scrambled(value)) ||
       value.find_first_not_of(value.front()) == std::string_view::npos ||
       std::ranges::any_of(std::array{"...", "…", "***", "•••", "xxxxx", "XXXXX", "EXAMPLE"},
                           [value](const char* mark) { return io::contains(value, mark); })) {

@@ -119,12 +119,14 @@ void LearnedFile::sync() {
     return;
   }
   const std::scoped_lock guard(mutex_);
-  if (values_.size() == saved_ && io::FileStamp::at(path_).size == read_bytes_) {
+  // A run that was cut off may have left rows that are visible but not durable.
+  if ((is_durable_ || saved_ == 0) && values_.size() == saved_ && io::FileStamp::at(path_).size == read_bytes_) {
     return;
   }
+  const io::File lock = io::File::open(path_);
+  lock.lock({});
   const io::File file = io::File::append_to(path_);
-  file.lock({});
-  read_new_rows(io::File::open(path_));
+  read_new_rows(lock);
   const std::vector<LearnedValue> unsaved = values_.from(saved_);
   std::string rows;
   for (const LearnedValue& value : unsaved) {
@@ -135,12 +137,14 @@ void LearnedFile::sync() {
   if (!rows.empty()) {
     // A row that a crash has torn is filled up, and fails its check.
     const std::uint64_t size = file.stamp().size;
-    const std::uint64_t begin = std::max<std::uint64_t>(size + (-size % learned_row_bytes), learned_row_bytes);
+    const std::uint64_t begin =
+        std::max<std::uint64_t>((size + learned_row_bytes - 1) / learned_row_bytes, 1) * learned_row_bytes;
     file.write(std::string(begin - size, '\0') + rows);
     read_bytes_ = begin + rows.size();
     last_row_ = rows.substr(rows.size() - learned_row_bytes);
   }
   file.sync();
+  is_durable_ = true;
   saved_ += unsaved.size();
   read_late_.clear();
 }

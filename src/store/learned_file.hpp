@@ -39,6 +39,7 @@ private:
   std::size_t saved_ = 0;           ///< So many of `values_`, from the first, are in the file,
   std::set<std::string> read_late_; ///< and so are the later ones with these rows.
   std::string last_row_;
+  bool is_durable_ = false;
 };
 
 } // namespace annals::store

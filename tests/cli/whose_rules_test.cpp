@@ -194,7 +194,7 @@ TEST_CASE("a session gets the rules of each checkout that it ran in, and only th
   write_file(box.root / "clone/.env", "API_KEY=" + generated_value(1));
   write_file(box.root / "tree/.env", "API_KEY=" + generated_value(2));
   const std::string text =
-      fmt::format("LIB-1 plum-otter-ladder {} {} {}", token(), generated_value(1), generated_value(2));
+      fmt::format("LIB-1 plum-otter-ladder {} {} {}", token(9), generated_value(1), generated_value(2));
   write_file(box.logs / "s-1.jsonl", claude({.cwd = box.repo, .text = text}) +
                                          repeated(claude({.cwd = box.repo}), 2000) + claude({.cwd = library}) +
                                          claude({.cwd = box.root / "clone"}));

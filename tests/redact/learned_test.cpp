@@ -76,7 +76,8 @@ TEST_CASE("words, identifiers, placeholders and personal data are not learned") 
   for (const char* value :
        {"postgres", "administrator", "changeme123", "production2024", "correcthorsebattery", "password1234",
         "userAccountManager", "my_database_name_2", "sha256_digest_v2_base64", "Ed25519PrivateKey", "abcdef1234567890",
-        "gpt-4o-mini-2024-07-18", "1772359200000", "Password-123!", "Meta-Llama-3-8B", "Base64String"}) {
+        "gpt-4o-mini-2024-07-18", "1772359200000", "Password-123!", "Meta-Llama-3-8B", "Base64String",
+        "123456789012345678901234567890", "q7Zk2LmX9vRt4Example"}) {
     Engine engine({}, {}, true);
     engine(std::string("DB_PASSWORD='") + value + "'");
     CHECK(engine(std::string("it is ") + value) == std::string("it is ") + value);

@@ -163,23 +163,10 @@ Span name_around_hit(const Site& site) {
   return name;
 }
 
-Found find_named_secret(const Site& site) {
-  const Span name = name_around_hit(site);
-  const bool ends_scope = name.end == site.text.size();
-  const char next = site.at(name.end);
-  if (io::is_one_of(next, "\\%&[}+!") || (io::is_one_of(next, "./") && io::is_word(site.at(name.end + 1)))) {
-    return {};
-  }
-  const Promise promise = promise_at(site, name);
-  if (promise == Promise::nothing) {
-    return {};
-  }
-  Found found =
-      ends_scope && site.view.is_json() ? in_later_scope(site, name, promise) : kubernetes_secret_data(site, name);
-  if (found.span.empty() && io::is_one_of(next, "\"'` \t\n=:>({<")) {
-    found = assigned_values(site, name, promise);
-  }
-  return found.span.empty() ? labelled_values(site, name, promise) : found;
+/// In `arn:aws:secretsmanager:…:secret:shop-db`, what follows names the secret.
+bool is_in_resource_name(const Site& site, Span name) {
+  const std::string_view lead = site.before(name.begin, 128);
+  return lead.ends_with(':') && io::contains(lead.substr(lead.find_last_of(" \n\"'") + 1), "arn:");
 }
 
 } // namespace
@@ -201,10 +188,22 @@ bool may_end_a_name(std::string_view text, Span hit) {
 }
 
 Found find_assignment(const Site& site) {
-  if (!may_end_a_name(site.view.text(), {site.scope.begin + site.hit.begin, site.scope.begin + site.hit.end})) {
+  const Span name = name_around_hit(site);
+  const bool ends_scope = name.end == site.text.size();
+  const char next = site.at(name.end);
+  if (io::is_one_of(next, "\\%&[}+!") || (io::is_one_of(next, "./") && io::is_word(site.at(name.end + 1)))) {
     return {};
   }
-  return find_named_secret(site);
+  const Promise promise = promise_at(site, name);
+  if (promise == Promise::nothing || (next == ':' && is_in_resource_name(site, name))) {
+    return {};
+  }
+  Found found =
+      ends_scope && site.view.is_json() ? in_later_scope(site, name, promise) : kubernetes_secret_data(site, name);
+  if (found.span.empty() && io::is_one_of(next, "\"'` \t\n=:>({<")) {
+    found = assigned_values(site, name, promise);
+  }
+  return found.span.empty() ? labelled_values(site, name, promise) : found;
 }
 
 Found find_seed_phrase(const Site& site) {

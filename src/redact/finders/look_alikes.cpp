@@ -2,6 +2,7 @@
 #include "redact/finders/value_verdict.hpp"
 
 #include "io/text.hpp"
+#include "io/time.hpp"
 #include "redact/pattern.hpp"
 #include "redact/secret_names.hpp"
 
@@ -22,6 +23,12 @@ bool is_package_version(std::string_view value) {
       R"((?:[~^]|[<>=~]=?)v?\d+(?:\.[\dx*]+)*(?:[-+,][\w.<=-]+)?|v?\d+\.\d+\.[\dx*]+(?:[-+.][\w.+-]+)?)"
       R"(|(?:workspace|npm|file|link|catalog|github):\S*)");
   return value.find_first_of(".:^") != npos && version.matches_whole(value);
+}
+
+/// A regex that values must match, or the time when one was last used.
+bool is_pattern_or_time(std::string_view value) {
+  const bool has_class = io::contains(value, "[") && (io::contains(value, "a-z") || io::contains(value, "A-Z"));
+  return has_class || (value.size() >= 19 && value[4] == '-' && io::parse_time(value).has_value());
 }
 
 /// Where a secret is kept, in the notation of a secret manager or a configuration loader.
@@ -87,7 +94,7 @@ bool is_identifier(std::string_view value, Form form, Promise promise) {
 
 bool is_look_alike(std::string_view value, std::string_view name, Form form, Promise promise) {
   return value.size() <= max_judged_bytes &&
-         (repeats_name(value, name) || is_package_version(value) || is_reference(value) ||
+         (repeats_name(value, name) || is_package_version(value) || is_pattern_or_time(value) || is_reference(value) ||
           is_screen_text(value, name) || is_identifier(value, form, promise));
 }
 
