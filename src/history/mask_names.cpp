@@ -38,7 +38,7 @@ std::vector<LeadingWord> words_backwards(std::string_view text) {
       const std::size_t sign = text.find_first_not_of("\\\"' ", end);
       words.push_back({text.substr(first, end - first), sign != npos && io::is_one_of(text[sign], ":="), on_same_line});
     }
-    on_same_line = on_same_line && !(follows_escape && text[begin] == 'n') && (begin == 0 || text[begin - 1] != '\n');
+    on_same_line = on_same_line && (!follows_escape || text[begin] != 'n') && (begin == 0 || text[begin - 1] != '\n');
     end = begin - (begin > 0 ? 1 : 0);
   }
   return words;

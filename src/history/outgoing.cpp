@@ -48,6 +48,7 @@ std::vector<OutgoingRecord> candidates_in(const store::Contents& contents, const
   const std::string fingerprint = rules.rules().fingerprint(rules.tag_key());
   const std::set<std::string> unswept = corpus::SweepNotes(store, rules.learned()).unswept(contents.records);
   std::vector<OutgoingRecord> candidates;
+  candidates.reserve(contents.records.size() + contents.damage.size());
   for (const store::StoredRecord& record : contents.records) {
     candidates.push_back({record.path, record.info.is_stale(fingerprint) || unswept.contains(record.info.session_id)});
   }

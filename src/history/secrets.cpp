@@ -55,7 +55,7 @@ void look_at_masks(std::string_view text, const store::RecordInfo& record, io::J
       if (const auto value = found.find(tag); value != found.end()) {
         value->second.add_time(time);
         if (is_credential(kind)) {
-          value->second.offer_name(history::name_of_mask({line.data(), kind.data() - redact::mask_opening.size()}));
+          value->second.offer_name(history::name_of_mask({line.begin(), kind.begin() - redact::mask_opening.size()}));
         }
       }
     });

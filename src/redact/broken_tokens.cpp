@@ -11,6 +11,8 @@ constexpr std::size_t max_broken_bytes = 4096;
 /// Of a token's own characters. A reader's eye needs about four to tell two tokens apart, and tools show so many.
 constexpr std::size_t min_head_before_mark = 6;
 constexpr std::size_t min_head_at_end = 8;
+/// So many lines are followed that do not make a token yet.
+constexpr std::size_t max_unsure_pieces = 8;
 /// No terminal or pager wraps lines shorter than this.
 constexpr std::size_t min_wrap_width = 72;
 
@@ -146,14 +148,16 @@ std::vector<Span> wrapped_literal(const Rule& rule, std::string_view text, Span 
   return pieces;
 }
 
-std::vector<Span> wrapped_token(const Rule& rule, std::string_view text, Span head, bool is_found) {
+std::vector<Span> wrapped_token(const Rule& rule, std::string_view text, Span head, bool is_found,
+                                const std::function<bool(std::size_t)>& opens_token) {
   const bool has_shape = !rule.samples.empty();
   std::vector<Span> pieces{head};
   std::string value(head.in(text));
   std::size_t sure_pieces = 1;
-  while (value.size() < max_broken_bytes) {
+  while (value.size() < max_broken_bytes && pieces.size() < sure_pieces + max_unsure_pieces) {
     const LineBreak gap = line_break_at(text, pieces.back().end);
-    Span piece = gap.resumes_at > 0 ? token_run(text, gap.resumes_at, max_broken_bytes) : Span{};
+    Span piece =
+        gap.resumes_at > 0 && !opens_token(gap.resumes_at) ? token_run(text, gap.resumes_at, max_broken_bytes) : Span{};
     if (!may_go_on(value, piece.in(text)) || (is_found && !gap.is_spelt_out && has_usual_length(rule, value))) {
       break;
     }

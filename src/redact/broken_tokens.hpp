@@ -3,6 +3,8 @@
 
 #include "redact/rule.hpp"
 
+#include <functional>
+
 namespace annals::redact {
 
 /// How much of a token that `rule` knows begins at the prefix `hit`, if it runs into a truncation mark or the end of
@@ -21,7 +23,8 @@ Span cut_literal(const Rule& rule, std::string_view text, Span hit);
 std::vector<Span> wrapped_literal(const Rule& rule, std::string_view text, Span hit);
 
 /// The pieces of a secret that begins with `head` and goes on in further lines, `head` first; none if it does not go
-/// on. `is_found` says that `rule` takes `head` for a secret as it is.
-std::vector<Span> wrapped_token(const Rule& rule, std::string_view text, Span head, bool is_found);
+/// on. `is_found` says that `rule` takes `head` for a secret as it is. A line that `opens_token` continues no other.
+std::vector<Span> wrapped_token(const Rule& rule, std::string_view text, Span head, bool is_found,
+                                const std::function<bool(std::size_t offset)>& opens_token);
 
 } // namespace annals::redact

@@ -78,7 +78,7 @@ std::optional<Occurrence> LearnedValues::whole_at(std::string_view scope, std::s
   // What was learned may itself have been cut short, without a mark to say so.
   Span& last = found.pieces.back();
   if (const Span more = token_run(scope, last.end, max_further_bytes);
-      more.size() >= 6 && io::is_alnum(scope[last.end]) && looks_generated(more.in(scope))) {
+      more.size() >= 6 && io::is_alnum(scope[last.end]) && looks_generated(more.in(scope).substr(0, 32))) {
     last.end = more.end;
   }
   return found;

@@ -50,7 +50,7 @@ Span token_run(std::string_view text, std::size_t begin, std::size_t limit) {
   text = text.substr(0, begin + limit);
   std::size_t end = begin;
   while (end < text.size() && (io::is_word(text[end]) || io::is_one_of(text[end], "-+/=.:~$")) &&
-         !(text[end] == '.' && text.substr(end).starts_with("..."))) {
+         (text[end] != '.' || !text.substr(end).starts_with("..."))) {
     ++end;
   }
   return {begin, end};

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <tuple>
 #include <utility>
 
@@ -18,12 +19,15 @@ namespace {
 constexpr std::size_t max_whole_run_bytes = 4096;
 constexpr std::size_t max_offered_values = 1024;
 
-/// Gives the scopes of rising offsets. Finding that of a number takes as long as the number, so the last one is kept.
+/// Gives the scopes of offsets that come in order. Finding that of a number takes as long as the number, so the last
+/// one is kept.
 class ScopeWalker {
 public:
   explicit ScopeWalker(const View& view) : view_(view) {}
 
-  Span at(std::size_t offset) { return offset < last_.end ? last_ : last_ = view_.scope_at(offset); }
+  Span at(std::size_t offset) {
+    return offset >= last_.begin && offset < last_.end ? last_ : last_ = view_.scope_at(offset);
+  }
 
 private:
   const View& view_;
@@ -174,10 +178,15 @@ void Scanner::find_learned(const View& view) {
   windows_.clear();
   learned_->find_windows(view.text(), windows_);
   ScopeWalker scopes(view);
-  for (const std::size_t window : windows_) {
+  // From the last, since a head also ends where the next value begins.
+  std::size_t next_begin = view.text().size();
+  for (const std::size_t window : std::views::reverse(windows_)) {
     const Span scope = scopes.at(window);
     const std::string_view text = scope.in(view.text());
-    const std::optional<Occurrence> found = scope.empty() ? std::nullopt : learned_->at(text, window - scope.begin);
+    std::optional<Occurrence> found = scope.empty() ? std::nullopt : learned_->at(text, window - scope.begin);
+    if (!found && window < next_begin && next_begin < scope.end) {
+      found = learned_->at(text.substr(0, next_begin - scope.begin), window - scope.begin);
+    }
     if (!found) {
       continue;
     }
@@ -185,6 +194,7 @@ void Scanner::find_learned(const View& view) {
         rule_set_.allows(value) || std::ranges::count(spared_ids_, value) > 0) {
       continue;
     }
+    next_begin = scope.begin + found->pieces.front().begin;
     for (const Span piece : found->pieces) {
       findings_.push_back({piece.shifted(scope.begin), learned_kind, found->tag, Tier::learned, 0, layer_});
     }

@@ -52,6 +52,7 @@ private:
   struct Progress {
     std::uint64_t pass = 0;
     std::size_t resume = 0;
+    std::size_t next_match = 0; ///< A hit before this can only be a token that is cut or wrapped.
     std::size_t scope_end = 0;
     unsigned failures = 0;
   };

@@ -12,6 +12,9 @@ namespace {
 /// A token that is longer than this up to a line's end matches its rule as it is.
 constexpr std::size_t max_loose_head_bytes = 1024;
 
+/// A piece of a wrapped token opens with a shorter prefix by chance.
+constexpr std::size_t min_telling_prefix_bytes = 4;
+
 } // namespace
 
 /// Looks at what follows the last finding.
@@ -66,7 +69,6 @@ void Scanner::add_broken_literal(const Site& site) {
 }
 
 void Scanner::follow_loose_ends(const View& view, std::size_t first_finding) {
-  // A line that opens with a token of its own continues no other.
   std::set<std::size_t> token_starts;
   for (const Finding& finding : std::span(findings_).subspan(first_finding)) {
     if (finding.tier == Tier::vendor) {
@@ -74,11 +76,22 @@ void Scanner::follow_loose_ends(const View& view, std::size_t first_finding) {
     }
   }
   for (const LooseEnd& end : loose_ends_) {
+    if (end.keyword_size >= min_telling_prefix_bytes) {
+      token_starts.insert(end.scope.begin + end.head.begin);
+    }
+  }
+  Span followed; // What begins inside a wrapped token is no further one.
+  for (const LooseEnd& end : loose_ends_) {
     const std::string_view text = end.scope.in(view.text());
-    const std::vector<Span> pieces = wrapped_token(*end.rule, text, end.head, end.finding.has_value());
-    const auto opens_token = [&](Span piece) { return token_starts.contains(end.scope.begin + piece.begin); };
-    if (!pieces.empty() && std::none_of(pieces.begin() + 1, pieces.end(), opens_token)) {
+    const std::size_t begin = end.scope.begin + end.head.begin;
+    if (begin > followed.begin && begin < followed.end) {
+      continue;
+    }
+    const auto opens_token = [&](std::size_t offset) { return token_starts.contains(end.scope.begin + offset); };
+    if (const std::vector<Span> pieces = wrapped_token(*end.rule, text, end.head, end.finding.has_value(), opens_token);
+        !pieces.empty()) {
       add_wrapped(end, pieces, joined(pieces, text));
+      followed = Span{pieces.front().end, pieces.back().end}.shifted(end.scope.begin);
       continue;
     }
     const Span head =

@@ -112,7 +112,9 @@ void Scanner::try_at_keyword(const Site& site, Progress& progress) {
     progress.scope_end = site.scope.end;
     progress.failures = 0;
   }
-  if (const auto match = pattern.find(site.text, site.hit.begin, Pattern::Anchor::start)) {
+  const bool cannot_match = site.scope.begin + site.hit.begin < progress.next_match;
+  if (const auto match =
+          cannot_match ? std::nullopt : pattern.find(site.text, site.hit.begin, Pattern::Anchor::start)) {
     if (site.rule.accepts(site.text, *match)) {
       add(site.view, site.rule, {match->secret.shifted(site.scope.begin)}, site.hit.size());
     }
@@ -122,9 +124,9 @@ void Scanner::try_at_keyword(const Site& site, Progress& progress) {
   if (!site.rule.samples.empty()) {
     note_failure(site);
   }
-  if (++progress.failures > max_failures) {
+  if (!cannot_match && ++progress.failures > max_failures) {
     const auto next = pattern.find(site.text, site.hit.begin, Pattern::Anchor::none);
-    progress.resume = next ? site.scope.begin + next->whole.begin : site.scope.end;
+    progress.next_match = next ? site.scope.begin + next->whole.begin : site.scope.end;
   }
 }
 

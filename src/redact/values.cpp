@@ -170,7 +170,7 @@ bool is_made_of_words(std::string_view value) {
   const auto count = [value](auto test) { return static_cast<std::size_t>(std::ranges::count_if(value, test)); };
   return longest >= 4 && count(io::is_hex) < count(io::is_alnum) && in_words * 5 >= count(io::is_alpha) * 3 &&
          in_words * 2 >= count(io::is_alnum) &&
-         !(count(io::is_alnum) == value.size() && bits_for_random(value) >= sure_bits);
+         (count(io::is_alnum) < value.size() || bits_for_random(value) < sure_bits);
 }
 
 bool is_placeholder(std::string_view value) {

@@ -38,6 +38,17 @@ TEST_CASE("the head of a vendor's token is masked where it runs into a truncatio
   CHECK(engine("'" + token().substr(0, 16) + "..." + token().substr(24) + "'") == "'[github-token]...[github-token]'");
 }
 
+TEST_CASE("any number of cut tokens and heads in one string are masked") {
+  Engine engine({}, {}, true);
+  std::string tokens;
+  for (unsigned seed = 1; seed <= 100; ++seed) {
+    tokens += token(seed).substr(0, 30) + "... ";
+  }
+  CHECK(engine(tokens) == repeated("[github-token]... ", 100));
+  engine("DB_PASSWORD=" + password(200));
+  CHECK(engine(repeated(password(200).substr(0, 14), 20)) == repeated("[secret]", 20));
+}
+
 TEST_CASE("an example of a token, and an id that only shares its prefix, are not taken for a cut one") {
   Engine engine;
   for (const std::string& text :
@@ -72,7 +83,8 @@ TEST_CASE("the rest of a wrapped token is masked, under the tag of the whole") {
                                                                                   {"│ ", " │\n│ "},
                                                                                   {"+", "\n+"}}) {
     CAPTURE(cut, gap);
-    CHECK(engine.filtered(lead + key.substr(0, cut) + gap + key.substr(cut)) == lead + mask + gap + mask);
+    CHECK(engine.filtered(fmt::format("{}{}{}{}", lead, key.substr(0, cut), gap, key.substr(cut))) ==
+          fmt::format("{0}{1}{2}{1}", lead, mask, gap));
   }
   CHECK(engine.filtered(key.substr(0, 40) + "\n" + key.substr(40, 40) + "\n" + key.substr(80) + "\ndone") ==
         mask + "\n" + mask + "\n" + mask + "\ndone");
@@ -85,7 +97,7 @@ TEST_CASE("the line after a whole token is not taken for its rest") {
   for (const std::string& next :
        Strings{"PORT=8080", "Done.", expanded("{hex:40}", random), expanded("BUILD_ID={alnum:20}", random)}) {
     CHECK(engine(token() + "\n" + next) == "[github-token]\n" + next);
-    CHECK(engine(secret + "\n" + next) == "JWT_SECRET=[secret]\n" + next);
+    CHECK(engine(fmt::format("{}\n{}", secret, next)) == "JWT_SECRET=[secret]\n" + next);
   }
   CHECK(engine.filtered(token() + "\n" + token(2)) == engine.filtered(token()) + "\n" + engine.filtered(token(2)));
   CHECK(engine(secret + "\n" + password()) == "JWT_SECRET=[secret]\n[secret]");

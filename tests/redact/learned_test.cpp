@@ -31,7 +31,7 @@ TEST_CASE("a value that was masked once is masked in every form, under its one t
     REQUIRE(tag.size() == 1);
     for (const std::string& repeat : repeats) {
       // At any place in a chunk.
-      const std::string text = std::string(seed * 3, ' ') + "\n" + repeat;
+      const std::string text = std::string(std::size_t{3} * seed, ' ') + "\n" + repeat;
       for (const std::string& output : {engine.filtered(as_entry(text)), engine.filtered(text)}) {
         INFO(repeat << "\ngave " << output);
         CHECK(tags_in(output) == tag);
