@@ -32,6 +32,17 @@ void for_each_byte(std::span<const Keyword> keywords, std::span<const Placement>
   }
 }
 
+/// The indices of the bits that are set in each byte.
+alignas(16) constexpr auto set_bits = [] {
+  std::array<std::array<std::uint16_t, 8>, 256> table{};
+  for (unsigned byte = 0; byte < table.size(); ++byte) {
+    for (unsigned bits = byte, count = 0; bits != 0; bits &= bits - 1) {
+      table.at(byte).at(count++) = static_cast<std::uint16_t>(std::countr_zero(bits));
+    }
+  }
+  return table;
+}();
+
 /// AVX2 looks up a nibble at a time, so a bucket also passes a byte that mixes the nibbles of two of its own bytes.
 class NibbleBuckets final : public Buckets {
 public:
@@ -46,9 +57,8 @@ public:
 
   [[ANNALS_WIDE]] std::size_t pass(const char* bytes, std::size_t count, Offsets& passed) const override {
     std::size_t total = 0;
-    for (std::size_t at = 0; at < count; at += chunk_bytes) {
-      const std::uint64_t bits = ~(ruled_out(bytes + at) | (std::uint64_t{ruled_out(bytes + at + 32)} << 32U));
-      total += write_places_singly<4>(bits, static_cast<std::uint16_t>(at), &passed[total]);
+    for (std::size_t at = 0; at < count; at += sizeof(__m256i)) {
+      total += write_places(~ruled_out(bytes + at), static_cast<std::uint16_t>(at), &passed[total]);
     }
     return total;
   }
@@ -63,6 +73,21 @@ private:
       return _mm256_shuffle_epi8(_mm256_load_si256(reinterpret_cast<const __m256i*>(buckets.data())), nibbles);
     }
   };
+
+  /// As `write_places_singly`, but by table: so many bits are set that a loop over them would be unpredictable.
+  [[ANNALS_WIDE]] static std::size_t write_places(std::uint32_t bits, std::uint16_t base, std::uint16_t* out) {
+    __m128i bases = _mm_set1_epi16(static_cast<short>(base));
+    std::size_t count = 0;
+#pragma GCC unroll 4
+    for (unsigned at = 0; at < 32; at += 8) {
+      const auto eight = static_cast<std::uint8_t>(bits >> at);
+      const __m128i places = _mm_load_si128(reinterpret_cast<const __m128i*>(set_bits[eight].data()));
+      _mm_storeu_si128(reinterpret_cast<__m128i*>(out + count), _mm_add_epi16(places, bases));
+      bases = _mm_add_epi16(bases, _mm_set1_epi16(8));
+      count += static_cast<std::size_t>(std::popcount(eight));
+    }
+    return count;
+  }
 
   /// A bit for each of 32 offsets that no bucket passes.
   [[nodiscard, ANNALS_WIDE]] std::uint32_t ruled_out(const char* bytes) const {

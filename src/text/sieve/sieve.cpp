@@ -7,9 +7,8 @@
 namespace annals::text::sieve {
 namespace {
 
-/// A window and the byte after it, with the first byte lowest: every processor that supports buckets is little-endian.
-using Word = std::uint32_t;
-
+/// The first byte is lowest: every processor that supports buckets is little-endian.
+template <typename Word>
 Word word_at(const char* bytes) {
   Word word = 0;
   std::memcpy(&word, bytes, sizeof word);
@@ -19,62 +18,76 @@ Word word_at(const char* bytes) {
 /// The first eight bytes of `text`, or as many as it has.
 std::uint64_t head_of(std::string_view text) {
   std::uint64_t head = 0;
-  if (text.size() >= sizeof head) [[likely]] {
-    std::memcpy(&head, text.data(), sizeof head);
-  } else {
-    std::ranges::copy(text, reinterpret_cast<char*>(&head));
-  }
+  text.copy(reinterpret_cast<char*>(&head), sizeof head);
   return head;
 }
 
-/// Maps the byte after the window to one of 32 classes, ignoring letter case.
-unsigned class_of_follower(Word word) {
-  return (word >> 24U) % 32;
-}
+/// An entry that is to be compared with the text, and where its window lies in the batch.
+struct Candidate {
+  std::uint32_t entry;
+  std::uint32_t at;
+};
+
+using Candidates = std::array<Candidate, batch_bytes + 1>;
 
 } // namespace
 
 struct Sieve::Search {
   std::string_view text;
+  const char* heads;     ///< The text, or a padded copy of one that is shorter than a head.
+  std::size_t last_head; ///< The last offset at which a whole head can be read.
   std::vector<Hit>& hits;
   std::size_t first_hit;
 
-  /// Adds a hit, in order, if the whole keyword is at `begin`. The caller has compared the first eight bytes.
+  /// Whether the entry's head is at `begin`, or cannot be read there.
+  [[nodiscard]] bool may_have(const Entry& entry, std::size_t begin) const {
+    const auto head = word_at<std::uint64_t>(heads + std::min(begin, last_head));
+    return static_cast<bool>(static_cast<int>((head | entry.ignored) == entry.head) |
+                             static_cast<int>(begin > last_head));
+  }
+
+  /// Adds a hit, in order, if the whole keyword is at `begin`, which has passed `may_have`.
   void confirm(const Keyword& keyword, std::size_t begin) const {
-    const std::size_t end = begin + keyword.text.size();
-    if (end > text.size()) {
+    const std::size_t size = keyword.text.size();
+    if (begin >= text.size() || size > text.size() - begin) {
       return;
     }
-    const std::string_view found(&text[begin], keyword.text.size());
-    if (found.size() > sizeof(Entry::head) &&
+    if (const std::string_view found(&text[begin], size);
+        (size > sizeof(Entry::head) || begin > last_head) &&
         !(keyword.caseless ? equal_caseless(found, keyword.text) : found == keyword.text)) {
       return;
     }
     hits.emplace_back();
     std::size_t at = hits.size() - 1;
-    for (; at > first_hit && hits[at - 1].end > end; --at) {
+    for (; at > first_hit && hits[at - 1].end > begin + size; --at) {
       hits[at] = hits[at - 1];
     }
-    hits[at] = {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end), keyword.label};
+    hits[at] = {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(begin + size), keyword.label};
   }
 };
 
 Sieve::Sieve(std::vector<Keyword> keywords) : keywords_(std::move(keywords)) {
   const std::vector<Placement> plan = plan_for(keywords_);
   buckets_ = Buckets::of(keywords_, plan);
-  for (std::size_t index = 0; index < keywords_.size(); ++index) {
-    add(keywords_[index], plan[index].window_start);
+  lists_.reserve(keywords_.size() + 1);
+  // Keywords that end with their window go first, so that they are the common end of all of a slot's lists.
+  for (const bool adds_short : {true, false}) {
+    for (std::size_t index = 0; index < keywords_.size(); ++index) {
+      if ((keywords_[index].text.size() <= plan[index].window_start + window_bytes) == adds_short) {
+        add(keywords_[index], plan[index].window_start);
+      }
+    }
   }
 }
 
-/// A hash of the window, the same in any letter case. The multiplier's low zeros drop the fourth byte.
-std::size_t Sieve::slot_of(Word word) {
-  return ((word | 0x202020U) * 0x85EBCB00U) >> (32 - slot_bits);
+/// The same in any letter case. The multiplier's low zeros drop the fourth byte.
+std::size_t Sieve::slot_of(std::uint32_t window) {
+  return ((window | 0x202020U) * 0x85EBCB00U) >> (32 - slot_bits);
 }
 
 void Sieve::add(const Keyword& keyword, std::size_t start) {
-  const std::string_view known = std::string_view(keyword.text).substr(start, sizeof(Word));
-  const auto word = static_cast<Word>(head_of(known));
+  const std::string_view known = std::string_view(keyword.text).substr(start, window_bytes + 1);
+  const auto window = static_cast<std::uint32_t>(head_of(known));
   Entry entry{.head = head_of(keyword.text),
               .ignored = ~bits_below(8 * keyword.text.size()),
               .window_start = static_cast<std::uint32_t>(start),
@@ -83,26 +96,36 @@ void Sieve::add(const Keyword& keyword, std::size_t start) {
     entry.ignored |= is_alpha(keyword.text[at]) ? std::uint64_t{0x20} << (8 * at) : 0;
   }
   entry.head |= entry.ignored;
-  // A keyword that is shorter than a window goes into the slot of every window that begins with it.
+  // A keyword that is shorter than a window goes into the list of every window that begins with it.
   for (std::uint64_t rest = 0; rest < std::uint64_t{1} << 24U; rest += std::uint64_t{1} << (8 * known.size())) {
-    const std::size_t slot = slot_of(word | static_cast<Word>(rest));
-    followers_[slot] |= known.size() < sizeof(Word) ? ~Word{0} : Word{1} << class_of_follower(word);
-    if (entries_[lists_[slot]].keyword != &keyword) {
-      entry.next = std::exchange(lists_[slot], static_cast<std::uint32_t>(entries_.size()));
+    const std::size_t slot = slot_of(window | static_cast<std::uint32_t>(rest));
+    if (lists_at_[slot] == 0) {
+      lists_at_[slot] = static_cast<std::uint16_t>(lists_.size());
+      lists_.emplace_back();
+    }
+    Lists& lists = lists_[lists_at_[slot]];
+    if (std::uint32_t& first = lists[class_of(window)]; entries_[first].keyword != &keyword) {
+      entry.next = std::exchange(first, static_cast<std::uint32_t>(entries_.size()));
       entries_.push_back(entry);
+      classes_[slot] |= known.size() <= window_bytes ? ~0U : 1U << class_of(window);
+      if (known.size() <= window_bytes) {
+        lists.fill(first);
+      }
     }
   }
 }
 
 void Sieve::find(std::string_view text, std::vector<Hit>& hits) const {
-  const Search search{text, hits, hits.size()};
+  constexpr std::size_t head_bytes = sizeof(Entry::head);
+  std::array<char, (2 * chunk_bytes) + window_bytes> tail{};
+  const Search search{text, text.size() < head_bytes ? tail.data() : text.data(),
+                      std::max(text.size(), head_bytes) - head_bytes, hits, hits.size()};
   std::size_t at = 0;
   while (text.size() - at >= chunk_bytes + window_bytes) {
     const std::size_t count = std::min(batch_bytes, (text.size() - at - window_bytes) / chunk_bytes * chunk_bytes);
     search_batch(&text[at], count, at, search);
     at += count;
   }
-  std::array<char, (2 * chunk_bytes) + window_bytes> tail{};
   std::ranges::copy(text.substr(at), tail.begin());
   search_batch(tail.data(), text.size() - at, at, search);
 }
@@ -110,22 +133,32 @@ void Sieve::find(std::string_view text, std::vector<Hit>& hits) const {
 /// Tests `count` offsets of `bytes`, which begins at `offset` in the text.
 void Sieve::search_batch(const char* bytes, std::size_t count, std::size_t offset, const Search& search) const {
   Offsets passed;
-  Offsets likely;
-  std::size_t likely_count = 0;
+  std::size_t left = 0;
+#pragma GCC unroll 2
   for (const std::uint16_t at : std::span(passed.data(), buckets_->pass(bytes, count, passed))) {
-    const Word word = word_at(bytes + at);
-    likely[likely_count] = at;
-    likely_count += (followers_[slot_of(word)] >> class_of_follower(word)) & 1U;
+    const auto window = word_at<std::uint32_t>(bytes + at);
+    passed[left] = at;
+    left += (classes_[slot_of(window)] >> class_of(window)) & 1U;
   }
-
-  const std::string_view text = search.text;
-  for (const std::uint16_t at : std::span(likely.data(), likely_count)) {
-    for (std::uint32_t index = lists_[slot_of(word_at(bytes + at))]; index != 0; index = entries_[index].next) {
-      const Entry& entry = entries_[index];
-      if (const std::size_t begin = offset + at - entry.window_start; // Wraps round before the text's start.
-          begin < text.size() && (head_of(text.substr(begin)) | entry.ignored) == entry.head) {
-        search.confirm(*entry.keyword, begin);
-      }
+  Candidates open;
+  for (std::size_t index = 0; index < left; ++index) {
+    const auto window = word_at<std::uint32_t>(bytes + passed[index]);
+    open[index] = {lists_[lists_at_[slot_of(window)]][class_of(window)], passed[index]};
+  }
+  // Each round takes one entry from every list that has one left. A `begin` wraps round before the text's start.
+  while (left > 0) {
+    Candidates likely;
+    std::size_t likely_count = 0;
+    for (const Candidate candidate : std::span(open.data(), std::exchange(left, 0))) {
+      const Entry& entry = entries_[candidate.entry];
+      likely[likely_count] = candidate;
+      likely_count += static_cast<std::size_t>(search.may_have(entry, offset + candidate.at - entry.window_start));
+      open[left] = {entry.next, candidate.at};
+      left += static_cast<std::size_t>(entry.next != 0);
+    }
+    for (const Candidate candidate : std::span(likely.data(), likely_count)) {
+      const Entry& entry = entries_[candidate.entry];
+      search.confirm(*entry.keyword, offset + candidate.at - entry.window_start);
     }
   }
 }
