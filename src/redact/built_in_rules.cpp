@@ -57,13 +57,13 @@ std::optional<Shape> shape_named(const std::string& name) {
   return shapes.at(name);
 }
 
-Prefilter prefilter_of(Finder finder) {
-  if (finder == find_labelled_phone || finder == find_labelled_account || finder == find_labelled_national_id) {
-    return may_start_a_label;
-  }
-  const bool is_at_name = finder == find_assignment || finder == find_seed_phrase || finder == find_recovery_codes ||
-                          finder == find_login_pair;
-  return is_at_name ? may_end_a_name : nullptr;
+Prefilter prefilter_named(const std::string& name) {
+  static const std::map<std::string, Prefilter> prefilters{{"", nullptr},
+                                                           {"end-of-name", may_end_a_name},
+                                                           {"start-of-label", may_start_a_label},
+                                                           {"in-url", may_lie_in_url},
+                                                           {"user-follows", may_precede_url_user}};
+  return prefilters.at(name);
 }
 
 std::vector<std::string> strings_at(const toml::table& entry, const char* key) {
@@ -91,13 +91,13 @@ Rule read_rule(const toml::table& entry) {
             .shape = shape_named(text("shape")),
             .starts_at_keyword = entry.contains("prefixes"),
             .run = entry["run"].value_or(std::size_t{0}),
+            .prefilter = prefilter_named(text("prefilter")),
             .finder = finder_named(text("finder"))};
   rule.keywords = strings_at(entry, rule.starts_at_keyword ? "prefixes" : "keywords");
   rule.asks = entry["asks"].value_or(false);
   if (rule.tier == Tier::vendor && rule.starts_at_keyword && rule.finder == nullptr) {
     rule.samples = strings_at(entry, "match");
   }
-  rule.prefilter = prefilter_of(rule.finder);
   if (rule.finder == nullptr) {
     rule.pattern = std::make_shared<Pattern>(text("regex"), std::nullopt);
     rule.opens_word = rule.starts_at_keyword && rule.pattern->source().starts_with("\\b");

@@ -219,7 +219,11 @@ void Scanner::merge_overlaps() {
   if (findings_.size() < 2) {
     return;
   }
-  std::ranges::stable_sort(findings_, {}, [](const Finding& finding) { return finding.span.begin; });
+  // Most are in order already, and a stable sort allocates.
+  if (const auto begin_of = [](const Finding& finding) { return finding.span.begin; };
+      !std::ranges::is_sorted(findings_, {}, begin_of)) {
+    std::ranges::stable_sort(findings_, {}, begin_of);
+  }
   auto kept = findings_.begin();
   for (auto next = findings_.begin(); next != findings_.end(); ++kept) {
     auto best = next;

@@ -17,23 +17,31 @@ bool is_listed(std::string_view word, std::string_view words) {
   if (word.empty() || word.size() > words.size()) {
     return false;
   }
-  const auto stands_at = [&, last = words.size() - word.size()](std::size_t at) {
-    return at <= last && (at == 0 || words[at - 1] == ' ') && (at == last || words[at + word.size()] == ' ') &&
-           equal_caseless(words.substr(at, word.size()), word);
+  const std::size_t last = words.size() - word.size();
+  const auto stands_at = [&](std::size_t at) {
+    return (at == 0 || words[at - 1] == ' ') && (at == last || words[at + word.size()] == ' ') &&
+           equal_caseless({&words[at], word.size()}, word);
   };
+  // Few places have both the word's first byte and its last.
   constexpr signed char fold = 0x20;
-  const auto first = static_cast<signed char>(word.front() | fold);
-  std::size_t at = 0;
-  for (; at + sizeof(ByteLanes) <= words.size(); at += sizeof(ByteLanes)) {
-    for (unsigned bits = lane_bits((load_lanes(&words[at]) | fold) == first); bits != 0; bits &= bits - 1) {
-      if (stands_at(at + static_cast<std::size_t>(std::countr_zero(bits)))) {
+  const auto front = static_cast<signed char>(word.front() | fold);
+  const auto back = static_cast<signed char>(word.back() | fold);
+  if (last + 1 < sizeof(ByteLanes)) {
+    for (std::size_t at = 0; at <= last; ++at) {
+      if (static_cast<signed char>(words[at] | fold) == front && stands_at(at)) {
         return !contains(word, " ");
       }
     }
+    return false;
   }
-  for (; at + word.size() <= words.size(); ++at) {
-    if (static_cast<signed char>(words[at] | fold) == first && stands_at(at)) {
-      return !contains(word, " ");
+  for (std::size_t next = 0; next <= last; next += sizeof(ByteLanes)) {
+    const std::size_t at = std::min(next, last + 1 - sizeof(ByteLanes));
+    for (unsigned bits = lane_bits(((load_lanes(&words[at]) | fold) == front) &
+                                   ((load_lanes(&words[at + word.size() - 1]) | fold) == back));
+         bits != 0; bits &= bits - 1) {
+      if (stands_at(at + static_cast<std::size_t>(std::countr_zero(bits)))) {
+        return !contains(word, " ");
+      }
     }
   }
   return false;

@@ -46,6 +46,11 @@ Found find_labelled_national_id(const Site& site);
 /// The prefilter of the labelled numbers. It rejects most hits, such as "classname" and "iphone".
 bool may_start_a_label(std::string_view text, Span hit);
 
+/// The prefilter of a keyword that counts only in a URL. It rejects a file's path.
+bool may_lie_in_url(std::string_view text, Span hit);
+/// The prefilter of "://". It rejects a URL that has no `@` before its path.
+bool may_precede_url_user(std::string_view text, Span hit);
+
 Found find_ipv4(const Site& site);
 Found find_ipv6(const Site& site);
 Found find_mac_address(const Site& site);
