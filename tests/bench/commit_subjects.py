@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from measure import make_repo, scratch
+from measure import make_committed_repo, scratch
 
 SUBJECT = re.compile(r"""git (?:-C \S+ )?commit\b[^\n]*? -a?m\s*(?:"\$\(cat <<-?'?\w+'?\n|["'])([^\n"]+)""")
 
@@ -43,9 +43,7 @@ def output_of(command: list[str | Path], env: dict[str, str]) -> str:
 
 def repo_in(folder: Path, env: dict[str, str]) -> Path:
     """A store is named by its repository's first commit."""
-    repo = make_repo(folder / "repo", env)
-    identity = ["-c", "user.name=dev", "-c", "user.email=dev@example.com"]
-    output_of(["git", "-C", repo, *identity, "commit", "--allow-empty", "-m", "Begin"], env)
+    repo = make_committed_repo(folder / "repo", env)
     return repo
 
 

@@ -16,7 +16,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from measure import PROGRAM, Goal, make_repo, measure, report, scratch
+from measure import PROGRAM, Goal, make_committed_repo, measure, report, scratch
 from task import TASKS, task_lines
 
 REPEATS = 11
@@ -80,9 +80,7 @@ def main() -> int:
     args = parser.parse_args()
 
     with scratch() as (folder, env):
-        repo = make_repo(folder / "repo", env)
-        identity = ["-c", "user.name=t", "-c", "user.email=t@example.com"]
-        measure(["git", "-C", repo, *identity, "commit", "--allow-empty", "-m", "first"], folder / "out", env)
+        repo = make_committed_repo(folder / "repo", env)
         ids = write_sessions(folder / "projects" / "-repo", repo, args.records // args.threads, args.threads)
         measure([args.program, "ingest", "--into", repo, folder / "projects"], folder / "out", env)
         os.sync()

@@ -8,10 +8,9 @@ Then it ingests a prompt of 200 MB. Exits 1 if any ratio is above 16, or if that
 import argparse
 import json
 import os
-import subprocess
 from pathlib import Path
 
-from measure import PROGRAM, make_repo, measure, scratch
+from measure import PROGRAM, make_committed_repo, measure, scratch
 
 SHORT_BYTES = 1_000_000
 FACTOR = 8
@@ -24,8 +23,6 @@ WORDS += ["a@", "1.", "aa:", "4", "/home/", ".local", "-----BEGIN ", "curl ", "m
 
 def memory_ratio(program: Path, repo: Path, env: dict[str, str]) -> float:
     """The line is written in pieces, since a child's peak memory starts from its parent's."""
-    identity = ["-c", "user.name=dev", "-c", "user.email=dev@example.com"]
-    subprocess.run(["git", "-C", repo, *identity, "commit", "-q", "--allow-empty", "-m", "Begin"], env=env, check=True)
     piece = json.dumps(Path(__file__).read_text())[1:-1]
     transcript = repo.parent / "s-1.jsonl"
     with transcript.open("w") as out:
@@ -41,7 +38,7 @@ def main() -> int:
     program = parser.parse_args().program
     worst = 0.0
     with scratch() as (folder, env):
-        repo = make_repo(folder / "repo", env)
+        repo = make_committed_repo(folder / "repo", env)
         memory = memory_ratio(program, repo, env)
 
         def seconds(word: str, size: int) -> float:

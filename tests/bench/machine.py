@@ -11,12 +11,11 @@ import json
 import os
 import shutil
 import statistics
-import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from measure import PROGRAM, Cost, Goal, make_repo, measure, report, scratch
+from measure import PROGRAM, Cost, Goal, make_committed_repo, measure, report, scratch
 
 REPEATS = 5
 GOALS = {
@@ -30,11 +29,9 @@ GOALS = {
 @contextmanager
 def repositories(roots: list[Path], env: dict[str, str]) -> Iterator[None]:
     """Makes each of `roots` a repository with a root commit of its own, for a while."""
-    author = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com"]
     try:
         for root in roots:
-            make_repo(root, env)
-            subprocess.run(["git", "-C", root, *author, "commit", "-q", "--allow-empty", "-m", root], env=env, check=True)
+            make_committed_repo(root, env)
         os.sync()
         yield
     finally:

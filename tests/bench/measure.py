@@ -91,5 +91,13 @@ def scratch(home: Path | None = None) -> Iterator[tuple[Path, dict[str, str]]]:
 
 
 def make_repo(path: Path, env: dict[str, str]) -> Path:
+    """A repository without a commit."""
     subprocess.run(["git", "init", "-q", "-b", "main", path], env=env, check=True)
+    return path
+
+
+def make_committed_repo(path: Path, env: dict[str, str]) -> Path:
+    """A repository with a first commit of its own, which names its store."""
+    identity = ["-c", "user.name=dev", "-c", "user.email=dev@example.com"]
+    subprocess.run(["git", *identity, "commit", "-q", "--allow-empty", "-m", path], cwd=make_repo(path, env), env=env, check=True)
     return path

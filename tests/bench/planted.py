@@ -7,7 +7,7 @@ import string
 import subprocess
 from pathlib import Path
 
-from measure import make_repo, measure
+from measure import make_committed_repo, measure
 
 
 def passwords(count: int, chance: random.Random) -> list[str]:
@@ -35,9 +35,7 @@ def plant(files: list[Path], below: Path, into: Path, count: int) -> list[str]:
 
 def teach(program: Path, count: int, folder: Path, env: dict[str, str]) -> None:
     """Has `count` values learned, from a session of a repository of their own."""
-    repo = make_repo(folder / "teacher", env)
-    identity = ["-c", "user.name=dev", "-c", "user.email=dev@example.com"]
-    subprocess.run(["git", *identity, "commit", "-q", "--allow-empty", "-m", "Teach"], cwd=repo, env=env, check=True)
+    repo = make_committed_repo(folder / "teacher", env)
     text = "\n".join(f"DB_PASSWORD={value}" for value in passwords(count, random.Random(2)))
     entry = {"type": "user", "sessionId": "lesson", "cwd": str(repo), "message": {"role": "user", "content": text}}
     (folder / "lesson.jsonl").write_text(json.dumps(entry) + "\n")
