@@ -21,7 +21,7 @@ Html model_row(std::string_view name, const WorkTotals& totals) {
   Html row(R"(<tr><th scope="row">{}</th>)", name.empty() ? "(unknown)" : name);
   const Tokens& tokens = totals.tokens;
   for (const std::uint64_t count : {tokens.input, tokens.output, tokens.cache_read, tokens.cache_write}) {
-    row.add("<td>{}</td>", sum_text(text::grouped_digits(count), has_tokens(totals), false));
+    row.add("<td>{}</td>", sum_text(text::grouped_digits(count), totals.knows_tokens(), false));
   }
   return row.add("<td>{}</td><td>{}</td></tr>", tokens_text(totals), cost_text(totals));
 }
@@ -32,10 +32,6 @@ bool has_duration(const WorkTotals& totals) {
   return totals.knows_duration() && (totals.duration_ms > 0 || totals.incomplete == 0);
 }
 
-bool has_tokens(const WorkTotals& totals) {
-  return totals.knows_tokens() && (totals.tokens.total() > 0 || totals.cost.is_known());
-}
-
 std::string active_text(const WorkTotals& totals, bool has_gaps) {
   if (totals.count == 0 && totals.duration_ms == 0) {
     return has_gaps ? "unknown" : "–";
@@ -44,7 +40,7 @@ std::string active_text(const WorkTotals& totals, bool has_gaps) {
 }
 
 std::string tokens_text(const WorkTotals& totals) {
-  return sum_text(text::grouped_digits(totals.tokens.total()), has_tokens(totals), !totals.without_tokens.empty());
+  return sum_text(text::grouped_digits(totals.tokens.total()), totals.knows_tokens(), !totals.without_tokens.empty());
 }
 
 std::string cost_text(const WorkTotals& totals, bool has_gaps) {
@@ -87,13 +83,13 @@ Html tile(std::string_view name, std::string_view value, std::string_view remark
 
 Html work_tiles(const StatsReport& report) {
   const WorkTotals& total = report.total;
-  const std::string tokens = sum_text(rounded(static_cast<double>(total.tokens.total())), has_tokens(total),
+  const std::string tokens = sum_text(rounded(static_cast<double>(total.tokens.total())), total.knows_tokens(),
                                       report.has_gaps() || !total.without_tokens.empty());
   return Html("{}{}{}",
               tile("Active time", active_text(total, report.has_gaps()),
                    total.count > 0 ? "in " + count_text(total.count, "request") : ""),
               tile("Tokens", tokens,
-                   has_tokens(total) ? rounded(static_cast<double>(total.tokens.output)) + " output" : "not recorded"),
+                   total.knows_tokens() ? rounded(static_cast<double>(total.tokens.output)) + " output" : "not recorded"),
               tile("Cost", cost_text(total, report.has_gaps()), total.cost.is_known() ? "at list prices" : ""));
 }
 

@@ -9,7 +9,6 @@ namespace annals::exporting::html {
 
 /// False also for a zero that says nothing: a time of at least none, or no tokens at an unknown cost.
 bool has_duration(const WorkTotals& totals);
-bool has_tokens(const WorkTotals& totals);
 
 std::string active_text(const WorkTotals& totals, bool has_gaps = false);
 std::string tokens_text(const WorkTotals& totals);

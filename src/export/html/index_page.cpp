@@ -163,7 +163,7 @@ Html session_row(const ListedSession& session, const StatsReport& work) {
                     summary.ended_at.has_value(), summary.ended_at.value_or(0)),
       sortable_cell("minor", std::to_string(summary.agents), true, summary.agents),
       sortable_cell("minor", known(active_text(totals)), is_known && has_duration(totals), totals.duration_ms),
-      sortable_cell("minor", known(tokens_text(totals)), is_known && has_tokens(totals), totals.tokens.total()),
+      sortable_cell("minor", known(tokens_text(totals)), is_known && totals.knows_tokens(), totals.tokens.total()),
       sortable_cell("", known(cost_text(totals)), is_known && totals.cost.is_known(), totals.cost.usd()));
 }
 

@@ -37,7 +37,7 @@ public:
     return {harness_,
             repositories.at(fullest->first),
             {.session_id = id,
-             .tokens = lacks_tokens_ || (is_unmetered_ && !has_tokens_),
+             .tokens = lacks_tokens_ || ((is_unmetered_ || has_spent_) && !has_tokens_),
              .times = is_unmetered_ && !has_times_,
              .cost = lacks_tokens_ || ((is_unmetered_ || has_spent_) && !has_cost_)}};
   }

@@ -1,5 +1,6 @@
 #include "query/stats/report.hpp"
 #include "query/stats/session_facts.hpp"
+#include "support/samples.hpp"
 #include "support/sandbox.hpp"
 
 namespace annals::test {
@@ -33,7 +34,6 @@ struct UnrecordedReport {
 TEST_CASE("what a harness does not record is unknown, and makes a sum with other sessions a lower bound") {
   UnrecordedReport sums;
   sums.add("no answer yet", false, false, 0);
-  sums.add("metered", true, true, 0);
   CHECK(sums.parsed()["tokens"]["input"].integer() == 0);
   CHECK(sums.parsed()["duration_ms"].integer() == 0);
   CHECK(sums.parsed()["lower_bound"].boolean() == false);
@@ -49,6 +49,19 @@ TEST_CASE("what a harness does not record is unknown, and makes a sum with other
   CHECK(mixed["lower_bound"].boolean() == true);
   CHECK(mixed["left_out"]["sessions_without_tokens"].count() == 1);
   CHECK(mixed["left_out"]["sessions_without_times"].count() == 2);
+}
+
+TEST_CASE("a Codex session from before token counts has unknown tokens, and not zero") {
+  const Sandbox box;
+  write_file(box.logs / "rollout.jsonl",
+             codex({.thread = "t-1", .cwd = box.repo}) + codex_prompt("hello") +
+                 R"({"timestamp":"2026-03-01T10:00:09Z","type":"response_item","payload":{"type":"message",)"
+                 R"("role":"assistant","content":[{"type":"output_text","text":"hi"}]}})"
+                 "\n");
+  box.ingest();
+  const Result stats = box.history("stats --json");
+  CHECK(stats.json["tokens"].is_null());
+  CHECK(stats.json["left_out"]["sessions_without_tokens"].count() == 1);
 }
 
 } // namespace annals::test
