@@ -67,10 +67,7 @@ std::string sources_of(const store::Contents& session, hash::Sha256 settings) {
 
 /// The records of each of the store's sessions, by its id.
 std::map<std::string, store::Contents> by_session(const store::Contents& all) {
-  store::Ancestry ancestry;
-  for (const store::StoredRecord& record : all.records) {
-    ancestry.add(record.info.harness, record.info.session_id, record.info.agent_id);
-  }
+  const store::Ancestry ancestry(all);
   std::map<std::string, store::Contents> sessions;
   std::map<fs::path, store::Contents*> by_folder;
   for (const store::StoredRecord& record : all.records) {

@@ -40,23 +40,6 @@ store::Contents contents_of_sessions(const store::Store& store, const std::vecto
   return all;
 }
 
-/// Tells the session of each of some records.
-class Sessions {
-public:
-  explicit Sessions(const store::Contents& contents) {
-    for (const store::StoredRecord& record : contents.records) {
-      ancestry_.add(record.info.harness, record.info.session_id, record.info.agent_id);
-    }
-  }
-
-  [[nodiscard]] const std::string& of(const store::RecordInfo& info) const {
-    return info.agent_id.empty() ? info.session_id : ancestry_.session_of(info.session_id);
-  }
-
-private:
-  store::Ancestry ancestry_;
-};
-
 bool passes(const store::RecordInfo& info, const ListFilter& filter) {
   return info.is_transcript() && overlaps(filter.since, filter.until, info.started_at, info.ended_at) &&
          keeps(filter.harnesses, info.harness);
@@ -72,11 +55,11 @@ std::optional<store::Contents> latest_for(const store::Store& store, ShortIds::I
   const std::uint64_t limit = std::min<std::uint64_t>(filter.limit.value_or(UINT32_MAX), UINT32_MAX);
   return store::latest_sessions(indexes.of(store.folder()), limit + 1, filter.since,
                                 [&](const auto& contents, const auto& is_ahead) {
-                                  const Sessions sessions(contents);
+                                  const store::Ancestry ancestry(contents);
                                   std::set<std::string_view> sure;
                                   for (const store::StoredRecord& record : contents.records) {
                                     if (passes(record.info, filter) && is_ahead(record)) {
-                                      sure.insert(sessions.of(record.info));
+                                      sure.insert(ancestry.session_of(record.info));
                                     }
                                   }
                                   return sure.size() > limit;
@@ -97,16 +80,16 @@ public:
   explicit PartMaker(const ListFilter& filter) : branches(filter.branches), filter_(filter) {}
 
   Part part_of(const store::Store& store, std::uint32_t store_number, store::Contents contents) {
-    const Sessions sessions(contents);
+    const store::Ancestry ancestry(contents);
     if (!filter_.branches.empty()) {
-      keep_branches(store, sessions, contents);
+      keep_branches(store, ancestry, contents);
     }
     damage.merge(contents.damage);
     std::unordered_map<std::string_view, std::uint64_t> numbers;
     std::vector<Rank> all;
     Part part;
     for (const store::StoredRecord& record : contents.records) {
-      const auto number = numbers.try_emplace(sessions.of(record.info), sessions_seen_ + numbers.size()).first;
+      const auto number = numbers.try_emplace(ancestry.session_of(record.info), sessions_seen_ + numbers.size()).first;
       all.push_back({record.info.ended_at, record.info.sequence, folder_number(record.path), store_number,
                      static_cast<std::uint32_t>(all.size()), number->second});
       if (passes(record.info, filter_)) {
@@ -126,12 +109,12 @@ public:
   std::map<fs::path, std::string> damage;
 
 private:
-  void keep_branches(const store::Store& store, const Sessions& sessions, store::Contents& contents) {
+  void keep_branches(const store::Store& store, const store::Ancestry& ancestry, store::Contents& contents) {
     store::TranscriptSet set = store::set_of(store, contents, "");
     std::map<std::string, std::set<std::string>> of_session = branches_by_session(set);
     contents.damage = std::move(set.unreadable);
     std::erase_if(contents.records, [&](const store::StoredRecord& record) {
-      return !branches.keeps(of_session[sessions.of(record.info)]);
+      return !branches.keeps(of_session[ancestry.session_of(record.info)]);
     });
   }
 

@@ -23,9 +23,15 @@ StoredSession session_with_id(const Store& store, const std::string& id);
 /// that were a session. Once all such sub-agents are added, `session_of` gives the real session.
 class Ancestry {
 public:
+  Ancestry() = default;
+  explicit Ancestry(const Contents& contents);
+
   /// Ignores a thread that is not such a sub-agent.
   void add(std::string_view harness, const std::string& session_id, const std::string& agent_id);
   [[nodiscard]] const std::string& session_of(const std::string& filed_under) const;
+  [[nodiscard]] const std::string& session_of(const RecordInfo& info) const {
+    return info.agent_id.empty() ? info.session_id : session_of(info.session_id);
+  }
 
 private:
   std::map<std::string, std::string> above_;

@@ -60,6 +60,12 @@ bool is_nested(const StoredRecord& record) {
   return runs_apart(record.info.harness, record.info.agent_id);
 }
 
+Ancestry::Ancestry(const Contents& contents) {
+  for (const StoredRecord& record : contents.records) {
+    add(record.info.harness, record.info.session_id, record.info.agent_id);
+  }
+}
+
 void Ancestry::add(std::string_view harness, const std::string& session_id, const std::string& agent_id) {
   if (runs_apart(harness, agent_id)) {
     above_.emplace(agent_id, session_id);
@@ -78,12 +84,7 @@ StoredSession session_with_id(const Store& store, const std::string& id) {
   StoredSession session{.id = id, .contents = store.session(id)};
   if (std::ranges::all_of(session.contents.records, is_nested)) {
     SessionIndex index(store);
-    const Contents all = contents_of(whole_sessions(index, index.with_id(id)));
-    Ancestry ancestry;
-    for (const StoredRecord& record : all.records) {
-      ancestry.add(record.info.harness, record.info.session_id, record.info.agent_id);
-    }
-    session.id = ancestry.session_of(id);
+    session.id = Ancestry(contents_of(whole_sessions(index, index.with_id(id)))).session_of(id);
     session.contents = store.session(session.id);
   }
   session.keys = {session_key(session.id)};

@@ -103,10 +103,9 @@ struct LastSession {
 
 /// Of the whole sessions in `contents` that have a main thread, the first in a listing.
 LastSession last_among(const Contents& contents, const IsAhead& counts = [](const StoredRecord&) { return true; }) {
-  Ancestry ancestry;
+  const Ancestry ancestry(contents);
   std::set<std::string_view> with_main_thread;
   for (const StoredRecord& record : contents.records) {
-    ancestry.add(record.info.harness, record.info.session_id, record.info.agent_id);
     if (record.info.is_transcript() && record.info.agent_id.empty()) {
       with_main_thread.insert(record.info.session_id);
     }
@@ -114,7 +113,7 @@ LastSession last_among(const Contents& contents, const IsAhead& counts = [](cons
   LastSession last;
   for (const StoredRecord& record : contents.records) {
     const RecordInfo& info = record.info;
-    const std::string& id = info.agent_id.empty() ? info.session_id : ancestry.session_of(info.session_id);
+    const std::string& id = ancestry.session_of(info);
     if (info.is_transcript() && with_main_thread.contains(id) && counts(record)) {
       last = std::min(last, {id, {info.ended_at, info.sequence}, record.path}, std::mem_fn(&LastSession::precedes));
     }
