@@ -97,6 +97,16 @@ TEST_CASE("context: the data of a Kubernetes Secret is masked, and that of its n
                         "    a: aB1cD2eF3gH4\n  kind: ConfigMap");
 }
 
+TEST_CASE("context: a URL's secret is found however far it lies from the scheme") {
+  Engine engine;
+  check_context(engine, "see https://" + std::string(60, 'k') + ":@@@example.com/a", "aB1cD2{alnum:240}");
+  for (const std::size_t depth : {1U, 400U}) {
+    const std::string url = "see https://example.com/" + std::string(depth, 'a') + "/session_";
+    CHECK(engine("/tmp/session_aB1cD2eF3gH4iJ5k " + url + "aB1cD2eF3gH4iJ5l") ==
+          "/tmp/session_aB1cD2eF3gH4iJ5k " + url + "[session-url]");
+  }
+}
+
 TEST_CASE("context: both sides of a diff are masked") {
   Engine engine;
   for (const char* pattern :

@@ -2,7 +2,31 @@
 #include "text/text.hpp"
 #include "text/time.hpp"
 
+#include <random>
+
 namespace annals::test {
+
+TEST_CASE("a word is listed only if it is a whole item, wherever that lies in the list") {
+  std::mt19937 random(1);
+  const auto random_word = [&] {
+    std::string word(1 + (random() % 4), '\0');
+    std::ranges::generate(word, [&] { return "abAB@`"[random() % 6]; });
+    return word;
+  };
+  for (int round = 0; round < 20'000; ++round) {
+    const std::string word = random_word();
+    std::string list;
+    bool is_item = false;
+    for (auto left = random() % 16; left > 0; --left) {
+      const std::string item = random_word();
+      is_item = is_item || text::lowered(item) == text::lowered(word);
+      list.append(list.empty() ? "" : " ").append(item);
+    }
+    INFO(word << " in " << list);
+    REQUIRE(text::is_listed(word, list) == is_item);
+  }
+  CHECK_FALSE(text::is_listed("one two", "zero one two three four five six seven"));
+}
 
 TEST_CASE("a time reads the same in each everyday spelling") {
   for (const char* text : {"2026-03-01T10:00:00Z", "2026-03-01t10:00:00.000z", "2026-03-01 10:00",
