@@ -184,7 +184,7 @@ void store_attachment(const AttachmentTask& task, store::SubjectRecords& records
   result.status = outcome.status_name();
   result.wrote = outcome.has_written() && !run.options.dry_run;
   result.redactions = outcome.redactions;
-  task.file->cached = {.record_id = outcome.record_id, .record_digest = outcome.source_digest};
+  task.file->cached = {.record_id = outcome.record_id, .record_digest = outcome.source_digest, .record_via = outcome.via};
 }
 
 } // namespace
@@ -252,6 +252,9 @@ std::vector<Result> ingest_attachments(std::vector<Attachment>& found, const Sou
         run.pool.with_enough_memory([&] { store_attachment(task, records, run, worker); });
       } catch (const Error& error) {
         refuse(*task.result, error);
+      }
+      if (jobs[index].size() > 1) {
+        task.file->cached.record_via.clear();
       }
     }
   });

@@ -56,6 +56,9 @@ void ThreadCapture::capture(std::vector<SourceFile*> files) {
   }
   for (SourceFile* file : files) {
     fail_on_error(*file, run_.pool, [&] { take(*file); });
+    if (files.size() > 1) {
+      file->cached.record_via.clear();
+    }
   }
 }
 
@@ -236,6 +239,7 @@ bool ThreadCapture::store(SourceFile& file) {
   run_.add_outcome(subject.session_id, outcome);
   file.cached = {.record_id = outcome.record_id,
                  .record_digest = outcome.source_digest,
+                 .record_via = outcome.via,
                  .name_digest = digest_of(name),
                  .bytes = builder.source_bytes(),
                  .held_back_bytes = held_back,

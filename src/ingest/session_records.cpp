@@ -1,6 +1,8 @@
 #include "ingest/session_records.hpp"
 
 #include "hash/checksum.hpp"
+#include "ingest/ownership.hpp"
+#include "store/folders.hpp"
 #include "store/write/subject.hpp"
 
 #include <algorithm>
@@ -27,11 +29,47 @@ std::vector<store::StoredRecord> SessionRecords::of(const std::string& subject) 
   return found == by_subject.end() ? std::vector<store::StoredRecord>() : found->second;
 }
 
+void SessionRecordCache::recall(const CachedSource& cached, const std::string* agent_id) {
+  // An adopted record also names its project, which the cache does not keep.
+  if (cached.fresh && !cached.record_via.empty() && cached.record_via != name_of(Via::adopted)) {
+    recalled_[state_hash(cached.record_id, "", cached.record_stamp)] = {
+        state_hash(cached.record_id, cached.record_digest, cached.record_stamp),
+        agent_id != nullptr ? std::optional(StoredSession::Thread{*agent_id, cached.record_via}) : std::nullopt};
+  }
+}
+
 const StoredSession& SessionRecordCache::session(const std::string& session_id) {
   if (const std::scoped_lock guard(mutex_); summaries_.contains(session_id)) {
     return summaries_.at(session_id);
   }
-  StoredSession summary{.forgotten = store_.has_forgotten(session_id)};
+  std::optional<StoredSession> recalled = recalled_session(session_id);
+  StoredSession summary = recalled ? std::move(*recalled) : read_session(session_id);
+  summary.forgotten = store_.has_forgotten(session_id);
+  std::ranges::sort(summary.records);
+  const std::scoped_lock guard(mutex_);
+  return summaries_.try_emplace(session_id, std::move(summary)).first->second;
+}
+
+std::optional<StoredSession> SessionRecordCache::recalled_session(const std::string& session_id) const {
+  if (recalled_.empty()) {
+    return std::nullopt;
+  }
+  StoredSession summary;
+  for (const auto& [id, stamp] : store::record_stamps(store_, store::session_key(session_id))) {
+    const auto found = recalled_.find(state_hash(id, "", stamp.text()));
+    if (found == recalled_.end()) {
+      return std::nullopt;
+    }
+    summary.records.push_back(found->second.state);
+    if (const std::optional<StoredSession::Thread>& thread = found->second.thread) {
+      summary.threads.push_back(*thread);
+    }
+  }
+  return summary.records.empty() ? std::nullopt : std::optional(std::move(summary));
+}
+
+StoredSession SessionRecordCache::read_session(const std::string& session_id) {
+  StoredSession summary;
   const auto all = of(session_id);
   for (const auto& [subject, records] : all->by_subject) {
     for (const store::StoredRecord& record : records) {
@@ -44,9 +82,7 @@ const StoredSession& SessionRecordCache::session(const std::string& session_id) 
       }
     }
   }
-  std::ranges::sort(summary.records);
-  const std::scoped_lock guard(mutex_);
-  return summaries_.try_emplace(session_id, std::move(summary)).first->second;
+  return summary;
 }
 
 std::shared_ptr<const SessionRecords> SessionRecordCache::of(const std::string& session_id) {

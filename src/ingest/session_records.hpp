@@ -3,6 +3,8 @@
 #include "ingest/source_cache.hpp"
 #include "store/store.hpp"
 
+#include <unordered_map>
+
 namespace annals::ingesting {
 
 /// What the destination had of a session before the run wrote anything: enough to place its files, and to spare those
@@ -35,7 +37,11 @@ class SessionRecordCache {
 public:
   explicit SessionRecordCache(const store::Store& store) : store_(store) {}
 
-  /// Is never evicted, so a run with nothing new opens each record once.
+  /// Notes what an earlier run saw of a file's record, so that `session` need not open it while its stamp is the same.
+  /// `agent_id` is null for an attachment. Not thread-safe: call it before the workers start.
+  void recall(const CachedSource& cached, const std::string* agent_id);
+
+  /// Is never evicted.
   const StoredSession& session(const std::string& session_id);
   /// A caller that writes to the session must hold the result until it has called `mark_changed`.
   std::shared_ptr<const SessionRecords> of(const std::string& session_id);
@@ -50,7 +56,17 @@ private:
     bool changed = false;
   };
 
+  struct Recalled {
+    std::uint64_t state = 0; ///< See StoredSession::records.
+    std::optional<StoredSession::Thread> thread;
+  };
+
+  /// Nothing unless every record of the session has been recalled.
+  [[nodiscard]] std::optional<StoredSession> recalled_session(const std::string& session_id) const;
+  StoredSession read_session(const std::string& session_id);
+
   const store::Store& store_;
+  std::unordered_map<std::uint64_t, Recalled> recalled_; ///< By a hash of the record's id and file stamp.
   std::shared_ptr<const SessionRecords> nothing_ = std::make_shared<SessionRecords>();
   std::mutex mutex_;
   std::map<std::string, Entry> sessions_;

@@ -1,16 +1,13 @@
 #include "ingest/source_cache.hpp"
 
 #include "os/log.hpp"
+#include "os/stamps.hpp"
 #include "json/writer.hpp"
 
 #include <algorithm>
-#include <chrono>
 
 namespace annals::ingesting {
 namespace {
-
-/// File times tick coarsely, so a file changed this lately could change again under the same stamp.
-constexpr std::int64_t clock_tick_ns = 20'000'000;
 
 constexpr std::size_t rows_a_write = 8192;
 
@@ -20,6 +17,7 @@ void visit_members(AnyCached& cached, AnyEvidence& evidence, const Visit& visit)
   visit("record", cached.record_id);
   visit("digest", cached.record_digest);
   visit("record_stamp", cached.record_stamp);
+  visit("via", cached.record_via);
   visit("name", cached.name_digest);
   visit("bytes", cached.bytes);
   visit("held_back", cached.held_back_bytes);
@@ -37,9 +35,14 @@ bool holds_secret(const model::Evidence& evidence, redact::Redactor& redactor) {
 
 // Raise the number in the table's name when a harness gathers other evidence.
 SourceCache::SourceCache(const fs::path& file, const hash::Hmac& key, std::string learned_id, bool for_turn)
-    : file_(file), table_(file, std::string("sources_2_of_").append(std::to_string(harness::harnesses().size()))),
+    : file_(file), table_(file, std::string("sources_3_of_").append(std::to_string(harness::harnesses().size()))),
       key_(key), learned_id_(std::move(learned_id)), for_turn_(for_turn),
-      started_ns_(std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count()) {}
+      started_(std::chrono::system_clock::now()) {}
+
+/// Files are stamped after the run has started, so a later time may be that of a change that is still going on.
+bool SourceCache::was_settled(const os::FileStamp& stamp) const {
+  return std::chrono::nanoseconds(stamp.changed_ns) < started_.time_since_epoch() && os::is_settled(stamp, started_);
+}
 
 std::string SourceCache::key_of(const FoundFile& file) const {
   return key_.hex("path " + learned_id_ + file.path).substr(0, 32);
@@ -68,7 +71,7 @@ void SourceCache::remember(const FoundFile& file, const CachedSource& cached, re
   json::Writer json;
   json.object([&] {
     json.field(cached.is_provisional ? "provisional_stamp" : "stamp",
-               file.stamp.changed_ns < started_ns_ - clock_tick_ns ? file.stamp.text() : "");
+               was_settled(file.stamp) ? file.stamp.text() : "");
     if (!cached.samples.empty()) {
       json.key("start").object([&] {
         json.field("samples", cached.samples).field("link", cached.link);
@@ -104,7 +107,7 @@ std::vector<harness::SourceItem> SourceCache::threads_in(const FoundFile& databa
     listing.threads = database.source->list(database.path, database.stamp);
     os::log_step("threads listed in a database", listing.threads.size());
   }
-  if (std::max(database.stamp.changed_ns, log.changed_ns) < started_ns_ - clock_tick_ns) {
+  if (was_settled(database.stamp) && was_settled(log)) {
     listings_.push_back(listing);
   }
   return std::move(listing.threads);

@@ -1,5 +1,5 @@
 // What earlier runs saw in source files, so that an unchanged one is not opened again. It holds evidence, never a
-// verdict: directories are resolved, and records looked up, anew on each run.
+// verdict: directories are resolved, and records' files looked at, anew on each run.
 #pragma once
 
 #include "ingest/discovery.hpp"
@@ -8,6 +8,7 @@
 #include "os/workers.hpp"
 #include "redact/redactor.hpp"
 
+#include <chrono>
 #include <mutex>
 
 namespace annals::ingesting {
@@ -18,6 +19,7 @@ struct CachedSource {
   std::string record_id;         ///< The record that held the whole file, if any.
   std::string record_digest;     ///< The record's source digest at that time.
   std::string record_stamp;      ///< If the record's file has changed since, it is checked again.
+  std::string record_via;        ///< The record's own. Empty if other files of the run may have changed it since.
   std::uint64_t name_digest = 0; ///< Of the title that the session had been given outside the file, or 0.
   std::uint64_t bytes = 0;       ///< The file's length without what was held back.
   std::uint64_t held_back_bytes = 0;
@@ -74,6 +76,7 @@ private:
     bool is_cached = false;
   };
 
+  [[nodiscard]] bool was_settled(const os::FileStamp& stamp) const;
   [[nodiscard]] std::string key_of(const FoundFile& file) const;
   [[nodiscard]] CachedSource read(json::Json json, const FoundFile& file) const;
 
@@ -83,7 +86,7 @@ private:
   const hash::Hmac& key_;
   std::string learned_id_;
   bool for_turn_;
-  std::int64_t started_ns_;
+  std::chrono::system_clock::time_point started_;
   std::mutex mutex_;
   os::DerivedTable::Rows rows_;
   std::vector<Listing> listings_;

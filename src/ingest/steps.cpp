@@ -70,6 +70,10 @@ void take_files(IngestFiles& files, IngestRun& run) {
     if (file.place.kind == harness::AttachmentKind::sidecar) {
       sidecars.emplace(file.path, file.cached.fresh);
     }
+    run.stored.recall(file.cached, nullptr);
+  }
+  for (const SourceFile& file : files.sources) {
+    run.stored.recall(file.cached, &file.identity.agent_id);
   }
   ingest_transcripts(files.sources, sidecars, run);
   files.attachment_results = ingest_attachments(files.attachments, files.sources, run);

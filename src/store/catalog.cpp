@@ -91,8 +91,14 @@ IndexRow Catalog::metadata_row(const RecordInfo& info) {
 
 void Catalog::put(const std::vector<RecordRow>& rows) const {
   std::map<std::string, os::DerivedTable::Rows> tables;
+  const fs::path* stamped = nullptr; // A record's rows follow each other.
+  os::FileStamp stamp;
   for (const auto& [record, row] : rows) {
-    if (os::FileStamp::at(record.path) == record.stamp) {
+    if (stamped == nullptr || stamped->native() != record.path.native()) {
+      stamped = &record.path;
+      stamp = os::FileStamp::at(record.path);
+    }
+    if (stamp == record.stamp) {
       tables[row.table].emplace_back(record.path.filename(), row.table == records_table()
                                                                  ? with_checksum(hash::checksum(record.stamp.text()),
                                                                                  as_hex(record.content) + row.text)

@@ -4,6 +4,7 @@
 #include "os/log.hpp"
 #include "os/stamps.hpp"
 #include "os/workers.hpp"
+#include "text/text.hpp"
 
 #include <annals/error.hpp>
 
@@ -155,6 +156,15 @@ SessionFolders read_folders(const Store& store, const std::vector<std::string>& 
 std::uint64_t digest_of_folder(const Store& store, const std::string& key) {
   const std::vector<std::string> names = list_folder(store, key).names;
   return digest_of_files(names, os::stamps_in(store.records_folder() / key, names));
+}
+
+std::vector<std::pair<std::string, os::FileStamp>> record_stamps(const Store& store, const std::string& key) {
+  const std::vector<std::string> names = list_folder(store, key).names;
+  std::vector<std::pair<std::string, os::FileStamp>> records;
+  for (const os::FileStamp& stamp : os::stamps_in(store.records_folder() / key, names)) {
+    records.emplace_back(text::before(names[records.size()], "."), stamp);
+  }
+  return records;
 }
 
 std::uint64_t digest_of(const os::FileStamp& stamp) {

@@ -29,6 +29,9 @@ SessionFolders read_folders(const Store& store, const std::vector<std::string>& 
 /// The folder's `digest`, for which no record and no row is read.
 std::uint64_t digest_of_folder(const Store& store, const std::string& key);
 
+/// The id and the file's stamp of each record in the folder, for which none is opened. Empty if it cannot be listed.
+std::vector<std::pair<std::string, os::FileStamp>> record_stamps(const Store& store, const std::string& key);
+
 /// A stamp as one number.
 std::uint64_t digest_of(const os::FileStamp& stamp);
 

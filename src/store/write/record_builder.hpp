@@ -26,6 +26,7 @@ struct Outcome {
   fs::path record_path;
   Status status = Status::unchanged;
   std::string source_digest; ///< Covers all of the source that is not held back.
+  std::string via;           ///< The record's, which it keeps from its first writing.
   std::map<std::string, std::uint64_t> redactions;
   std::uint64_t damaged_lines = 0;
   bool healed = false; ///< The record has replaced a damaged one.

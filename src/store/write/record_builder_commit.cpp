@@ -14,7 +14,7 @@ namespace annals::store {
 namespace {
 
 Outcome unchanged(const StoredRecord& record) {
-  return {record.info.id, record.path, Outcome::Status::unchanged, record.info.source_digest};
+  return {record.info.id, record.path, Outcome::Status::unchanged, record.info.source_digest, record.info.via};
 }
 
 bool is_intact(const StoredRecord& record) {
@@ -154,8 +154,9 @@ Outcome RecordBuilder::add_record(const Provenance& provenance) {
     if (!sequences.contains(info.sequence)) {
       info.id = record_id(info, info.sequence);
       const fs::path path = writer_.store().path_of(info);
-      healed_ = fs::exists(path) && can_replace_damaged(path);
-      if (healed_ || (!fs::exists(path) && sequences.upper_bound(info.sequence) == sequences.end())) {
+      const bool is_taken = fs::exists(path);
+      healed_ = is_taken && can_replace_damaged(path);
+      if (healed_ || (!is_taken && sequences.upper_bound(info.sequence) == sequences.end())) {
         break;
       }
     }
@@ -249,6 +250,7 @@ Outcome RecordBuilder::publish(RecordInfo info, StoredRecord* replaced) {
           .record_path = path,
           .status = replaced != nullptr ? Outcome::Status::extended : Outcome::Status::stored,
           .source_digest = record.info.source_digest,
+          .via = record.info.via,
           .redactions = {new_masks_.begin(), new_masks_.end()},
           .damaged_lines = damaged_lines_,
           .healed = healed_};
