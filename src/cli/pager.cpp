@@ -39,11 +39,18 @@ std::string pager_command() {
   return terminal == nullptr || std::string_view(terminal) == "dumb" ? "" : "less";
 }
 
+/// Runs the pager, and prints the text itself if there is no such program. Only the user's own choice gets the shell's
+/// complaint. The shell must outlast an interrupt, as the pager does.
+std::string pager_script(const std::string& command) {
+  if (command == "less") {
+    return "command -v less >/dev/null && exec less; command -p cat";
+  }
+  return "trap : INT QUIT; " + command + "\ncase $? in 126 | 127) command -p cat ;; esac";
+}
+
 /// Returns an error number, or 0.
 int spawn_pager(const std::string& command, int input) {
-  // A plain name is run without a shell, so that a missing program is noticed before any output is lost.
-  std::vector<std::string> words = text::is_plain_word(command) ? std::vector<std::string>{command}
-                                                                : std::vector<std::string>{"/bin/sh", "-c", command};
+  std::vector<std::string> words{"/bin/sh", "-c", pager_script(command)};
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
   // Unless the user has set it, less leaves at once if all fits, shows colour, and keeps its text on the screen.
@@ -58,7 +65,7 @@ int spawn_pager(const std::string& command, int input) {
   ::posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
   const auto on_closed_pipe = std::signal(SIGPIPE, SIG_DFL); // An ignored signal would stay ignored in the pager.
   pid_t process = 0;
-  const int error = ::posix_spawnp(&process, arguments.front(), &actions, nullptr, arguments.data(), variables.data());
+  const int error = ::posix_spawn(&process, arguments.front(), &actions, nullptr, arguments.data(), variables.data());
   std::signal(SIGPIPE, on_closed_pipe);
   ::posix_spawn_file_actions_destroy(&actions);
   pager_process = error == 0 ? process : 0;
@@ -86,7 +93,7 @@ void open_pager() {
     for (const int number : {SIGINT, SIGQUIT, SIGTERM}) {
       earlier_handlers.at(static_cast<std::size_t>(number)) = std::signal(number, outlast_pager);
     }
-  } else if (command != "less") {
+  } else {
     print_to_stderr(fmt::format("annals: cannot run the pager {}: {}\n", text::inert(command),
                                 std::generic_category().message(error)));
   }

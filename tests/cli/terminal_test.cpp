@@ -87,7 +87,11 @@ TEST_CASE("a terminal's output goes through the pager, and the exit status stays
   }
   CHECK(on_terminal(box, pager + "annals history show s-9; echo $?").ends_with("\n4\n"));
   CHECK(on_terminal(box, pager + "annals history show s-9").starts_with("annals: "));
-  CHECK(contains(on_terminal(box, "PAGER=no-such-pager annals history list"), "apples"));
+  for (const std::string missing : {"no-such-pager", "'no-such-pager -R'", "/etc/passwd"}) {
+    CHECK(contains(on_terminal(box, "PAGER=" + missing + " annals history list"), "apples"));
+  }
+  CHECK(on_terminal(box, "program=$(command -v annals); TERM=xterm PATH=/nowhere $program history list")
+            .starts_with("ENDED"));
   CHECK(on_terminal(box, "PAGER=true annals history list; echo $?") == "0\n");
 }
 
