@@ -184,7 +184,8 @@ void store_attachment(const AttachmentTask& task, store::SubjectRecords& records
   result.status = outcome.status_name();
   result.wrote = outcome.has_written() && !run.options.dry_run;
   result.redactions = outcome.redactions;
-  task.file->cached = {.record_id = outcome.record_id, .record_digest = outcome.source_digest, .record_via = outcome.via};
+  task.file->cached = {
+      .record_id = outcome.record_id, .record_digest = outcome.source_digest, .record_via = outcome.via};
 }
 
 } // namespace

@@ -36,8 +36,7 @@ bool holds_secret(const model::Evidence& evidence, redact::Redactor& redactor) {
 // Raise the number in the table's name when a harness gathers other evidence.
 SourceCache::SourceCache(const fs::path& file, const hash::Hmac& key, std::string learned_id, bool for_turn)
     : file_(file), table_(file, std::string("sources_3_of_").append(std::to_string(harness::harnesses().size()))),
-      key_(key), learned_id_(std::move(learned_id)), for_turn_(for_turn),
-      started_(std::chrono::system_clock::now()) {}
+      key_(key), learned_id_(std::move(learned_id)), for_turn_(for_turn), started_(std::chrono::system_clock::now()) {}
 
 /// Files are stamped after the run has started, so a later time may be that of a change that is still going on.
 bool SourceCache::was_settled(const os::FileStamp& stamp) const {
@@ -70,8 +69,7 @@ void SourceCache::remember(const FoundFile& file, const CachedSource& cached, re
   }
   json::Writer json;
   json.object([&] {
-    json.field(cached.is_provisional ? "provisional_stamp" : "stamp",
-               was_settled(file.stamp) ? file.stamp.text() : "");
+    json.field(cached.is_provisional ? "provisional_stamp" : "stamp", was_settled(file.stamp) ? file.stamp.text() : "");
     if (!cached.samples.empty()) {
       json.key("start").object([&] {
         json.field("samples", cached.samples).field("link", cached.link);

@@ -85,12 +85,13 @@ Html work_tiles(const StatsReport& report) {
   const WorkTotals& total = report.total;
   const std::string tokens = sum_text(rounded(static_cast<double>(total.tokens.total())), total.knows_tokens(),
                                       report.has_gaps() || !total.without_tokens.empty());
-  return Html("{}{}{}",
-              tile("Active time", active_text(total, report.has_gaps()),
-                   total.count > 0 ? "in " + count_text(total.count, "request") : ""),
-              tile("Tokens", tokens,
-                   total.knows_tokens() ? rounded(static_cast<double>(total.tokens.output)) + " output" : "not recorded"),
-              tile("Cost", cost_text(total, report.has_gaps()), total.cost.is_known() ? "at list prices" : ""));
+  return Html(
+      "{}{}{}",
+      tile("Active time", active_text(total, report.has_gaps()),
+           total.count > 0 ? "in " + count_text(total.count, "request") : ""),
+      tile("Tokens", tokens,
+           total.knows_tokens() ? rounded(static_cast<double>(total.tokens.output)) + " output" : "not recorded"),
+      tile("Cost", cost_text(total, report.has_gaps()), total.cost.is_known() ? "at list prices" : ""));
 }
 
 Html model_table(const StatsReport& report) {

@@ -6,7 +6,7 @@
 
 namespace annals::text::sieve {
 
-#ifdef ANNALS_WIDE_CHUNKS
+#if defined(ANNALS_WIDE_CHUNKS) || defined(__AARCH64EL__)
 namespace {
 
 /// A table's entry has a bit for each of eight buckets.
@@ -43,55 +43,70 @@ alignas(16) constexpr auto set_bits = [] {
   return table;
 }();
 
-/// AVX2 looks up a nibble at a time, so a bucket also passes a byte that mixes the nibbles of two of its own bytes.
-class NibbleBuckets final : public Buckets {
-public:
-  NibbleBuckets(std::span<const Keyword> keywords, std::span<const Placement> plan) {
+/// AVX2 and NEON look up a nibble at a time, so a bucket also passes a byte that mixes the nibbles of two of its own.
+struct NibbleTables {
+  NibbleTables(std::span<const Keyword> keywords, std::span<const Placement> plan) {
     for (std::size_t at = 0; at < window_bytes; ++at) {
       for_each_byte(keywords, plan, at, [&](std::size_t table, std::uint8_t bit, unsigned byte) {
-        low_[at][table].add(bit, low_nibble(byte));
-        high_[at][table].add(bit, high_nibble(byte));
+        low[at][table].add(bit, low_nibble(byte));
+        high[at][table].add(bit, high_nibble(byte));
       });
     }
   }
 
+  struct Table {
+    alignas(32) std::array<std::uint8_t, 32> buckets{}; ///< The 16 entries, once for each half of an AVX2 vector.
+
+    void add(std::uint8_t bit, unsigned nibble) { buckets[nibble + 16] = buckets[nibble] |= bit; }
+  };
+
+  static_assert(table_count == 2);
+  std::array<std::array<Table, table_count>, window_bytes> low, high;
+};
+
+/// As `write_places_singly` for `Count` bits, but by table: so many are set that a loop would be unpredictable.
+template <unsigned Count>
+[[gnu::always_inline]] inline std::size_t write_places_by_table(std::uint32_t bits, std::size_t base,
+                                                                std::uint16_t* out) {
+  using Places = std::uint16_t __attribute__((vector_size(16)));
+  Places bases = Places{} + static_cast<std::uint16_t>(base);
+  std::size_t count = 0;
+#pragma GCC unroll 4
+  for (unsigned at = 0; at < Count; at += 8) {
+    const auto eight = static_cast<std::uint8_t>(bits >> at);
+    const Places places = std::bit_cast<Places>(set_bits[eight]) + bases;
+    std::memcpy(out + count, &places, sizeof places);
+    bases += 8;
+    count += static_cast<std::size_t>(std::popcount(eight));
+  }
+  return count;
+}
+
+} // namespace
+#endif
+
+#ifdef ANNALS_WIDE_CHUNKS
+namespace {
+
+class NibbleBuckets final : public Buckets {
+public:
+  NibbleBuckets(std::span<const Keyword> keywords, std::span<const Placement> plan) : tables_(keywords, plan) {}
+
   [[ANNALS_WIDE]] std::size_t pass(const char* bytes, std::size_t count, Offsets& passed) const override {
     std::size_t total = 0;
     for (std::size_t at = 0; at < count; at += sizeof(__m256i)) {
-      total += write_places(~ruled_out(bytes + at), static_cast<std::uint16_t>(at), &passed[total]);
+      total += write_places_by_table<32>(~ruled_out(bytes + at), at, &passed[total]);
     }
     return total;
   }
 
 private:
-  struct Table {
-    alignas(32) std::array<std::uint8_t, 32> buckets{}; ///< The 16 entries, once for each half of a vector.
-
-    void add(std::uint8_t bit, unsigned nibble) { buckets[nibble + 16] = buckets[nibble] |= bit; }
-
-    [[nodiscard, ANNALS_WIDE]] __m256i look_up(__m256i nibbles) const {
-      return _mm256_shuffle_epi8(_mm256_load_si256(reinterpret_cast<const __m256i*>(buckets.data())), nibbles);
-    }
-  };
-
-  /// As `write_places_singly`, but by table: so many bits are set that a loop over them would be unpredictable.
-  [[ANNALS_WIDE]] static std::size_t write_places(std::uint32_t bits, std::uint16_t base, std::uint16_t* out) {
-    __m128i bases = _mm_set1_epi16(static_cast<short>(base));
-    std::size_t count = 0;
-#pragma GCC unroll 4
-    for (unsigned at = 0; at < 32; at += 8) {
-      const auto eight = static_cast<std::uint8_t>(bits >> at);
-      const __m128i places = _mm_load_si128(reinterpret_cast<const __m128i*>(set_bits[eight].data()));
-      _mm_storeu_si128(reinterpret_cast<__m128i*>(out + count), _mm_add_epi16(places, bases));
-      bases = _mm_add_epi16(bases, _mm_set1_epi16(8));
-      count += static_cast<std::size_t>(std::popcount(eight));
-    }
-    return count;
+  [[ANNALS_WIDE]] static __m256i look_up(const NibbleTables::Table& table, __m256i nibbles) {
+    return _mm256_shuffle_epi8(_mm256_load_si256(reinterpret_cast<const __m256i*>(table.buckets.data())), nibbles);
   }
 
   /// A bit for each of 32 offsets that no bucket passes.
   [[nodiscard, ANNALS_WIDE]] std::uint32_t ruled_out(const char* bytes) const {
-    static_assert(table_count == 2);
     const __m256i nibble = _mm256_set1_epi8(0x0F);
     __m256i first = _mm256_set1_epi8(-1);
     __m256i second = first;
@@ -100,13 +115,13 @@ private:
       const __m256i vector = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(bytes + at));
       const __m256i low = vector & nibble;
       const __m256i high = _mm256_srli_epi16(vector, 3) & nibble;
-      first &= low_[at][0].look_up(low) & high_[at][0].look_up(high);
-      second &= low_[at][1].look_up(low) & high_[at][1].look_up(high);
+      first &= look_up(tables_.low[at][0], low) & look_up(tables_.high[at][0], high);
+      second &= look_up(tables_.low[at][1], low) & look_up(tables_.high[at][1], high);
     }
     return static_cast<std::uint32_t>(_mm256_movemask_epi8(_mm256_cmpeq_epi8(first | second, _mm256_setzero_si256())));
   }
 
-  std::array<std::array<Table, table_count>, window_bytes> low_, high_;
+  NibbleTables tables_;
 };
 
 /// AVX-512 looks up seven bits at a time, and is fast enough to test the byte after a window too.
@@ -161,6 +176,50 @@ std::unique_ptr<const Buckets> Buckets::of(std::span<const Keyword> keywords, st
     return std::make_unique<ByteBuckets>(keywords, plan);
   }
   return std::make_unique<NibbleBuckets>(keywords, plan);
+}
+#elif defined(__AARCH64EL__)
+namespace {
+
+class NeonBuckets final : public Buckets {
+public:
+  NeonBuckets(std::span<const Keyword> keywords, std::span<const Placement> plan) : tables_(keywords, plan) {}
+
+  std::size_t pass(const char* bytes, std::size_t count, Offsets& passed) const override {
+    std::size_t total = 0;
+    for (std::size_t at = 0; at < count; at += sizeof(ByteLanes)) {
+      total += write_places_by_table<16>(passed_at(bytes + at), at, &passed[total]);
+    }
+    return total;
+  }
+
+private:
+  static uint8x16_t look_up(const NibbleTables::Table& table, uint8x16_t nibbles) {
+    return vqtbl1q_u8(vld1q_u8(table.buckets.data()), nibbles);
+  }
+
+  /// A bit for each of 16 offsets that some bucket passes.
+  [[nodiscard]] std::uint32_t passed_at(const char* bytes) const {
+    const uint8x16_t nibble = vdupq_n_u8(0x0F);
+    uint8x16_t first = vdupq_n_u8(0xFF);
+    uint8x16_t second = first;
+#pragma GCC unroll 3
+    for (std::size_t at = 0; at < window_bytes; ++at) {
+      const auto vector = reinterpret_cast<uint8x16_t>(load_lanes(bytes + at));
+      const uint8x16_t low = vector & nibble;
+      const uint8x16_t high = vshrq_n_u8(vector, 3) & nibble;
+      first &= look_up(tables_.low[at][0], low) & look_up(tables_.high[at][0], high);
+      second &= look_up(tables_.low[at][1], low) & look_up(tables_.high[at][1], high);
+    }
+    return lane_bits(reinterpret_cast<ByteLanes>(vtstq_u8(first | second, first | second)));
+  }
+
+  NibbleTables tables_;
+};
+
+} // namespace
+
+std::unique_ptr<const Buckets> Buckets::of(std::span<const Keyword> keywords, std::span<const Placement> plan) {
+  return std::make_unique<NeonBuckets>(keywords, plan);
 }
 #else
 std::unique_ptr<const Buckets> Buckets::of(std::span<const Keyword> /*keywords*/, std::span<const Placement> /*plan*/) {

@@ -14,7 +14,13 @@ using Offsets = std::array<std::uint16_t, batch_bytes + chunk_bytes>;
 class Buckets {
 public:
   /// Whether the processor can look up tables with its vectors.
-  static bool are_supported() { return chunk_kind() != ChunkKind::narrow; }
+  static bool are_supported() {
+#ifdef __AARCH64EL__
+    return true;
+#else
+    return chunk_kind() != ChunkKind::narrow;
+#endif
+  }
   static std::unique_ptr<const Buckets> of(std::span<const Keyword> keywords, std::span<const Placement> plan);
 
   Buckets() = default;
@@ -22,7 +28,8 @@ public:
   Buckets& operator=(const Buckets&) = delete;
   virtual ~Buckets() = default;
 
-  /// Tests `count` offsets, rounded up to whole chunks, and reads `window_bytes` more. Returns how many offsets passed.
+  /// Tests `count` offsets, rounded up at most to whole chunks, and reads `window_bytes` more. Returns how many offsets
+  /// passed.
   virtual std::size_t pass(const char* bytes, std::size_t count, Offsets& passed) const = 0;
 };
 

@@ -11,8 +11,8 @@ namespace annals::text::sieve {
 inline constexpr std::size_t window_bytes = 3;
 inline constexpr std::size_t bucket_count = 16;
 
-/// AVX2 looks a byte up by two nibbles. The high nibble is bits 3 to 6: it drops the top bit, which says little, and
-/// overlaps the low nibble by one bit. That halves the number of bytes that a bucket passes by accident.
+/// AVX2 and NEON look a byte up by two nibbles. The high nibble is bits 3 to 6: it drops the top bit, which says
+/// little, and overlaps the low nibble by one bit. That halves the number of bytes that a bucket passes by accident.
 constexpr unsigned low_nibble(unsigned byte) {
   return byte % 16;
 }
