@@ -119,9 +119,11 @@ ProgramOutput output_of(std::vector<std::string> words, const std::vector<std::s
   if (!drain(pipes, {&output.out, &output.err}, limit)) {
     ::kill(child, SIGKILL);
   }
+  // POSIX lets posix_spawn succeed for a missing program and leave a child that exits so, as it does under an emulator.
+  constexpr int not_started = 127;
   int status = 0;
   if (retried([&] { return ::waitpid(child, &status, 0); }) == child && WIFEXITED(status) &&
-      output.out.size() <= limit) {
+      WEXITSTATUS(status) != not_started && output.out.size() <= limit) {
     output.exit = WEXITSTATUS(status);
   }
   return output;

@@ -38,7 +38,8 @@ TEST_CASE("a Cursor transcript's sub-agent is filed under its chat, and a damage
   }
 }
 
-TEST_CASE("a slug confirms a checkout only if no folder of another owner has it") {
+// qemu lists its own libraries' folder in place of "/", where the search for rivals begins.
+TEST_CASE("a slug confirms a checkout only if no folder of another owner has it", "[native]") {
   const CursorBox box;
   const fs::path ours = box.make_repo("my-app");
   const fs::path file = box.transcript_in(ours);
