@@ -92,7 +92,7 @@ public:
     found.transcripts.reserve(transcripts_.size());
     found.attachments.reserve(attachments_.size());
     for (const auto& [path, file] : transcripts_) {
-      const std::string plain = harness::plain_name(path);
+      const std::string plain = path.ends_with(".zst") ? harness::plain_name(path).native() : path;
       if (plain == path || !transcripts_.contains(plain) || !harness::begins_with_twin(plain, path)) {
         found.transcripts.push_back({path, file.first, file.second});
       }

@@ -26,14 +26,13 @@ public:
         main_threads_.insert(source.identity.session_id);
       } else if (is_thread(source)) {
         ancestors_.emplace(source.identity.agent_id, source.identity.session_id);
+        threads_.push_back(&source);
       }
     }
   }
 
-  static bool is_thread(const SourceFile& source) {
-    return source.is_pending() && !source.identity.is_refused() && !source.is_main() &&
-           !source.evidence.unpacked().ancestor_thread.empty();
-  }
+  /// The sources that are such sub-agents.
+  [[nodiscard]] const std::vector<const SourceFile*>& threads() const { return threads_; }
 
   std::string session_of(const SourceFile& source) {
     store::RecordInfo subject{.kind = "transcript",
@@ -56,6 +55,11 @@ public:
   }
 
 private:
+  static bool is_thread(const SourceFile& source) {
+    return source.is_pending() && !source.identity.is_refused() && !source.is_main() &&
+           !source.evidence.unpacked().ancestor_thread.empty();
+  }
+
   void load_from_store(const std::string& harness) {
     if (!loaded_harnesses_.insert(harness).second) {
       return;
@@ -68,6 +72,7 @@ private:
   }
 
   IngestRun& run_;
+  std::vector<const SourceFile*> threads_;
   std::set<std::string_view> main_threads_;
   std::set<std::string> loaded_harnesses_;
   std::map<std::string, std::string> ancestors_;
@@ -94,10 +99,8 @@ void read_head(SourceFile& source, json::Parser& parser) {
 std::map<std::string, std::string> sessions_of_threads(const SourceFiles& sources, IngestRun& run) {
   ThreadAncestry ancestry(sources, run);
   std::map<std::string, std::string> sessions;
-  for (const SourceFile& source : sources) {
-    if (ThreadAncestry::is_thread(source)) {
-      sessions.emplace(source.identity.agent_id, ancestry.session_of(source));
-    }
+  for (const SourceFile* source : ancestry.threads()) {
+    sessions.emplace(source->identity.agent_id, ancestry.session_of(*source));
   }
   return sessions;
 }

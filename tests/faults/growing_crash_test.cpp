@@ -142,7 +142,8 @@ TEST_CASE("a reader that takes no lock sees a whole state of a growing record") 
   CHECK(std::ranges::all_of(seen, [](std::uint64_t lines) { return lines % 2 == 0; }));
 }
 
-TEST_CASE("a turn reads and writes less than its session has, and no unchanged sub-agent or attachment") {
+// An emulator's own reading of the program would count too.
+TEST_CASE("a turn reads and writes less than its session has, and no unchanged sub-agent or attachment", "[native]") {
   const Sandbox box;
   const LiveSession session(box);
   write_file(box.logs / "p/s-1/subagents/agent-a.jsonl",
