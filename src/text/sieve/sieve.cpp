@@ -37,7 +37,6 @@ struct Sieve::Search {
   const char* heads;     ///< The text, or a padded copy of one that is shorter than a head.
   std::size_t last_head; ///< The last offset at which a whole head can be read.
   std::vector<Hit>& hits;
-  std::size_t first_hit;
 
   /// Whether the entry's head is at `begin`, or cannot be read there.
   [[nodiscard]] bool may_have(const Entry& entry, std::size_t begin) const {
@@ -46,7 +45,7 @@ struct Sieve::Search {
                              static_cast<int>(begin > last_head));
   }
 
-  /// Adds a hit, in order, if the whole keyword is at `begin`, which has passed `may_have`.
+  /// Adds a hit if the whole keyword is at `begin`, which has passed `may_have`.
   void confirm(const Keyword& keyword, std::size_t begin) const {
     const std::size_t size = keyword.text.size();
     if (begin >= text.size() || size > text.size() - begin) {
@@ -57,12 +56,7 @@ struct Sieve::Search {
         !(keyword.caseless ? equal_caseless(found, keyword.text) : found == keyword.text)) {
       return;
     }
-    hits.emplace_back();
-    std::size_t at = hits.size() - 1;
-    for (; at > first_hit && hits[at - 1].end > begin + size; --at) {
-      hits[at] = hits[at - 1];
-    }
-    hits[at] = {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(begin + size), keyword.label};
+    hits.push_back({static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(begin + size), keyword.label});
   }
 };
 
@@ -80,14 +74,14 @@ Sieve::Sieve(std::vector<Keyword> keywords) : keywords_(std::move(keywords)) {
   }
 }
 
-/// The same in any letter case. The multiplier's low zeros drop the fourth byte.
-std::size_t Sieve::slot_of(std::uint32_t window) {
-  return ((window | 0x202020U) * 0x85EBCB00U) >> (32 - slot_bits);
+/// A hash of the window, the same in any letter case. The multiplier's low zeros drop the fourth byte.
+std::size_t Sieve::slot_of(std::uint32_t word) {
+  return ((word | 0x202020U) * 0x85EBCB00U) >> (32 - slot_bits);
 }
 
 void Sieve::add(const Keyword& keyword, std::size_t start) {
   const std::string_view known = std::string_view(keyword.text).substr(start, window_bytes + 1);
-  const auto window = static_cast<std::uint32_t>(head_of(known));
+  const auto word = static_cast<std::uint32_t>(head_of(known));
   Entry entry{.head = head_of(keyword.text),
               .ignored = ~bits_below(8 * keyword.text.size()),
               .window_start = static_cast<std::uint32_t>(start),
@@ -98,16 +92,16 @@ void Sieve::add(const Keyword& keyword, std::size_t start) {
   entry.head |= entry.ignored;
   // A keyword that is shorter than a window goes into the list of every window that begins with it.
   for (std::uint64_t rest = 0; rest < std::uint64_t{1} << 24U; rest += std::uint64_t{1} << (8 * known.size())) {
-    const std::size_t slot = slot_of(window | static_cast<std::uint32_t>(rest));
+    const std::size_t slot = slot_of(word | static_cast<std::uint32_t>(rest));
     if (lists_at_[slot] == 0) {
       lists_at_[slot] = static_cast<std::uint16_t>(lists_.size());
       lists_.emplace_back();
     }
     Lists& lists = lists_[lists_at_[slot]];
-    if (std::uint32_t& first = lists[class_of(window)]; entries_[first].keyword != &keyword) {
+    if (std::uint32_t& first = lists[class_of(word)]; entries_[first].keyword != &keyword) {
       entry.next = std::exchange(first, static_cast<std::uint32_t>(entries_.size()));
       entries_.push_back(entry);
-      classes_[slot] |= known.size() <= window_bytes ? ~0U : 1U << class_of(window);
+      classes_[slot] |= known.size() <= window_bytes ? ~0U : 1U << class_of(word);
       if (known.size() <= window_bytes) {
         lists.fill(first);
       }
@@ -119,7 +113,8 @@ void Sieve::find(std::string_view text, std::vector<Hit>& hits) const {
   constexpr std::size_t head_bytes = sizeof(Entry::head);
   std::array<char, (2 * chunk_bytes) + window_bytes> tail{};
   const Search search{text, text.size() < head_bytes ? tail.data() : text.data(),
-                      std::max(text.size(), head_bytes) - head_bytes, hits, hits.size()};
+                      std::max(text.size(), head_bytes) - head_bytes, hits};
+  const auto first_hit = std::ssize(hits);
   std::size_t at = 0;
   while (text.size() - at >= chunk_bytes + window_bytes) {
     const std::size_t count = std::min(batch_bytes, (text.size() - at - window_bytes) / chunk_bytes * chunk_bytes);
@@ -128,6 +123,9 @@ void Sieve::find(std::string_view text, std::vector<Hit>& hits) const {
   }
   std::ranges::copy(text.substr(at), tail.begin());
   search_batch(tail.data(), text.size() - at, at, search);
+  if (const std::span found(hits.begin() + first_hit, hits.end()); !std::ranges::is_sorted(found, {}, &Hit::end)) {
+    std::ranges::stable_sort(found, {}, &Hit::end);
+  }
 }
 
 /// Tests `count` offsets of `bytes`, which begins at `offset` in the text.
@@ -136,14 +134,14 @@ void Sieve::search_batch(const char* bytes, std::size_t count, std::size_t offse
   std::size_t left = 0;
 #pragma GCC unroll 2
   for (const std::uint16_t at : std::span(passed.data(), buckets_->pass(bytes, count, passed))) {
-    const auto window = word_at<std::uint32_t>(bytes + at);
+    const auto word = word_at<std::uint32_t>(bytes + at);
     passed[left] = at;
-    left += (classes_[slot_of(window)] >> class_of(window)) & 1U;
+    left += (classes_[slot_of(word)] >> class_of(word)) & 1U;
   }
   Candidates open;
   for (std::size_t index = 0; index < left; ++index) {
-    const auto window = word_at<std::uint32_t>(bytes + passed[index]);
-    open[index] = {lists_[lists_at_[slot_of(window)]][class_of(window)], passed[index]};
+    const auto word = word_at<std::uint32_t>(bytes + passed[index]);
+    open[index] = {lists_[lists_at_[slot_of(word)]][class_of(word)], passed[index]};
   }
   // Each round takes one entry from every list that has one left. A `begin` wraps round before the text's start.
   while (left > 0) {

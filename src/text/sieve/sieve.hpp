@@ -1,5 +1,5 @@
-// Finds hundreds of short keywords, for which Vectorscan has no vector path, in three steps. The buckets pass a few
-// offsets in a hundred, a hash of the window drops most of those, and the rest are compared with the keywords. Each
+// Finds hundreds of short keywords, for which Vectorscan has no vector path, in three steps. The buckets pass about
+// one offset in nine, a hash of four bytes drops most of those, and the rest are compared with the keywords. Each
 // step fills a list for the next without a branch, since no branch on the text could be predicted.
 #pragma once
 
@@ -16,7 +16,7 @@ public:
   void find(std::string_view text, std::vector<Hit>& hits) const;
 
 private:
-  /// A window's first three bytes choose a slot, and its last byte one of the slot's classes.
+  /// A word is a window and the byte after it. The window chooses a slot, and that byte one of the slot's classes.
   static constexpr unsigned slot_bits = 12;
   static constexpr std::size_t class_count = 32;
 
@@ -32,8 +32,8 @@ private:
   using Lists = std::array<std::uint32_t, class_count>;
   struct Search;
 
-  static std::size_t slot_of(std::uint32_t window);
-  static unsigned class_of(std::uint32_t window) { return (window >> 24U) % class_count; }
+  static std::size_t slot_of(std::uint32_t word);
+  static unsigned class_of(std::uint32_t word) { return (word >> 24U) % class_count; }
   void add(const Keyword& keyword, std::size_t start);
   void search_batch(const char* bytes, std::size_t count, std::size_t offset, const Search& search) const;
 
