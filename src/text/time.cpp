@@ -52,7 +52,7 @@ struct TimeScanner {
 
   chrono::minutes zone() {
     rest = trimmed(rest);
-    if (rest == "Z" || is_listed(rest, "z utc gmt")) {
+    if (is_listed(rest, "z utc gmt")) {
       rest = {};
       return {};
     }
