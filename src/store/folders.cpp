@@ -4,7 +4,6 @@
 #include "os/log.hpp"
 #include "os/stamps.hpp"
 #include "os/workers.hpp"
-#include "text/text.hpp"
 
 #include <annals/error.hpp>
 
@@ -162,7 +161,7 @@ std::vector<std::pair<std::string, os::FileStamp>> record_stamps(const Store& st
   const std::vector<std::string> names = list_folder(store, key).names;
   std::vector<std::pair<std::string, os::FileStamp>> records;
   for (const os::FileStamp& stamp : os::stamps_in(store.records_folder() / key, names)) {
-    records.emplace_back(text::before(names[records.size()], "."), stamp);
+    records.emplace_back(id_in_name(names[records.size()]), stamp);
   }
   return records;
 }

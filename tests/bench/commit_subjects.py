@@ -41,16 +41,10 @@ def output_of(command: list[str | Path], env: dict[str, str]) -> str:
     return done.stdout
 
 
-def repo_in(folder: Path, env: dict[str, str]) -> Path:
-    """A store is named by its repository's first commit."""
-    repo = make_committed_repo(folder / "repo", env)
-    return repo
-
-
 def sessions_in(program: Path, corpora: list[Path]) -> Iterator[Part]:
     """A session's subject is its title, if no message has that."""
     with scratch() as (folder, env):
-        repo = repo_in(folder, env)
+        repo = make_committed_repo(folder / "repo", env)
         ingest: list[str | Path] = [program, "ingest", "--json", "--into", repo, *corpora]
         orphans = json.loads(output_of([*ingest, "--dry-run"], env))["orphans"]
         ids = sorted({orphan["session_id"] for orphan in orphans})
@@ -125,7 +119,7 @@ def rates_of(parts: list[Part], rank: Callable[[str], list[int]]) -> dict[str, f
 
 def evaluate(program: Path, parts: list[Part]) -> dict[str, float]:
     with scratch() as (folder, env):
-        repo = repo_in(folder, env)
+        repo = make_committed_repo(folder / "repo", env)
         (logs := folder / "logs").mkdir()
         for number, part in enumerate(parts):
             write_part(part, f"s-{number}", repo, logs)

@@ -17,14 +17,12 @@ constexpr std::uint64_t bits_below(std::size_t count) {
 
 /// Writes `base` plus the index of each set bit, and returns how many bits are set. `out` needs room for 64 items:
 /// writing past the last bit is quicker than an unpredictable branch.
-template <unsigned AtOnce, typename Place>
-std::size_t write_places_singly(std::uint64_t bits, Place base, Place* out) {
-  static_assert(chunk_bytes % AtOnce == 0);
+inline std::size_t write_places_singly(std::uint64_t bits, std::uint32_t base, std::uint32_t* out) {
   const auto count = static_cast<std::size_t>(std::popcount(bits));
   do {
 #pragma GCC unroll 8
-    for (unsigned i = 0; i < AtOnce; ++i, bits &= bits - 1) {
-      *out++ = static_cast<Place>(base + static_cast<unsigned>(std::countr_zero(bits)));
+    for (unsigned i = 0; i < 8; ++i, bits &= bits - 1) {
+      *out++ = base + static_cast<unsigned>(std::countr_zero(bits));
     }
   } while (bits != 0);
   return count;
@@ -45,7 +43,7 @@ struct NarrowChunk {
 
   void copy_to(char* out) const { std::memcpy(out, bytes, chunk_bytes); }
 
-  static constexpr auto write_places = write_places_singly<8, std::uint32_t>;
+  static constexpr auto write_places = write_places_singly;
 
 private:
   template <typename Test>

@@ -51,6 +51,13 @@ TEST_CASE("what a harness does not record is unknown, and makes a sum with other
   CHECK(mixed["left_out"]["sessions_without_times"].count() == 2);
 }
 
+TEST_CASE("a session of a harness that records times as a rule has a time of zero until it does") {
+  UnrecordedReport sums;
+  sums.add("metered", true, true, 0);
+  CHECK(sums.parsed()["duration_ms"].integer() == 0);
+  CHECK(sums.parsed()["left_out"]["sessions_without_times"].integer() == 0);
+}
+
 TEST_CASE("a Codex session from before token counts has unknown tokens, and not zero") {
   const Sandbox box;
   write_file(box.logs / "rollout.jsonl",
