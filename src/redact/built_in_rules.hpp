@@ -2,6 +2,8 @@
 
 #include "redact/rule.hpp"
 
+#include <set>
+
 namespace annals::redact {
 
 /// The TOML files of src/redact/rules/, embedded by the build.
