@@ -83,7 +83,7 @@ bool Json::may_have_member(std::span<const std::string_view> keys,
   if (!is_object() && !is_array()) {
     return false;
   }
-  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): an empty string has its NUL.
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the byte after a string can be read.
   const auto hash = [](std::string_view text) {
     return (text.size() + (4 * static_cast<std::size_t>(*text.data()))) % 64;
   };

@@ -76,6 +76,7 @@ public:
 
 private:
   friend class Parser;
+  friend class DecodedParser;
   using Word = Tape::Word;
   static constexpr Word absent = 0;
 
@@ -157,9 +158,6 @@ public:
   static constexpr std::size_t max_kept_bytes = std::size_t{8} << 20;
   /// Gives back the memory of a text longer than `max_kept_bytes`, if there has been one. No Json may be used after.
   void trim();
-
-  /// True if the last text parsed without repair, which proves that it is valid UTF-8.
-  [[nodiscard]] bool took_as_is() const;
 
   /// Why the last `parse` gave nothing.
   [[nodiscard]] std::string_view error() const;

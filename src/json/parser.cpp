@@ -100,7 +100,6 @@ struct Parser::State {
   dom::document document;
   Tape tape;
   std::string_view error;
-  bool as_is = false;
 };
 
 Parser::Parser() : state_(std::make_unique<State>()) {}
@@ -122,7 +121,6 @@ Json Parser::parse_value(std::string_view text, bool padded) {
   std::vector<std::string> real_numbers;
   dom::document& document = state_->document;
   simdjson::error_code status = state_->parser.parse_into_document(document, text.data(), text.size(), !padded).error();
-  state_->as_is = status == simdjson::SUCCESS;
   if (status != simdjson::SUCCESS && status != simdjson::MEMALLOC) {
     status = state_->parser.parse_into_document(document, repaired(text, real_numbers)).error();
   }
@@ -142,10 +140,6 @@ void Parser::trim() {
   if (state_->parser.capacity() > max_kept_bytes) {
     state_ = std::make_unique<State>();
   }
-}
-
-bool Parser::took_as_is() const {
-  return state_->as_is;
 }
 
 std::string_view Parser::error() const {

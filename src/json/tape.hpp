@@ -31,9 +31,21 @@ public:
     return kind == '{' || kind == '[' ? words_ + static_cast<std::uint32_t>(*value) : next_token(value);
   }
 
-  /// The text of a string token. A NUL follows the text.
+  static Word word_of(char kind, Word payload = 0) { return (static_cast<Word>(kind) << payload_bits) | payload; }
+
+  /// simdjson stores a string's size before its text. This token is for a string that lies among other text, and holds
+  /// the size plus one in bits that simdjson leaves at 0.
+  static Word string_in_place(std::uint32_t offset, std::uint32_t size) {
+    return word_of('"', ((Word{size} + 1) << 32U) | offset);
+  }
+  static constexpr std::size_t max_bytes_in_place = (std::size_t{1} << 24U) - 1;
+
+  /// The text of a string token. The byte after the text can be read.
   [[nodiscard]] std::string_view text_of(const Word* string) const {
-    const char* stored = strings_ + (*string & ((Word{1} << payload_bits) - 1));
+    const char* stored = strings_ + static_cast<std::uint32_t>(*string);
+    if (const std::size_t size_and_one = (*string >> 32U) & max_bytes_in_place; size_and_one != 0) {
+      return {stored, size_and_one - 1};
+    }
     std::uint32_t size = 0;
     std::memcpy(&size, stored, sizeof size);
     return {stored + sizeof size, size};

@@ -82,12 +82,12 @@ std::string_view indented_document(std::string_view text) {
   return {};
 }
 
-std::size_t unfinished_bytes(std::string_view block, json::Parser& parser) {
+std::size_t unfinished_bytes(std::string_view block, EntryReader& entries) {
   if (ends_in_entry(block)) {
     return 0;
   }
   const std::string_view partial = block.substr(block.rfind('\n') + 1);
-  if (parser.parse(partial)) {
+  if (entries.read(partial)) {
     return 0;
   }
   block.remove_suffix(partial.size());
@@ -98,9 +98,9 @@ std::size_t unfinished_bytes(std::string_view block, json::Parser& parser) {
   return partial.size() + (open ? key_bytes : 0);
 }
 
-std::size_t damaged_tail_bytes(std::string_view block, json::Parser& parser, const TextRedactor& redacted) {
+std::size_t damaged_tail_bytes(std::string_view block, EntryReader& entries, const TextRedactor& redacted) {
   const std::string_view last_line = block.substr(line_before(block, block.size()));
-  return parser.parse(last_line, true) ? 0 : block.size() - cut_in_text(block, true, redacted);
+  return entries.read(last_line, true) ? 0 : block.size() - cut_in_text(block, true, redacted);
 }
 
 std::size_t continued_bytes(std::string_view block, const TextRedactor& redacted) {

@@ -1,7 +1,7 @@
 // Where a stream of lines may be cut into blocks without hiding a secret or breaking a JSON document.
 #pragma once
 
-#include "json/json.hpp"
+#include "redact/entry_reader.hpp"
 
 #include <functional>
 
@@ -18,11 +18,11 @@ std::string_view indented_document(std::string_view text);
 
 /// How many bytes at the end of a transcript's `block` cannot be judged until more is written: a last line that
 /// does not parse, or the lines of a private key. Half a secret matches no rule.
-std::size_t unfinished_bytes(std::string_view block, json::Parser& parser);
+std::size_t unfinished_bytes(std::string_view block, EntryReader& entries);
 
 /// How many bytes at the end of a transcript's `block` belong with the lines that follow it. Lines that do not parse
 /// may hold a secret between them. `block` is padded.
-std::size_t damaged_tail_bytes(std::string_view block, json::Parser& parser, const TextRedactor& redacted);
+std::size_t damaged_tail_bytes(std::string_view block, EntryReader& entries, const TextRedactor& redacted);
 
 /// As `damaged_tail_bytes`, for a document.
 std::size_t continued_bytes(std::string_view block, const TextRedactor& redacted);

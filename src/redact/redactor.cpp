@@ -34,9 +34,9 @@ std::size_t Redactor::stream(os::LineBlocks& blocks, Input input, const Listener
   std::size_t held = 0;
   for (std::string_view block = blocks.next(); !block.empty(); block = blocks.next()) {
     if (blocks.at_end()) {
-      held = input == Input::transcript ? unfinished_bytes(block, parser_) : 0;
+      held = input == Input::transcript ? unfinished_bytes(block, entries_) : 0;
     } else {
-      held = input == Input::document ? continued_bytes(block, as_text) : damaged_tail_bytes(block, parser_, as_text);
+      held = input == Input::document ? continued_bytes(block, as_text) : damaged_tail_bytes(block, entries_, as_text);
     }
     block.remove_suffix(held);
     blocks.put_back(blocks.at_end() ? 0 : held);
@@ -93,7 +93,7 @@ void Redactor::redact_block(std::string_view block, Input input, bool padded, st
     const std::string_view line = text::take_line(rest);
     const bool indented = input == Input::document && opens_document(line);
     std::string_view unit = indented ? indented_document(block) : line;
-    if (const json::Json entry = parser_.parse(unit, padded)) {
+    if (const json::Json entry = entries_.read(unit, padded)) {
       redact_unparsed();
       listener_->on_entry(entry);
       const std::size_t begin = out.size();
@@ -117,20 +117,21 @@ const std::vector<Finding>& Redactor::scan_entry(std::string_view unit, json::Js
   const auto scan = [&]() -> const std::vector<Finding>& {
     const std::vector<std::size_t> opaque = harness::opaque_strings(entry);
     const std::vector<std::string> answers = questions_.answers_in(entry, unit);
-    const bool is_utf8 = parser_.took_as_is();
     if (is_long(unit)) {
-      parser_.trim();
+      entries_.trim();
     }
-    to_scan_.assign(1, {0, unit.size()});
-    view_.read_json(unit, to_scan_, opaque, is_utf8);
-    return scanner_.scan(view_, Scanner::Learning::add, answers);
+    scanned_ = opaque.empty() && entries_.view() != nullptr ? entries_.view() : &view_;
+    if (scanned_ == &view_) {
+      view_.read_json(unit, std::array{Span{0, unit.size()}}, opaque);
+    }
+    return scanner_.scan(*scanned_, Scanner::Learning::add, answers);
   };
   if (const std::vector<Finding>& findings = scan(); !scanner_.met_question()) {
     return findings;
   }
   if (is_long(unit)) {
     free_views();
-    entry = parser_.parse(unit);
+    entry = entries_.read(unit);
   }
   questions_.note_calls(entry, [this](std::string_view command) {
     finds(command, Tier::context, Scanner::Learning::ignore);
@@ -142,6 +143,7 @@ const std::vector<Finding>& Redactor::scan_entry(std::string_view unit, json::Js
 void Redactor::redact_unit(std::string_view unit, json::Json entry, std::string& out) {
   const std::size_t begin = out.size();
   const bool frees_views = is_long(unit);
+  scanned_ = &view_;
   if (!entry) {
     view_.read_text(unit);
   }
@@ -185,6 +187,7 @@ void Redactor::free_views() {
 
 const std::vector<Finding>& Redactor::scan_again(std::string_view unit, bool is_json) {
   static const std::vector<Finding> none;
+  scanned_ = &view_;
   if (!is_json) {
     view_.read_text(unit);
     return scanner_.scan(view_);
@@ -204,6 +207,7 @@ const std::vector<Finding>& Redactor::scan_again(std::string_view unit, bool is_
 /// Appends `unit` to `out` with `findings` masked. Leaves in `to_scan_` the members that changed, as offsets from the
 /// unit's start in `out`. No match leaves its member, so rescanning those members is as good as rescanning all.
 void Redactor::splice(std::string_view unit, const std::vector<Finding>& findings, std::string& out) {
+  const View& view = *scanned_;
   const std::size_t start = out.size();
   std::size_t copied = 0;
   std::size_t line = line_;
@@ -224,16 +228,16 @@ void Redactor::splice(std::string_view unit, const std::vector<Finding>& finding
 
   to_scan_.clear();
   for (const Finding& finding : findings) {
-    for (Span scope = view_.scope_from(finding.span.begin); scope.begin < finding.span.end;
-         scope = view_.scope_from(scope.end)) {
-      const bool number = view_.is_number(scope);
+    for (Span scope = view.scope_from(finding.span.begin); scope.begin < finding.span.end;
+         scope = view.scope_from(scope.end)) {
+      const bool number = view.is_number(scope);
       const Span part =
           number ? scope : Span{std::max(scope.begin, finding.span.begin), std::min(scope.end, finding.span.end)};
-      const Span bytes = part.empty() ? part : view_.origin(part);
+      const Span bytes = part.empty() ? part : view.origin(part);
       if (part.empty() || bytes.begin < copied) {
         continue;
       }
-      const Span member = view_.is_json() ? view_.origin(view_.member_of(scope)) : Span{0, unit.size()};
+      const Span member = view.is_json() ? view.origin(view.member_of(scope)) : Span{0, unit.size()};
       if (const std::size_t begin = out.size() - start + member.begin - copied; member.begin >= copied) {
         to_scan_.push_back({begin, begin});
       }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "os/lines.hpp"
+#include "redact/entry_reader.hpp"
 #include "redact/questions.hpp"
 #include "redact/scanner.hpp"
 #include "json/json.hpp"
@@ -120,8 +121,9 @@ private:
   LearnedValues* learned_;
   Questions questions_;
   std::vector<std::uint32_t> places_;
-  json::Parser parser_;
-  View view_;
+  EntryReader entries_;
+  View view_;                     ///< For every scan but the first of a usual entry.
+  const View* scanned_ = nullptr; ///< What the findings to be masked lie in.
   std::vector<Span> to_scan_;
   CleanMemberCache clean_members_;
   std::string last_round_;

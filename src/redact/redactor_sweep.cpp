@@ -68,7 +68,7 @@ std::optional<Redacted> Redactor::sweep(std::string_view block, Input input, con
     const std::string_view line = text::take_line(rest);
     looked_at = begin + line.size();
     masked.clear();
-    const json::Json entry = parser_.parse(line, true);
+    const json::Json entry = entries_.read(line, true);
     if (!entry) { // A value in a damaged line may continue in the neighbouring lines.
       redact_block(std::exchange(result.text_, {}).append(block.substr(copied)), input, false, masked);
       if (masked == block) {

@@ -87,8 +87,8 @@ inline void View::close_scope(std::size_t begin) {
   strings_.push_back({static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(size_)});
 }
 
-void View::mend_text() {
-  text::mend_utf8(buffer_.data(), size_, '?');
+bool View::mend_text() {
+  return text::mend_utf8(buffer_.data(), size_, '?');
 }
 
 void View::read_text(std::string_view text) {

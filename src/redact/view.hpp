@@ -28,16 +28,19 @@ public:
   /// How many bytes may be read past the end of `text`.
   static constexpr std::size_t padding = 64;
 
-  /// Decodes `ranges` of valid JSON, none of which starts or ends inside a string. Punctuation stays as it is. The
-  /// strings whose ordinals are in `opaque` are left empty. `is_utf8` skips the check for invalid UTF-8.
-  void read_json(std::string_view json, std::span<const Span> ranges, std::span<const std::size_t> opaque = {},
-                 bool is_utf8 = false);
+  /// Decodes `ranges` of JSON, none of which starts or ends inside a string, and puts a `;` after each. Punctuation
+  /// stays as it is. The strings whose ordinals are in `opaque` are left empty. Returns true if the text differs from
+  /// the ranges only as JSON's own rules for strings say, and the ranges hold no control character. Without `opaque`,
+  /// any bytes may be given; the View of invalid JSON is of no use.
+  bool read_json(std::string_view json, std::span<const Span> ranges, std::span<const std::size_t> opaque = {});
   void read_text(std::string_view text);
   /// Decodes those lines of `outer` that still hold backslash escapes, percent-encoding or terminal colour codes.
   /// Returns false if there are none.
   bool read_nested(const View& outer);
 
   [[nodiscard]] std::string_view text() const { return {buffer_.data(), size_}; }
+  /// After `read_json`: the offsets of the quotes round the strings.
+  [[nodiscard]] std::span<const std::uint32_t> quotes() const { return {quotes_.data(), 2 * strings_.size()}; }
   /// Where `span`, which is not empty, came from. An escape is covered whole.
   [[nodiscard]] Span origin(Span span) const;
   /// Whether `offset` in the origin of a nested view lies inside an escape, after its first byte.
@@ -80,7 +83,7 @@ private:
   void append(std::string_view bytes);
   void anchor(std::size_t origin, std::size_t size = 0, std::size_t origin_size = 0);
   void close_scope(std::size_t begin);
-  void mend_text();
+  bool mend_text();
   void read_nested_line(std::string_view outer, Span line, bool percent);
   [[nodiscard]] Span origin_of_byte(std::size_t offset) const;
   [[nodiscard]] std::vector<Scope>::const_iterator string_from(std::size_t offset) const;
@@ -91,9 +94,8 @@ private:
   std::vector<Anchor> anchors_;
   std::vector<Scope> strings_;
   bool is_json_ = false;
-  // Scratch space for a JsonReader.
-  std::vector<std::uint32_t> quotes_;
-  std::array<char, padding> tail_{};
+  std::vector<std::uint32_t> quotes_; ///< With room to spare.
+  std::array<char, padding> tail_{};  ///< Scratch space for a JsonReader.
 };
 
 } // namespace annals::redact

@@ -147,9 +147,9 @@ std::size_t utf8_length(std::string_view text) {
   return length <= text.size() && simdjson::validate_utf8(text.substr(0, length)) ? length : 0;
 }
 
-void mend_utf8(char* text, std::size_t size, char substitute) {
+bool mend_utf8(char* text, std::size_t size, char substitute) {
   if (simdjson::validate_utf8(text, size)) {
-    return;
+    return false;
   }
   for (std::size_t i = 0; i < size;) {
     const std::size_t length = utf8_length({text + i, size - i});
@@ -158,6 +158,7 @@ void mend_utf8(char* text, std::size_t size, char substitute) {
     }
     i += std::max<std::size_t>(length, 1);
   }
+  return true;
 }
 
 std::string_view utf8_prefix(std::string_view text, std::size_t characters) {

@@ -106,8 +106,9 @@ std::size_t printable_ascii_length(std::string_view text);
 /// The length of the valid UTF-8 character that opens `text`, or 0.
 std::size_t utf8_length(std::string_view text);
 
-/// Overwrites each byte that is not valid UTF-8 with `substitute`, so that offsets keep their meaning.
-void mend_utf8(char* text, std::size_t size, char substitute);
+/// Overwrites each byte that is not valid UTF-8 with `substitute`, so that offsets keep their meaning. Returns
+/// whether there was one.
+bool mend_utf8(char* text, std::size_t size, char substitute);
 
 /// At most `characters` characters of `text`.
 std::string_view utf8_prefix(std::string_view text, std::size_t characters);

@@ -22,7 +22,7 @@ TEST_CASE("each parser keeps its promises for the fixtures, and for mutations of
         const std::size_t at = random() % input.size();
         input.replace(at, random() % 12, piece);
       }
-      input.insert(0, target.first == "abcd" || target.first == "events" ? 0 : 1, static_cast<char>(random()));
+      input.insert(0, text::is_listed(target.first, "abcd events entries") ? 0 : 1, static_cast<char>(random()));
       INFO(target.first << ", round " << round);
       REQUIRE_NOTHROW(target.second(input));
     }

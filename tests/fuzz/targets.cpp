@@ -83,6 +83,17 @@ void walk_lines(std::string_view input) {
   promise(std::cmp_equal(text::count_newlines(input), std::ranges::count(input, '\n')), "newlines are counted");
 }
 
+void read_entries(std::string_view input) {
+  thread_local json::Parser parser;
+  thread_local redact::EntryReader entries;
+  for (const std::string_view line : lines_of(input)) {
+    const json::Json expected = parser.parse(line);
+    const json::Json entry = entries.read(line);
+    promise(!entry == !expected, "the redactor and the parser take the same lines for entries");
+    promise(!entry || entry.minified() == expected.minified(), "the redactor and the parser read an entry alike");
+  }
+}
+
 void redact_text(std::string_view input) {
   static const hash::Hmac key("a key for tests");
   static const redact::RuleSet rules({}, [] { return redact::Caller(); });
@@ -262,7 +273,7 @@ const std::map<std::string_view, FuzzTarget>& fuzz_targets() {
       {"lines", walk_lines},       {"redactor", redact_text},     {"record", read_record},
       {"cursors", follow_cursors}, {"abcd", read_abcd},           {"events", read_events},
       {"rows", read_rows},         {"documents", read_documents}, {"requests", answer_requests},
-      {"queries", answer_queries}, {"indexes", read_indexes}};
+      {"queries", answer_queries}, {"entries", read_entries},     {"indexes", read_indexes}};
   return targets;
 }
 

@@ -60,6 +60,14 @@ Sample array_of_strings(std::mt19937& random) {
   return sample;
 }
 
+std::vector<redact::Span> origins_in(const redact::View& view) {
+  std::vector<redact::Span> origins(view.text().size() - 1);
+  for (std::size_t at = 0; at < origins.size(); ++at) {
+    origins[at] = view.origin({at, at + 1});
+  }
+  return origins;
+}
+
 } // namespace
 
 TEST_CASE("a view of JSON has the decoded text, and knows where each byte came from") {
@@ -71,14 +79,31 @@ TEST_CASE("a view of JSON has the decoded text, and knows where each byte came f
     CAPTURE(sample.json);
     view.read_json(sample.json, std::array{redact::Span{0, sample.json.size()}});
     REQUIRE(view.text() == sample.text + ";");
-    std::vector<redact::Span> origins;
-    origins.reserve(sample.text.size());
-    for (std::size_t at = 0; at < sample.text.size(); ++at) {
-      origins.push_back(view.origin({at, at + 1}));
-    }
-    REQUIRE(origins == sample.origins);
+    REQUIRE(origins_in(view) == sample.origins);
     REQUIRE(std::ranges::all_of(
         sample.strings, [&](redact::Span string) { return string.empty() || view.scope_at(string.begin) == string; }));
+  }
+}
+
+TEST_CASE("an opaque string is left empty, whatever escapes lie around it") {
+  const EachChunkKind each_kind;
+  std::mt19937 random(1);
+  redact::View view;
+  for (int round = 0; round < 500; ++round) {
+    Sample sample = array_of_strings(random);
+    std::vector<std::size_t> opaque;
+    for (std::size_t index = sample.strings.size(); index-- > 0;) {
+      if (const redact::Span string = sample.strings[index]; random() % 3 == 0) {
+        opaque.insert(opaque.begin(), index);
+        sample.text.erase(string.begin, string.size());
+        const auto first = sample.origins.begin() + static_cast<std::ptrdiff_t>(string.begin);
+        sample.origins.erase(first, first + static_cast<std::ptrdiff_t>(string.size()));
+      }
+    }
+    CAPTURE(sample.json, opaque);
+    view.read_json(sample.json, std::array{redact::Span{0, sample.json.size()}}, opaque);
+    REQUIRE(view.text() == sample.text + ";");
+    REQUIRE(origins_in(view) == sample.origins);
   }
 }
 
