@@ -20,7 +20,7 @@ std::uint64_t stops_in(Chunk chunk, bool& escapes_next) {
   const std::uint64_t first = escapes_next ? 1 : 0;
   const std::uint64_t starts = text::escape_starts(chunk.equal('\\') & ~first);
   escapes_next = (starts >> (text::chunk_bytes - 1)) != 0;
-  return (chunk.equal('"') | chunk.equal('\0')) & ~((starts << 1U) | first);
+  return chunk.equal('"', '\0') & ~((starts << 1U) | first);
 }
 
 /// The last offset up to `at` that splits neither a character nor an escape; 0 if none is near.

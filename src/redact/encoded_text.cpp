@@ -2,7 +2,7 @@
 
 #include "redact/line_breaks.hpp"
 #include "redact/line_prefix.hpp"
-#include "text/chunks.hpp"
+#include "text/chunks/planes.hpp"
 #include "text/text.hpp"
 
 #include <bit>
@@ -16,6 +16,8 @@ constexpr std::size_t max_row_width = 256;
 constexpr unsigned base64_bits = 6;
 constexpr unsigned hex_bits = 4;
 constexpr std::uint8_t no_digit = 0xFF;
+/// The test of a place needs this many bytes before it, and the rest of the chunks' overlap after it.
+constexpr std::size_t lead_bytes = 2;
 
 /// Both alphabets of base64.
 constexpr auto base64_digits = [] {
@@ -118,45 +120,34 @@ std::size_t read_row(std::string_view row, std::string& bytes) {
   return first;
 }
 
-/// Bit masks of the byte classes in a run of chunks, one word per chunk, laid out so that the compiler vectorises the
-/// tests. Shifting a word right by n tests the byte n places later.
-struct EncodingClasses {
-  static constexpr std::size_t chunks = 64;
-  using Words = std::array<std::uint64_t, chunks>;
-  Words digit, letter, early, space, backslash;
+/// The bytes of a chunk that may open a run of encoded text, and those that may open the row of a dump. Shifting a word
+/// right by n tests the byte n places later.
+inline std::array<std::uint64_t, 2> runs_and_rows(text::PlaneBatch::Bits bits) {
+  const std::uint64_t digit = bits.within<'0', '9'>();
+  const std::uint64_t alnum = digit | bits.within<'a', 'z', true>();
+  const std::uint64_t space = bits.equal<' '>();
 
-  template <typename Chunk>
-  void set(std::size_t index, Chunk chunk) {
-    digit[index] = chunk.within('0', '9');
-    letter[index] = chunk.within('a', 'z', 0x20);
-    early[index] = chunk.within('A', 'f');
-    space[index] = chunk.equal(' ');
-    backslash[index] = chunk.equal('\\');
-  }
+  // In base64 of ASCII, the first of each four characters is early in the alphabet, and only the last can be a sign.
+  // In hex, the first of each two is a digit.
+  const std::uint64_t three = alnum & (alnum >> 1U) & (alnum >> 2U);
+  const std::uint64_t quad = three & bits.within<'A', 'f'>() & ~(space >> 3U);
+  const std::uint64_t base64 = three & (quad >> 4U) & (quad >> 8U) & (quad >> 12U);
+  const std::uint64_t two_bytes = three & digit & (digit >> 2U);
+  const std::uint64_t four_bytes = two_bytes & (two_bytes >> 4U);
+  const std::uint64_t opens_word = ~(alnum << 1U) | (bits.equal<'\\'>() << 2U);
 
-  /// In base64 of ASCII, the first of each four characters is early in the alphabet, and only the last can be a sign.
-  /// In hex, the first of each two is a digit.
-  [[nodiscard]] std::uint64_t runs(std::size_t index) const {
-    const std::uint64_t alnum = digit[index] | letter[index];
-    const std::uint64_t three = alnum & (alnum >> 1U) & (alnum >> 2U);
-    const std::uint64_t quad = three & early[index] & ~(space[index] >> 3U);
-    const std::uint64_t base64 = three & (quad >> 4U) & (quad >> 8U) & (quad >> 12U);
-    const std::uint64_t two_bytes = three & digit[index] & (digit[index] >> 2U);
-    const std::uint64_t four_bytes = two_bytes & (two_bytes >> 4U);
-    return (base64 | (four_bytes & (four_bytes >> 8U))) & (~(alnum << 1U) | (backslash[index] << 2U));
-  }
+  // A row has four single bytes or three pairs with spaces between, or an offset and three `od -c` cells.
+  const std::uint64_t byte = digit & (alnum >> 1U);
+  const std::uint64_t single = byte & (space >> 2U);
+  const std::uint64_t twin = byte & (single >> 2U);
+  const std::uint64_t two_singles = single & (single >> 3U);
+  const std::uint64_t cell = space & (space >> 1U) & (space >> 2U) & ~(space >> 3U);
+  const std::uint64_t spelt = digit & (cell >> 1U) & (cell >> 5U) & (cell >> 9U);
 
-  /// The rows of dumps: four single bytes or three pairs with spaces between, or an offset and three `od -c` cells.
-  [[nodiscard]] std::uint64_t rows(std::size_t index) const {
-    const std::uint64_t byte = digit[index] & ((digit[index] | letter[index]) >> 1U);
-    const std::uint64_t single = byte & (space[index] >> 2U);
-    const std::uint64_t twin = byte & (single >> 2U);
-    const std::uint64_t two_singles = single & (single >> 3U);
-    const std::uint64_t cell = space[index] & (space[index] >> 1U) & (space[index] >> 2U) & ~(space[index] >> 3U);
-    const std::uint64_t spelt = digit[index] & (cell >> 1U) & (cell >> 5U) & (cell >> 9U);
-    return spelt | (two_singles & (two_singles >> 6U)) | (twin & (twin >> 5U) & (twin >> 10U));
-  }
-};
+  constexpr std::uint64_t own = text::bits_below(lead_bytes + text::PlaneBatch::stride);
+  return {own & opens_word & (base64 | (four_bytes & (four_bytes >> 8U))),
+          own & (spelt | (two_singles & (two_singles >> 6U)) | (twin & (twin >> 5U) & (twin >> 10U)))};
+}
 
 [[gnu::noinline]] void add_places(std::string_view text, std::size_t base, std::uint64_t runs, std::uint64_t rows,
                                   std::vector<std::uint32_t>& places) {
@@ -171,31 +162,16 @@ struct EncodingClasses {
 
 } // namespace
 
-void find_encoded(std::string_view text, std::vector<std::uint32_t>& places) {
-  // A place needs the two bytes before it, and the fourteen after.
-  constexpr std::size_t lead = 2;
-  constexpr std::size_t stride = text::chunk_bytes - lead - 14;
-  text::with_chunks([&, text]<typename Chunk>() {
-    const std::size_t total =
-        text.size() < min_encoded_characters ? 0 : ((text.size() - min_encoded_characters) / stride) + 1;
-    EncodingClasses classes;
-    EncodingClasses::Words any;
-    for (std::size_t first = 0; first < total; first += EncodingClasses::chunks) {
-      const std::size_t count = std::min(EncodingClasses::chunks, total - first);
-      for (std::size_t index = 0; index < count; ++index) {
-        classes.set(index, Chunk{text.data() + ((first + index) * stride)});
-      }
-      for (std::size_t index = 0; index < count; ++index) {
-        any[index] = (classes.runs(index) | classes.rows(index)) & text::bits_below(lead + stride);
-      }
-      for (std::size_t index = 0; index < count; ++index) {
-        if (any[index] != 0) {
-          const std::size_t at = (first + index) * stride;
-          const std::uint64_t fresh = any[index] & ~text::bits_below(at > 0 ? lead : 0);
-          add_places(text, at, classes.runs(index) & fresh, classes.rows(index) & fresh, places);
-        }
-      }
-    }
+void find_encoded(const text::PlaneBatch& batch, std::vector<std::uint32_t>& places) {
+  if (batch.text().size() < min_encoded_characters) {
+    return;
+  }
+  text::with_chunks([&]<typename>() {
+    batch.where([](text::PlaneBatch::Bits bits) { return runs_and_rows(bits); },
+                [&](std::size_t at, std::array<std::uint64_t, 2> found) {
+                  const std::uint64_t fresh = ~text::bits_below(at > 0 ? lead_bytes : 0);
+                  add_places(batch.text(), at, found[0] & fresh, found[1] & fresh, places);
+                });
   });
 }
 

@@ -5,10 +5,14 @@
 
 #include <optional>
 
+namespace annals::text {
+class PlaneBatch;
+}
+
 namespace annals::redact {
 
-/// Appends, in order, the offsets in `text` where `EncodedText::at` is worth trying. `text` has View::padding.
-void find_encoded(std::string_view text, std::vector<std::uint32_t>& places);
+/// Appends, in order, the offsets in the batch's text where `EncodedText::at` is worth trying.
+void find_encoded(const text::PlaneBatch& batch, std::vector<std::uint32_t>& places);
 
 class EncodedText {
 public:

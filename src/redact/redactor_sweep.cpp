@@ -3,7 +3,7 @@
 
 #include "os/system.hpp"
 #include "redact/encoded_text.hpp"
-#include "text/chunks.hpp"
+#include "text/chunks/planes.hpp"
 #include "text/text.hpp"
 
 #include <algorithm>
@@ -15,19 +15,18 @@ namespace {
 
 /// Appends the offsets of escapes that could hide part of a window. Escaped quotes, backslashes and white space are
 /// left out, since no window holds those bytes.
-void find_rare_escapes(std::string_view raw, std::vector<std::uint32_t>& places) {
-  constexpr std::size_t stride = text::chunk_bytes - 1;
-  text::with_chunks([&, raw]<typename Chunk>() {
-    for (std::size_t at = 0; at < raw.size(); at += stride) {
-      const Chunk chunk{raw.data() + at};
-      const std::uint64_t rare = chunk.equal('u') | chunk.equal('x') | chunk.within('/', '0');
-      const std::uint64_t escapes = (chunk.equal('\\') & (rare >> 1U)) |
-                                    (chunk.equal('%') & (chunk.within('0', '7') >> 1U)) | chunk.equal('\x1B');
-      for (std::uint64_t bits = escapes & text::bits_below(std::min(stride, raw.size() - at)); bits != 0;
-           bits &= bits - 1) {
+void find_rare_escapes(const text::PlaneBatch& batch, std::vector<std::uint32_t>& places) {
+  const auto escapes = [](text::PlaneBatch::Bits bits) {
+    const std::uint64_t rare = bits.equal<'u'>() | bits.equal<'x'>() | bits.within<'/', '0'>();
+    return std::array{(bits.equal<'\\'>() & (rare >> 1U)) | (bits.equal<'%'>() & (bits.within<'0', '7'>() >> 1U)) |
+                      bits.equal<'\x1B'>()};
+  };
+  text::with_chunks([&]<typename>() {
+    batch.where(escapes, [&](std::size_t at, std::array<std::uint64_t, 1> found) {
+      for (std::uint64_t bits = found[0] & text::bits_below(batch.text().size() - at); bits != 0; bits &= bits - 1) {
         places.push_back(static_cast<std::uint32_t>(at) + static_cast<std::uint32_t>(std::countr_zero(bits)));
       }
-    }
+    });
   });
 }
 
@@ -36,8 +35,10 @@ void find_rare_escapes(std::string_view raw, std::vector<std::uint32_t>& places)
 void probe_for_learned(std::string_view raw, const LearnedValues& learned, std::vector<std::uint32_t>& places) {
   places.clear();
   learned.find_windows(raw, places);
-  find_encoded(raw, places);
-  find_rare_escapes(raw, places);
+  for (text::PlaneBatch batch(raw); batch.next();) {
+    find_encoded(batch, places);
+    find_rare_escapes(batch, places);
+  }
   std::ranges::sort(places);
 }
 
@@ -79,6 +80,7 @@ std::optional<Redacted> Redactor::sweep(std::string_view block, Input input, con
     }
     redact_unit(line, entry, masked);
     if (masked != line) {
+      result.text_.reserve(block.size() + (block.size() / 8));
       result.text_.append(Span{copied, begin}.in(block));
       add_changed(masked);
       copied = looked_at;

@@ -2,6 +2,7 @@
 
 #include "redact/line_breaks.hpp"
 #include "redact/mask.hpp"
+#include "text/chunks/planes.hpp"
 #include "text/text.hpp"
 
 #include <algorithm>
@@ -75,20 +76,40 @@ void Scanner::free_layers() {
 void Scanner::scan_layers(const View& view, std::size_t layer) {
   const std::size_t first_own = findings_.size();
   layer_ = layer;
+  const bool decodes = layer < max_layers && encoded_layers_ < max_encoded_layers;
+  find_places(view, decodes);
   if (!compiled_.rules.empty()) {
     apply_rules(view);
   }
   if (applies_learned_) {
     find_learned(view);
   }
-  if (layer == max_layers) {
-    return;
-  }
-  if (encoded_layers_ < max_encoded_layers) {
+  if (decodes) {
     scan_encoded(view, layer);
   }
-  if (nested_[layer].read_nested(view)) {
+  if (layer < max_layers && nested_[layer].read_nested(view)) {
     scan_nested(nested_[layer], layer, first_own);
+  }
+}
+
+/// Fills `hits_`, and if the layer `decodes`, its `encoded_places_`.
+void Scanner::find_places(const View& view, bool decodes) {
+  static_assert(View::padding >= text::chunk_bytes);
+  const bool has_rules = !compiled_.rules.empty();
+  hits_.clear();
+  if (has_rules) {
+    keywords_.find(view.text(), hits_);
+  }
+  if (decodes) {
+    encoded_places_.at(encoded_layers_).clear();
+  }
+  for (text::PlaneBatch batch(view.text()); batch.next();) {
+    if (has_rules) {
+      find_shapes(batch, compiled_.shapes, hits_);
+    }
+    if (decodes) {
+      find_encoded(batch, encoded_places_.at(encoded_layers_));
+    }
   }
 }
 
@@ -120,10 +141,8 @@ void Scanner::scan_nested(const View& nested, std::size_t layer, std::size_t fir
 }
 
 void Scanner::scan_encoded(const View& view, std::size_t layer) {
-  std::vector<std::uint32_t>& places = encoded_places_.at(encoded_layers_);
+  const std::vector<std::uint32_t>& places = encoded_places_.at(encoded_layers_);
   View& decoded = decoded_.at(encoded_layers_);
-  places.clear();
-  find_encoded(view.text(), places);
   ScopeWalker scopes(view);
   std::size_t done = 0;
   for (const std::size_t place : places) {

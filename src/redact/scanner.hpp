@@ -71,6 +71,7 @@ private:
 
   // scanner.cpp: layers, and learned values.
   void scan_layers(const View& view, std::size_t layer);
+  void find_places(const View& view, bool decodes);
   void scan_nested(const View& nested, std::size_t layer, std::size_t first_own);
   void scan_encoded(const View& view, std::size_t layer);
   void place_in_encoded(const EncodedText& encoded, std::size_t scope_begin, std::size_t first);

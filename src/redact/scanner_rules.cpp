@@ -32,11 +32,9 @@ bool finds_credentials(const Rule& rule) {
 
 void Scanner::apply_rules(const View& view) {
   ++pass_;
-  hits_.clear();
   masks_.clear();
   possible_breaks_.clear();
   const std::size_t first_finding = findings_.size();
-  keywords_.find(view.text(), hits_);
   for (const text::Hit hit : hits_) {
     if (const std::size_t size =
             hit.label == RuleSet::Compiled::mask_rule ? mask_length(view.text().substr(hit.begin)) : 0;
@@ -44,7 +42,6 @@ void Scanner::apply_rules(const View& view) {
       masks_.push_back({hit.begin, hit.begin + size});
     }
   }
-  find_shapes(view, compiled_.shapes, hits_);
   for (const text::Hit hit : hits_) {
     if (hit.label != RuleSet::Compiled::mask_rule) {
       try_hit(view, hit);
@@ -61,7 +58,7 @@ void Scanner::apply_rules(const View& view) {
   follow_rows(view, first_finding);
 }
 
-void Scanner::try_hit(const View& view, text::Hit hit) {
+[[gnu::flatten]] void Scanner::try_hit(const View& view, text::Hit hit) {
   const Rule& rule = compiled_.rules[hit.label];
   if ((rule.opens_word && hit.begin > 0 && text::is_word(view.text()[hit.begin - 1])) ||
       !std::ranges::all_of(view.text().substr(hit.end, rule.run), [](char c) { return text::is_alnum(c); }) ||

@@ -2,10 +2,13 @@
 // their punctuation.
 #pragma once
 
-#include "redact/view.hpp"
 #include "text/keywords.hpp"
 
 #include <array>
+
+namespace annals::text {
+class PlaneBatch;
+}
 
 namespace annals::redact {
 
@@ -25,6 +28,6 @@ using ShapeRules = std::array<std::uint32_t, 8>;
 inline constexpr std::uint32_t no_rule = ~std::uint32_t{0};
 
 /// Appends a hit of one byte, somewhere inside each candidate.
-void find_shapes(const View& view, const ShapeRules& rules, std::vector<text::Hit>& hits);
+void find_shapes(const text::PlaneBatch& batch, const ShapeRules& rules, std::vector<text::Hit>& hits);
 
 } // namespace annals::redact

@@ -16,7 +16,7 @@ std::size_t find_escape_start(std::string_view text, std::size_t from) {
   return text::with_chunks([text, from]<typename Chunk>() {
     for (std::size_t at = from; at < text.size(); at += text::chunk_bytes) {
       const Chunk chunk{text.data() + at};
-      if (const std::uint64_t bits = chunk.equal('\\') | chunk.equal('%') | chunk.equal('\x1B'); bits != 0) {
+      if (const std::uint64_t bits = chunk.equal('\\', '%', '\x1B'); bits != 0) {
         return std::min(at + static_cast<std::size_t>(std::countr_zero(bits)), text.size());
       }
     }
@@ -108,7 +108,7 @@ void View::read_text(std::string_view text) {
   mend_text();
 }
 
-bool View::read_nested(const View& outer) {
+[[gnu::flatten]] bool View::read_nested(const View& outer) {
   const std::string_view text = outer.text();
   reset(0, false);
   std::array<char, 4> ignored{};

@@ -2,6 +2,7 @@
 #include "support/engine.hpp"
 #include "support/sandbox.hpp"
 #include "text/chunks.hpp"
+#include "text/chunks/planes.hpp"
 #include "text/text.hpp"
 
 namespace annals::test {
@@ -15,15 +16,51 @@ TEST_CASE("each kind of chunk classifies bytes as a loop over them does") {
     std::array<std::uint64_t, 3> expected{};
     for (std::size_t at = 0; at < bytes.size(); ++at) {
       const std::uint64_t bit = std::uint64_t{1} << at;
-      expected[0] |= bytes[at] == '"' ? bit : 0;
+      expected[0] |= bytes[at] == '"' || bytes[at] == '%' ? bit : 0;
       expected[1] |= contains("0123456789", bytes.substr(at, 1)) ? bit : 0;
       expected[2] |= contains("abcdefABCDEF", bytes.substr(at, 1)) ? bit : 0;
     }
     const auto classify = [&]<typename Chunk>() {
       const Chunk chunk{bytes.data()};
-      return std::array{chunk.equal('"'), chunk.within('0', '9'), chunk.within('a', 'f', 0x20)};
+      return std::array{chunk.equal('"', '%'), chunk.within('0', '9'), chunk.within('a', 'f', 0x20)};
     };
     REQUIRE(text::with_chunks(classify) == expected);
+  }
+}
+
+TEST_CASE("bit planes classify each byte of a text of any length, with the bytes before it in the same chunk") {
+  using Places = std::array<std::set<std::size_t>, 3>;
+  const EachChunkKind each_kind;
+  std::mt19937 random(1);
+  for (std::size_t size = 0; size < 7000; size += size < 200 || size % 3072 < 40 ? 1 : 23) {
+    std::string bytes(size + text::chunk_bytes, '\0');
+    std::ranges::generate(bytes, [&] { return static_cast<char>(random()); });
+    Places expected;
+    for (std::size_t at = 0; at < size; ++at) {
+      const std::array is_in{bytes[at] == '@', text::is_alpha(bytes[at]),
+                             at >= 16 && text::is_digit(bytes[at - 16]) && bytes[at] >= 'A' && bytes[at] <= 'f'};
+      for (std::size_t which = 0; which < is_in.size(); ++which) {
+        if (is_in.at(which)) {
+          expected.at(which).insert(at);
+        }
+      }
+    }
+    Places found;
+    const auto classes = [](text::PlaneBatch::Bits bits) {
+      return std::array{bits.equal<'@'>(), bits.within<'a', 'z', true>(),
+                        (bits.within<'0', '9'>() << 16U) & bits.within<'A', 'f'>()};
+    };
+    const auto note = [&](std::size_t begin, const std::array<std::uint64_t, 3>& words) {
+      for (std::size_t which = 0; which < words.size(); ++which) {
+        for (std::uint64_t bits = words.at(which) & text::bits_below(size - begin); bits != 0; bits &= bits - 1) {
+          found.at(which).insert(begin + static_cast<std::size_t>(std::countr_zero(bits)));
+        }
+      }
+    };
+    for (text::PlaneBatch batch({bytes.data(), size}); batch.next();) {
+      batch.where(classes, note);
+    }
+    REQUIRE(found == expected);
   }
 }
 

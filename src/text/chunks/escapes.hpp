@@ -19,7 +19,7 @@ constexpr std::uint64_t escape_starts(std::uint64_t backslashes) {
 /// The bits of `starts` whose escape ends inside the chunk and is `\n`, `\t`, `\"` or `\\`.
 template <typename Chunk>
 std::uint64_t common_escapes(Chunk chunk, std::uint64_t starts) {
-  return starts & ((chunk.equal('n') | chunk.equal('t') | chunk.equal('"') | chunk.equal('\\')) >> 1U);
+  return starts & (chunk.equal('n', 't', '"', '\\') >> 1U);
 }
 
 /// What each common escape stands for, by the low four bits of its second byte.

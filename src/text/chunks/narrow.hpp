@@ -4,6 +4,7 @@
 #include "text/byte_lanes.hpp"
 
 #include <bit>
+#include <concepts>
 #include <cstddef>
 
 namespace annals::text {
@@ -32,8 +33,9 @@ inline std::size_t write_places_singly(std::uint64_t bits, std::uint32_t base, s
 struct NarrowChunk {
   const char* bytes;
 
-  [[nodiscard]] std::uint64_t equal(char c) const {
-    return where([c](ByteLanes lanes) { return lanes == static_cast<signed char>(c); });
+  /// The bytes that equal any of `wanted`.
+  [[nodiscard]] std::uint64_t equal(std::same_as<char> auto... wanted) const {
+    return where([=](ByteLanes lanes) { return ((lanes == static_cast<signed char>(wanted)) | ...); });
   }
 
   /// The bytes from `low` to `high`, after the bits of `fold` have been set in each byte.

@@ -20,9 +20,9 @@ alignas(chunk_bytes) extern const std::array<std::array<char, chunk_bytes>, 128>
 struct WideChunk {
   const char* bytes;
 
-  [[nodiscard, ANNALS_WIDE]] std::uint64_t equal(char c) const {
-    const __m256i wanted = broadcast(c);
-    return bits(_mm256_cmpeq_epi8(half(0), wanted), _mm256_cmpeq_epi8(half(1), wanted));
+  [[nodiscard, ANNALS_WIDE]] std::uint64_t equal(std::same_as<char> auto... wanted) const {
+    return bits((_mm256_cmpeq_epi8(half(0), broadcast(wanted)) | ...),
+                (_mm256_cmpeq_epi8(half(1), broadcast(wanted)) | ...));
   }
 
   [[nodiscard, ANNALS_WIDE]] std::uint64_t within(signed char low, signed char high, signed char fold = 0) const {
@@ -60,8 +60,8 @@ private:
 struct FullChunk {
   const char* bytes;
 
-  [[nodiscard, ANNALS_FULL]] std::uint64_t equal(char c) const {
-    return _mm512_cmpeq_epi8_mask(vector(), broadcast(c));
+  [[nodiscard, ANNALS_FULL]] std::uint64_t equal(std::same_as<char> auto... wanted) const {
+    return (_mm512_cmpeq_epi8_mask(vector(), broadcast(wanted)) | ...);
   }
 
   [[nodiscard, ANNALS_FULL]] std::uint64_t within(signed char low, signed char high, signed char fold = 0) const {
