@@ -102,10 +102,10 @@ bool LearnedValues::learn(std::string_view value, std::string_view tagged_as, bo
   }
   hash_for_tag(key_, tagged_as).copy(described->tag_bytes.data(), described->tag_bytes.size());
   described->is_cut = is_cut;
-  return add(*described);
+  return add(*described, value.substr(described->window_at, window_bytes + described->windows - 1));
 }
 
-bool LearnedValues::add(const LearnedValue& value) {
+bool LearnedValues::add(const LearnedValue& value, std::string_view windows) {
   const std::scoped_lock guard(mutex_);
   if (!(value.is_cut ? cut_values_ : whole_values_).emplace(index_key(value), values_.size()).second) {
     return false;
@@ -127,7 +127,7 @@ bool LearnedValues::add(const LearnedValue& value) {
       }
       ++layout.window_at;
     }
-    filter_.add(hashes);
+    filter_.add(hashes, windows);
   }
   size_ = values_.size();
   return true;

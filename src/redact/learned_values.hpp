@@ -43,7 +43,7 @@ public:
   bool learn_cut(std::string_view beginning) { return learn(beginning, beginning, true); }
   /// `part` gets the tag of `whole`.
   bool learn_part(std::string_view part, std::string_view whole) { return learn(part, whole, false); }
-  bool add(const LearnedValue& value);
+  bool add(const LearnedValue& value) { return add(value, {}); }
   /// From now on nothing is learned, so that the same text always gets the same masks.
   void freeze() { frozen_ = true; }
 
@@ -73,6 +73,8 @@ private:
   };
 
   bool learn(std::string_view value, std::string_view tagged_as, bool is_cut);
+  /// `windows` is the bytes that the value's windows cover, if they are known.
+  bool add(const LearnedValue& value, std::string_view windows);
   [[nodiscard]] std::optional<LearnedValue> describe(std::string_view value) const;
   [[nodiscard]] std::uint32_t head_hash_of(std::string_view head) const;
   // The caller of the next four functions holds the lock.

@@ -1,6 +1,6 @@
 #include "redact/window_filter.hpp"
 
-#include "text/chunks.hpp"
+#include "text/chunks/hash_filter.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -9,10 +9,11 @@
 namespace annals::redact {
 namespace {
 
-/// With 10,000 values, 14% of the places pass the first filter by chance, and 2% of those the second.
-constexpr unsigned first_index_bits = 18;
-constexpr unsigned second_index_bits = 21;
-constexpr std::size_t word_bits = 64;
+/// With 10,000 values, 2% of all hashes pass the large filter.
+constexpr std::uint32_t large_bits = 1U << 21U;
+constexpr std::uint32_t word_bits = 64;
+/// With more values, so many places pass by their halves that whole windows are quicker.
+constexpr std::size_t max_values_by_half = 2000;
 
 std::uint32_t four_bytes_at(const char* bytes) {
   std::uint32_t word = 0;
@@ -31,24 +32,15 @@ inline std::uint32_t window_hash(const char* window, const std::array<std::uint3
   return ((hash ^ (hash >> 15U)) + second) * (key[3] | 1U);
 }
 
-std::uint32_t first_index(std::uint32_t hash) {
-  return hash >> (32 - first_index_bits);
-}
-
-std::uint32_t second_index(std::uint32_t hash) {
-  return hash % (1U << second_index_bits);
-}
-
-/// 0 or 1.
-std::size_t bit_at(const std::atomic<std::uint64_t>* words, std::uint32_t index) {
-  return (words[index / word_bits].load(std::memory_order_relaxed) >> (index % word_bits)) & 1U;
+inline std::uint32_t half_hash(const char* half) {
+  return four_bytes_at(half) * 0x9E3779B1U;
 }
 
 } // namespace
 
 WindowFilter::WindowFilter(std::string_view key)
-    : first_((std::size_t{1} << first_index_bits) / word_bits),
-      second_((std::size_t{1} << second_index_bits) / word_bits) {
+    : by_window_(std::make_shared<text::HashFilter>()), by_half_(std::make_shared<text::HashFilter>()),
+      large_(large_bits / word_bits) {
   for (std::size_t index = 0; index < key_.size(); ++index) {
     key_.at(index) = four_bytes_at(&key.at(index * sizeof(std::uint32_t)));
   }
@@ -60,38 +52,40 @@ std::uint32_t WindowFilter::hash_of(std::string_view text) const {
   return window_hash(window.data(), key_);
 }
 
-void WindowFilter::add(std::span<const std::uint32_t> hashes) {
-  const auto set = [](Bits& words, std::uint32_t index) {
-    words[index / word_bits] |= std::uint64_t{1} << (index % word_bits);
-  };
+void WindowFilter::add(std::span<const std::uint32_t> hashes, std::string_view bytes) {
   for (const std::uint32_t hash : hashes) {
-    set(first_, first_index(hash));
-    set(second_, second_index(hash));
+    by_window_->add(hash);
+    large_[hash % large_bits / word_bits] |= std::uint64_t{1} << (hash % word_bits);
   }
+  for (std::size_t window = 0; window + window_bytes <= bytes.size(); ++window) {
+    by_half_->add(half_hash(&bytes[window]));
+    by_half_->add(half_hash(&bytes[window + max_windows]));
+  }
+  has_all_halves_ = has_all_halves_ && !bytes.empty() && ++values_ <= max_values_by_half;
   has_short_value_ = has_short_value_ || hashes.size() < max_windows;
 }
 
 void WindowFilter::find_from(std::size_t first, std::string_view text, std::vector<std::uint32_t>& places) const {
-  constexpr std::size_t batch = 512;
-  text::with_chunks([&, text, key = key_, filter = first_.data()]<typename>() {
-    std::array<std::uint32_t, batch> hashes;
-    std::array<std::uint16_t, batch> passed;
-    for (std::size_t at = first; at + window_bytes <= text.size(); at += batch * max_windows) {
-      const std::size_t count = std::min(batch, ((text.size() - at - window_bytes) / max_windows) + 1);
-      for (std::size_t index = 0; index < count; ++index) {
-        hashes[index] = window_hash(text.data() + at + (index * max_windows), key);
-      }
-      // No branch here depends on a hash, since such a branch would be unpredictable.
-      std::size_t passed_count = 0;
-#pragma GCC unroll 4
-      for (std::size_t index = 0; index < count; ++index) {
-        passed[passed_count] = static_cast<std::uint16_t>(index);
-        passed_count += bit_at(filter, first_index(hashes[index]));
-      }
-      for (const std::size_t index : std::span(passed).first(passed_count)) {
-        if (bit_at(second_.data(), second_index(hashes[index])) != 0) {
-          places.push_back(static_cast<std::uint32_t>(at + (index * max_windows)));
-        }
+  if (first + window_bytes > text.size()) {
+    return;
+  }
+  const std::string_view starts = text.substr(first, text.size() - first - window_bytes + 1);
+  const auto try_window = [&](std::size_t at, std::uint32_t hash) {
+    if (((large_[hash % large_bits / word_bits].load(std::memory_order_relaxed) >> (hash % word_bits)) & 1U) != 0) {
+      places.push_back(static_cast<std::uint32_t>(first + at));
+    }
+  };
+  const auto hash_at = [key = key_](const char* window) { return window_hash(window, key); };
+  if (!has_all_halves_) {
+    by_window_->find<max_windows>(starts, hash_at, try_window);
+    return;
+  }
+  // The second half of one window is the first half of the next.
+  const auto hash_of_half = [](const char* window) { return half_hash(window + max_windows); };
+  by_half_->find<2 * max_windows>(starts, hash_of_half, [&](std::size_t at, std::uint32_t /*hash*/) {
+    for (const std::size_t window : {at, at + max_windows}) {
+      if (window < starts.size()) {
+        try_window(window, hash_at(&starts[window]));
       }
     }
   });

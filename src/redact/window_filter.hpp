@@ -1,13 +1,18 @@
 // The quick test that lets a scan skip text without a learned value. A window is nine bytes near a value's start. The
-// filter is two bit sets, indexed by the windows' short keyed hashes.
+// filter is bit sets, indexed by hashes of the windows.
 #pragma once
 
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
+
+namespace annals::text {
+class HashFilter;
+}
 
 namespace annals::redact {
 
@@ -17,7 +22,7 @@ inline constexpr std::size_t max_windows = 4;
 /// A value too short for `max_windows` has this many, and makes every scan try every second offset.
 inline constexpr std::size_t min_windows = 2;
 
-/// Safe to share between threads.
+/// Safe to share between threads, if only one adds at a time.
 class WindowFilter {
 public:
   /// `key` has at least 16 bytes.
@@ -25,21 +30,25 @@ public:
 
   /// The hash of the window at the start of `text`.
   [[nodiscard]] std::uint32_t hash_of(std::string_view text) const;
-  /// Adds the hashes of one value's windows.
-  void add(std::span<const std::uint32_t> hashes);
+  /// Adds the hashes of one value's windows. `bytes` is what those windows cover, or empty if that is not known.
+  void add(std::span<const std::uint32_t> hashes, std::string_view bytes);
 
   /// Appends, in order, the offsets in `text` where a window passes: at least one for each added value that occurs.
-  /// `text` has View::padding.
+  /// Whether the values' bytes were known changes only the false positives. `text` has View::padding.
   void find(std::string_view text, std::vector<std::uint32_t>& places) const;
 
 private:
-  using Bits = std::vector<std::atomic<std::uint64_t>>;
-
   void find_from(std::size_t first, std::string_view text, std::vector<std::uint32_t>& places) const;
 
   std::array<std::uint32_t, 4> key_{};
-  Bits first_;  ///< Indexed by a hash's high bits, and small enough for the processor's nearest caches.
-  Bits second_; ///< Indexed by a hash's low bits.
+  // A place must pass one of the two quick filters, and then the large one.
+  std::shared_ptr<text::HashFilter> by_window_;
+  /// By a window's first four bytes and by its next four. One test with a cheap hash then covers two windows, which
+  /// takes 0.6 of the time. It serves only while every value was learned by this process.
+  std::shared_ptr<text::HashFilter> by_half_;
+  std::vector<std::atomic<std::uint64_t>> large_; ///< Indexed by a hash's low bits.
+  std::size_t values_ = 0;
+  std::atomic<bool> has_all_halves_ = true;
   std::atomic<bool> has_short_value_ = false;
 };
 

@@ -139,6 +139,8 @@ public:
   [[nodiscard]] const std::set<std::string>& damage() const { return damage_; }
   /// A frame's text, with the padding that json::Parser needs; empty if the frame is damaged.
   std::string_view intact_frame(std::size_t index);
+  /// Exchanges the memory that frames are unpacked into, so that one body after another can use the same.
+  void swap_buffer(std::string& buffer);
 
   [[nodiscard]] const RecordInfo& info() const { return record_.info(); }
 

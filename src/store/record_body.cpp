@@ -46,6 +46,11 @@ std::string_view RecordBody::intact_frame(std::size_t index) {
   return blanked_ ? "" : text;
 }
 
+void RecordBody::swap_buffer(std::string& buffer) {
+  loaded_.reset();
+  text_.swap(buffer);
+}
+
 std::size_t RecordBody::read_at(std::uint64_t offset, char* out, std::size_t size) {
   std::size_t done = 0;
   while (done < size && offset + done < info().bytes) {

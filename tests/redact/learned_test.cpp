@@ -163,6 +163,22 @@ TEST_CASE("a value of ten characters is found at any place, and the public part 
   CHECK(engine(account) == account);
 }
 
+TEST_CASE("a value that an earlier run has learned is found at the same places as a new one") {
+  const EachChunkKind each_kind;
+  const std::string value = GENERATE(password(), std::string("Maple2041!"));
+  Engine first({}, {}, true);
+  Engine later({}, {}, true);
+  first("DB_PASSWORD=" + value);
+  REQUIRE(later.learned.add(first.learned.from(0).at(0)));
+  for (std::size_t indent = 0; indent < 4200; indent += indent % 2048 < 24 || indent % 2048 > 2020 ? 1 : 19) {
+    const std::string before(indent, ' ');
+    REQUIRE(first(before + value) == before + "[secret]");
+    REQUIRE(later(before + value) == before + "[secret]");
+    const std::string wrapped = before + value.substr(0, 9) + "\n" + value.substr(9);
+    REQUIRE(first(wrapped) == later(wrapped));
+  }
+}
+
 TEST_CASE("ten thousand values that share their head are each found") {
   Engine engine({}, {}, true);
   for (unsigned seed = 1; seed <= 10'000; ++seed) {

@@ -64,6 +64,8 @@ public:
     redact::Redactor& redactor = worker.redactor();
     const auto body = Record::salvage(os::File::open(path));
     const Record& record = body->record();
+    thread_local std::string buffer; // Fresh pages for each record would cost about 0.1 s a GB.
+    body->swap_buffer(buffer);
     redactor.begin_thread(record.info().session_id, record.info().agent_id);
     MaskCounts masks = full_tags_.empty() || !body->damage().empty() ? MaskCounts() : record.masks();
     const TagChanges new_tags = merge_cut_values(masks, full_tags_);
@@ -97,6 +99,7 @@ public:
         drafted = index + 1;
       }
     }
+    body->swap_buffer(buffer);
     found.add_labels(record, {}, redactor);
     if (job_.applies && record.has_leftover()) { // No reader sees it, but it may hold the value.
       job_.writer.cut_leftover(record);
