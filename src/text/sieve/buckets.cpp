@@ -64,22 +64,32 @@ struct NibbleTables {
   std::array<std::array<Table, table_count>, window_bytes> low, high;
 };
 
-/// As `write_places_singly` for `Count` bits, but by table: so many are set that a loop would be unpredictable.
-template <unsigned Count>
-[[gnu::always_inline]] inline std::size_t write_places_by_table(std::uint32_t bits, std::size_t base,
-                                                                std::uint16_t* out) {
-  using Places = std::uint16_t __attribute__((vector_size(16)));
-  Places bases = Places{} + static_cast<std::uint16_t>(base);
-  std::size_t count = 0;
-#pragma GCC unroll 4
-  for (unsigned at = 0; at < Count; at += 8) {
-    const auto eight = static_cast<std::uint8_t>(bits >> at);
-    const Places places = std::bit_cast<Places>(set_bits[eight]) + bases;
-    std::memcpy(out + count, &places, sizeof places);
-    bases += 8;
-    count += static_cast<std::size_t>(std::popcount(eight));
+/// Sets `passed` to the offsets, of `count` rounded up, for which `test(offset)` gives a bit. `test` gives a word for
+/// as many offsets as that has bits. The offsets are written by table, since a loop over so many bits would be
+/// unpredictable, and in a loop of their own, which the processor gets through in three quarters of the time.
+template <typename Test>
+[[gnu::always_inline]] inline std::size_t write_passed(std::size_t count, Offsets& passed, const Test& test) {
+  using Word = decltype(test(count));
+  constexpr std::size_t word_bits = 8 * sizeof(Word);
+  const std::size_t word_count = (count + word_bits - 1) / word_bits;
+  std::array<Word, batch_bytes / word_bits> words;
+  for (std::size_t index = 0; index < word_count; ++index) {
+    words[index] = test(index * word_bits);
   }
-  return count;
+  using Places = std::uint16_t __attribute__((vector_size(16)));
+  Places bases{};
+  std::uint16_t* out = passed.data();
+  for (const Word& word : std::span(words).first(word_count)) {
+#pragma GCC unroll 4
+    for (const std::byte byte : std::as_bytes(std::span<const Word, 1>(&word, 1))) {
+      const auto eight = std::to_integer<unsigned>(byte);
+      const Places places = std::bit_cast<Places>(set_bits[eight]) + bases;
+      std::memcpy(out, &places, sizeof places);
+      bases += 8;
+      out += std::popcount(eight);
+    }
+  }
+  return static_cast<std::size_t>(out - passed.data());
 }
 
 } // namespace
@@ -92,12 +102,8 @@ class NibbleBuckets final : public Buckets {
 public:
   NibbleBuckets(std::span<const Keyword> keywords, std::span<const Placement> plan) : tables_(keywords, plan) {}
 
-  [[ANNALS_WIDE]] std::size_t pass(const char* bytes, std::size_t count, Offsets& passed) const override {
-    std::size_t total = 0;
-    for (std::size_t at = 0; at < count; at += sizeof(__m256i)) {
-      total += write_places_by_table<32>(~ruled_out(bytes + at), at, &passed[total]);
-    }
-    return total;
+  [[ANNALS_WIDE, gnu::flatten]] std::size_t pass(const char* bytes, std::size_t count, Offsets& passed) const override {
+    return write_passed(count, passed, [&](std::size_t at) { return ~ruled_out(bytes + at); });
   }
 
 private:
@@ -185,11 +191,8 @@ public:
   NeonBuckets(std::span<const Keyword> keywords, std::span<const Placement> plan) : tables_(keywords, plan) {}
 
   std::size_t pass(const char* bytes, std::size_t count, Offsets& passed) const override {
-    std::size_t total = 0;
-    for (std::size_t at = 0; at < count; at += sizeof(ByteLanes)) {
-      total += write_places_by_table<16>(passed_at(bytes + at), at, &passed[total]);
-    }
-    return total;
+    return write_passed(count, passed,
+                        [&](std::size_t at) { return static_cast<std::uint16_t>(passed_at(bytes + at)); });
   }
 
 private:

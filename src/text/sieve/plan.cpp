@@ -13,6 +13,8 @@ namespace {
 
 /// Each round places every keyword anew, knowing where the others lie.
 constexpr int rounds = 2;
+/// An offset that holds a keyword's window goes on to be compared, which costs this many times more than to be passed.
+constexpr float comparison_cost = 4;
 constexpr unsigned nibble_values = 16;
 
 /// The bytes whose low and high four bits both have a bit here.
@@ -177,7 +179,7 @@ Placement cheapest_placement(const Keyword& keyword, const Columns& columns) {
   Placement best;
   float least = std::numeric_limits<float>::max();
   for (std::size_t start = 0; start < window_count(keyword); ++start) {
-    const float own_cost = share_of_window(keyword, start); // An offset that holds the window goes on to be compared.
+    const float own_cost = comparison_cost * share_of_window(keyword, start);
     if (own_cost >= least) {
       continue;
     }

@@ -30,6 +30,20 @@ struct Candidate {
 
 using Candidates = std::array<Candidate, batch_bytes + 1>;
 
+/// Most texts have a few hits, nearly in order, and a stable sort allocates.
+void sort_by_end(std::span<Hit> hits) {
+  constexpr std::size_t few = 64;
+  if (hits.size() > few) {
+    std::ranges::stable_sort(hits, {}, &Hit::end);
+    return;
+  }
+  for (std::size_t sorted = 1; sorted < hits.size(); ++sorted) {
+    for (std::size_t at = sorted; at > 0 && hits[at].end < hits[at - 1].end; --at) {
+      std::swap(hits[at], hits[at - 1]);
+    }
+  }
+}
+
 } // namespace
 
 struct Sieve::Search {
@@ -74,9 +88,10 @@ Sieve::Sieve(std::vector<Keyword> keywords) : keywords_(std::move(keywords)) {
   }
 }
 
-/// A hash of the window, the same in any letter case. The multiplier's low zeros drop the fourth byte.
+/// A hash of the window, the same in any letter case. The multiplier's low zeros drop the fourth byte. Only five bits
+/// of the third count, so that a keyword of two bytes fills few slots.
 std::size_t Sieve::slot_of(std::uint32_t word) {
-  return ((word | 0x202020U) * 0x85EBCB00U) >> (32 - slot_bits);
+  return ((word | 0xE02020U) * 0x85EBCB00U) >> (32 - slot_bits);
 }
 
 void Sieve::add(const Keyword& keyword, std::size_t start) {
@@ -114,7 +129,7 @@ void Sieve::find(std::string_view text, std::vector<Hit>& hits) const {
   std::array<char, (2 * chunk_bytes) + window_bytes> tail{};
   const Search search{text, text.size() < head_bytes ? tail.data() : text.data(),
                       std::max(text.size(), head_bytes) - head_bytes, hits};
-  const auto first_hit = std::ssize(hits);
+  const std::size_t first_hit = hits.size();
   std::size_t at = 0;
   while (text.size() - at >= chunk_bytes + window_bytes) {
     const std::size_t count = std::min(batch_bytes, (text.size() - at - window_bytes) / chunk_bytes * chunk_bytes);
@@ -123,9 +138,7 @@ void Sieve::find(std::string_view text, std::vector<Hit>& hits) const {
   }
   std::ranges::copy(text.substr(at), tail.begin());
   search_batch(tail.data(), text.size() - at, at, search);
-  if (const std::span found(hits.begin() + first_hit, hits.end()); !std::ranges::is_sorted(found, {}, &Hit::end)) {
-    std::ranges::stable_sort(found, {}, &Hit::end);
-  }
+  sort_by_end(std::span(hits).subspan(first_hit));
 }
 
 /// Tests `count` offsets of `bytes`, which begins at `offset` in the text.
