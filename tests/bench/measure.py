@@ -1,7 +1,9 @@
 """Runs commands in a scratch HOME and store, and measures them."""
 
 import argparse
+import atexit
 import os
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -84,10 +86,16 @@ def measure(
 
 @contextmanager
 def scratch(home: Path | None = None) -> Iterator[tuple[Path, dict[str, str]]]:
-    """A temporary folder, and an environment whose store lies in it."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        yield folder, {"PATH": os.environ["PATH"], "HOME": str(home or folder), "ANNALS_HOME": str(folder / "stores")}
+    """A temporary folder, and an environment whose store lies in it.
+
+    The records are emptied afterwards, but deleted only at exit: for minutes after a deletion, ext4 searches past
+    the freed inodes for each new file, which the next round would pay for.
+    """
+    folder = Path(tempfile.mkdtemp())
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    yield folder, {"PATH": os.environ["PATH"], "HOME": str(home or folder), "ANNALS_HOME": str(folder / "stores")}
+    for record in (folder / "stores").rglob("*.zst"):
+        os.truncate(record, 0)
 
 
 def make_repo(path: Path, env: dict[str, str]) -> Path:
