@@ -83,19 +83,23 @@ bool Json::may_have_member(std::span<const std::string_view> keys,
   if (!is_object() && !is_array()) {
     return false;
   }
-  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the byte after a string can be read.
-  const auto hash = [](std::string_view text) {
-    return (text.size() + (4 * static_cast<std::size_t>(*text.data()))) % 64;
+  // Two quick tests, which few other strings pass both: of the size with the first byte, and with the middle one.
+  const auto bit_of = [](std::string_view text, std::size_t at) {
+    // NOLINTNEXTLINE(*-simplify-subscript-expr,*-stringview-data-usage): the byte after a string can be read.
+    return (text.size() + (4 * static_cast<std::size_t>(text.data()[at]))) % 64;
   };
-  std::uint64_t hashes = 0;
+  std::uint64_t firsts = 0;
+  std::uint64_t middles = 0;
   for (const std::string_view key : keys) {
-    hashes |= std::uint64_t{1} << hash(key);
+    firsts |= std::uint64_t{1} << bit_of(key, 0);
+    middles |= std::uint64_t{1} << bit_of(key, key.size() / 2);
   }
   for (const Word *token = token_, *end = tape_->after(token_); token != end;) {
     if (Tape::kind_of(token) != '"') {
       token = Tape::next_token(token);
-    } else if (const std::string_view text = tape_->text_of(token++); ((hashes >> hash(text)) & 1U) != 0) {
-      const auto key = std::ranges::find(keys, text);
+    } else if (const std::string_view text = tape_->text_of(token++);
+               ((firsts >> bit_of(text, 0)) & (middles >> bit_of(text, text.size() / 2)) & 1U) != 0) {
+      const auto key = std::ranges::find_if(keys, [text](std::string_view each) { return Tape::is_key(text, each); });
       if (key != keys.end() && test(static_cast<std::size_t>(key - keys.begin()), {tape_, token})) {
         return true;
       }

@@ -32,9 +32,7 @@ void Tape::open(const Word* words, const char* strings, std::vector<std::string>
 
 const Tape::Word* Tape::search(const Word* object, std::string_view key) const {
   for (const Word* member = object + 1; kind_of(member) != '}'; member = after(member + 1)) {
-    // Keys are short, and few of one length begin alike, so this seldom has to call memcmp in vain.
-    if (const std::string_view name = text_of(member);
-        name.size() == key.size() && (key.empty() || name.front() == key.front()) && name == key) {
+    if (is_key(text_of(member), key)) {
       return member + 1;
     }
   }

@@ -51,6 +51,12 @@ public:
     return {stored + sizeof size, size};
   }
 
+  /// Keys are short, and few of one length begin and end alike, so this seldom has to call memcmp in vain.
+  static bool is_key(std::string_view text, std::string_view key) {
+    return text.size() == key.size() &&
+           (key.empty() || (text.front() == key.front() && text.back() == key.back() && text == key));
+  }
+
   /// The value of the first member called `key`, or null.
   /// Inlined, so that the compiler works out the slot and the comparison of a literal key.
   [[nodiscard, gnu::always_inline]] const Word* member_of(const Word* object, std::string_view key) const {

@@ -41,7 +41,7 @@ Decoded decode_byte(std::string_view digits, std::size_t origin_size, char* out)
 
 } // namespace
 
-Decoded decode_rare_backslash(std::string_view text, char* out) {
+[[gnu::flatten]] Decoded decode_rare_backslash(std::string_view text, char* out) {
   if (text.starts_with("\\r\\n")) {
     *out = '\n';
     return {4, 1};

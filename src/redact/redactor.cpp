@@ -206,7 +206,7 @@ const std::vector<Finding>& Redactor::scan_again(std::string_view unit, bool is_
 
 /// Appends `unit` to `out` with `findings` masked. Leaves in `to_scan_` the members that changed, as offsets from the
 /// unit's start in `out`. No match leaves its member, so rescanning those members is as good as rescanning all.
-void Redactor::splice(std::string_view unit, const std::vector<Finding>& findings, std::string& out) {
+[[gnu::flatten]] void Redactor::splice(std::string_view unit, const std::vector<Finding>& findings, std::string& out) {
   const View& view = *scanned_;
   const std::size_t start = out.size();
   std::size_t copied = 0;

@@ -150,7 +150,7 @@ Promise promise_of_ending(std::string_view name) {
   return words.empty() ? Promise::nothing : promise_of_last(without_variants(words), !has_lower(name));
 }
 
-Promise promise_of(std::string_view name) {
+[[gnu::flatten]] Promise promise_of(std::string_view name) {
   const std::vector<std::string_view> all = words_of(name, true);
   if (all.empty()) {
     return Promise::nothing;

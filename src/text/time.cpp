@@ -52,7 +52,7 @@ struct TimeScanner {
 
   chrono::minutes zone() {
     rest = trimmed(rest);
-    if (is_listed(rest, "z utc gmt")) {
+    if (rest == "Z" || is_listed(rest, "z utc gmt")) {
       rest = {};
       return {};
     }
@@ -89,7 +89,7 @@ std::optional<WrittenTime> read_time(std::string_view text) {
   return written;
 }
 
-std::optional<std::int64_t> parse_time(std::string_view text) {
+[[gnu::flatten]] std::optional<std::int64_t> parse_time(std::string_view text) {
   const std::optional<WrittenTime> written = read_time(text);
   return written ? std::optional(written->clock - written->offset.value_or(0)) : std::nullopt;
 }

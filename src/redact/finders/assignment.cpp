@@ -172,7 +172,7 @@ bool is_in_resource_name(const Site& site, Span name) {
 
 } // namespace
 
-bool may_end_a_name(std::string_view text, Span hit) {
+[[gnu::flatten]] bool may_end_a_name(std::string_view text, Span hit) {
   const std::string_view rest = text.substr(hit.end, 10);
   if (rest.empty() || !text::is_lower(rest.front()) || !text::is_ascii(text[hit.end - 1]) || ends_in_sign(text, hit)) {
     return true;

@@ -113,7 +113,7 @@ bool passes_mod_97(std::string_view iban) {
 
 } // namespace
 
-Found find_card_number(const Site& site) {
+[[gnu::flatten]] Found find_card_number(const Site& site) {
   // The hit is the 14th digit of an unbroken number, or the 8th of a grouped one.
   // Most are in times in milliseconds, which are too short for the one and unbroken unlike the other.
   if (site.hit.begin >= 13 && text::is_digit(site.at(site.hit.begin - 4)) &&

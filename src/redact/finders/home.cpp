@@ -3,6 +3,7 @@
 
 #include "redact/finders/neighbours.hpp"
 #include "redact/predicates.hpp"
+#include "redact/word_list.hpp"
 #include "text/text.hpp"
 
 #include <algorithm>
@@ -67,18 +68,18 @@ Span spaced_account_at(const Site& site, Span root, bool on_windows) {
 
 /// Whether what stands in an account's place is a web page or file, as in /home/settings and /Users/GetAll.
 bool is_page_name(std::string_view name) {
-  constexpr std::string_view pages =
+  static const WordList pages(
       "about account accounts activity analytics assets banner billing blog calendar cart categories chat checkout "
       "components contact create dashboard delete detail details edit error explore faq favorites feed help hero "
       "history images img inbox index list login logout menu messages news notifications orders overview page "
       "preferences pricing privacy products profile register reports search security settings signin signup static "
-      "stats terms timeline update welcome";
+      "stats terms timeline update welcome");
   constexpr std::string_view file_types =
       "html htm js jsx ts tsx vue svelte css scss php aspx cshtml json png jpg jpeg gif svg webp avif ico mp4";
   const auto word_end =
       std::ranges::find_if(name.substr(1), [](char c) { return text::is_upper(c) || c == '-' || c == '_'; });
   const std::string_view first_word(name.begin(), word_end);
-  return text::is_listed(first_word, pages) || (name.size() <= 3 && text::whole_number(name)) ||
+  return pages.has(first_word) || (name.size() <= 3 && text::whole_number(name)) ||
          (word_end != name.end() && text::is_listed(first_word, "get set add remove reset change find my")) ||
          (text::contains(name, ".") && text::is_listed(name.substr(name.rfind('.') + 1), file_types));
 }
@@ -139,7 +140,7 @@ Found find_dashed_home(const Site& site) {
 
 } // namespace
 
-Found find_own_home(const Site& site) {
+[[gnu::flatten]] Found find_own_home(const Site& site) {
   const std::string& home = site.rule.literal;
   const Span found{site.hit.begin, site.hit.begin + home.size()};
   const char next = site.at(found.end);
@@ -155,7 +156,7 @@ Found find_own_home(const Site& site) {
   return {{found.begin + (nested ? 1 : 0), found.end}};
 }
 
-Found find_any_home(const Site& site) {
+[[gnu::flatten]] Found find_any_home(const Site& site) {
   const std::size_t begin = site.hit.begin;
   if (site.at(begin) == '-') {
     return find_dashed_home(site);

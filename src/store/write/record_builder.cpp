@@ -10,8 +10,6 @@
 namespace annals::store {
 namespace {
 
-/// Small enough to stay in the processor's cache from reading to hashing.
-constexpr std::size_t transcript_block_bytes = std::size_t{64} << 10;
 /// A second thread does not pay off for less.
 constexpr std::uint64_t bytes_before_second_thread = std::uint64_t{2} << 20;
 /// A larger block, which only a very long line causes, is not copied for the second thread.
@@ -131,8 +129,7 @@ std::size_t RecordBuilder::read(model::Evidence& evidence, const std::function<v
                 .title_source = static_cast<model::Outline::TitleSource>(info.title_rank),
                 .lineage = std::move(outline_.lineage)};
   }
-  os::LineBlocks blocks(revision_ ? *revision_->lines : source_, revision_ ? 0 : source_bytes_, os::to_the_end,
-                        subject_.is_transcript() ? transcript_block_bytes : os::LineBlocks::default_block_bytes);
+  os::LineBlocks blocks(revision_ ? *revision_->lines : source_, revision_ ? 0 : source_bytes_);
   const bool may_grow = subject_.is_transcript() && !is_import();
   const std::size_t held =
       redactor_.stream(blocks, may_grow ? redact::Input::transcript : stored_input(subject_), listener, earlier_lines_);
