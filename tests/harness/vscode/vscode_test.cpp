@@ -146,8 +146,9 @@ TEST_CASE("redaction sees what VS Code splits: a name from its value, and a key 
       fmt::join(key, R"("},{"lineBreakBefore":true,"text":")"));
   const std::string as_edits = fmt::format(R"(,"response":[{{"kind":"textEditGroup","edits":[[{{"text":"{}"}}]]}}])",
                                            fmt::join(key, R"("}],[{"text":")"));
-  write_file(box.log, chat_log({chat_request("one", 1, GENERATE_COPY(as_tree, as_edits) + R"(,"env":{})")}) +
-                          R"({"kind":1,"k":["requests",0,"env","DB_PASSWORD"],"v":")" + password() + "\"}\n");
+  write_file(box.log,
+             chat_log({chat_request("one", 1, (GENERATE(true, false) ? as_tree : as_edits) + R"(,"env":{})")}) +
+                 R"({"kind":1,"k":["requests",0,"env","DB_PASSWORD"],"v":")" + password() + "\"}\n");
   CHECK(box.ingest().only("captured", "status") == "stored");
   CHECK(contains(box.body(chat_id), "DB_PASSWORD"));
   const std::string stored = box.everything_stored();
