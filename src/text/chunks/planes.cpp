@@ -86,7 +86,6 @@ void PlaneBatch::fill() {
       chunks[which] = first + (std::min(index + which, count - 1) * stride);
     }
     Octet<Words> vectors;
-#pragma GCC unroll 8
     for (std::size_t piece = 0; piece < 8; ++piece) {
       load(vectors[piece], &chunks[piece / 4], piece % 4 * sizeof(TwoWords));
     }
