@@ -138,7 +138,7 @@ Json DecodedParser::parse(std::string_view text, std::span<const std::uint32_t> 
   while (text.size() <= Tape::max_bytes_in_place) {
     TapeWriter writer(text, quotes, words_);
     if (writer.read_all()) {
-      tape_.open(words_.data(), text.data(), {});
+      tape_.open(words_.data(), std::to_address(text.begin()), {});
       return {&tape_, tape_.top()};
     }
     if (!writer.is_full()) {
