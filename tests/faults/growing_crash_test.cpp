@@ -156,7 +156,8 @@ TEST_CASE("a turn reads and writes less than its session has, and no unchanged s
   const std::string bytes = box.must(R"sh(
     io() { awk '/^[rw]char/ {n += $2} END {print n}' /proc/$$/io; }
     before=$(io); annals capture hook --into widget <input; echo $(($(io) - before)))sh");
-  CHECK(std::stoul(bytes) < 600'000);
+  // ThreadSanitizer writes a file of its own at each start.
+  CHECK(std::stoul(bytes) < (ANNALS_SANITIZED ? 1'500'000 : 600'000));
   CHECK(contains(box.body("s-1"), "more"));
 }
 
