@@ -3,6 +3,7 @@
 
 #include "json/tape.hpp"
 
+#include <array>
 #include <bit>
 #include <concepts>
 #include <cstdint>
@@ -32,6 +33,18 @@ public:
   [[gnu::always_inline]] Json operator[](std::string_view key) const {
     const Word* value = is_object() ? tape_->member_of(token_, key) : nullptr;
     return {tape_, value != nullptr ? value : &absent};
+  }
+  /// As `operator[]` for each of `keys`, in one pass over the members.
+  [[nodiscard, gnu::always_inline]] auto pick(const auto&... keys) const {
+    std::array<Json, sizeof...(keys)> values;
+    for (const Word* key = token_ + 1; is_object() && Tape::kind_of(key) != '}'; key = tape_->after(key + 1)) {
+      const std::string_view name = tape_->text_of(key);
+      Json* value = values.data();
+      if (((name == keys || (++value, false)) || ...) && !*value) {
+        *value = {tape_, key + 1};
+      }
+    }
+    return values;
   }
   /// Empty unless this is a string.
   [[nodiscard]] std::string_view string() const { return is_string() ? tape_->text_of(token_) : ""; }

@@ -87,8 +87,8 @@ inline void View::close_scope(std::size_t begin) {
   strings_.push_back({static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(size_)});
 }
 
-bool View::mend_text() {
-  return text::mend_utf8(buffer_.data(), size_, '?');
+bool View::mend_text(Span part) {
+  return text::mend_utf8(&buffer_[part.begin], part.size(), '?');
 }
 
 void View::read_text(std::string_view text) {
@@ -105,7 +105,7 @@ void View::read_text(std::string_view text) {
   // A NUL separates words, like the arguments in /proc/PID/cmdline.
   std::ranges::replace(std::span(buffer_).first(size_).subspan(std::min(this->text().find('\0'), size_)), '\0', ' ');
   close_scope(0);
-  mend_text();
+  mend_text({0, size_});
 }
 
 [[gnu::flatten]] bool View::read_nested(const View& outer) {
@@ -127,7 +127,7 @@ void View::read_text(std::string_view text) {
     read_nested_line(text, line, !has_other_escape(text, {at, line.end}));
     at = line.end;
   }
-  mend_text();
+  mend_text({0, size_});
   return size_ > 0;
 }
 
@@ -152,7 +152,7 @@ void View::read_nested_line(std::string_view outer, Span line, bool percent) {
 }
 
 Span View::origin_of_byte(std::size_t offset) const {
-  const Anchor& anchor = *std::prev(std::ranges::upper_bound(anchors_, offset, {}, &Anchor::at));
+  const Anchor& anchor = anchors_[count_up_to(anchors_, &Anchor::at, offset, last_anchor_) - 1];
   const std::size_t escape_end = anchor.origin + anchor.origin_size;
   if (offset < anchor.at + anchor.size) {
     return {anchor.origin, escape_end};

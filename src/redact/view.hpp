@@ -79,11 +79,23 @@ private:
   template <typename Chunk>
   class JsonReader;
 
+  /// How many of the sorted `items` have `key` at or before `offset`. A finding asks about neighbouring offsets many
+  /// times, so the `last` answer is tried first.
+  template <typename Item>
+  static std::size_t count_up_to(const std::vector<Item>& items, std::uint32_t Item::* key, std::size_t offset,
+                                 std::size_t& last) {
+    if (last > items.size() || (last > 0 && items[last - 1].*key > offset) ||
+        (last < items.size() && items[last].*key <= offset)) {
+      last = static_cast<std::size_t>(std::ranges::upper_bound(items, offset, {}, key) - items.begin());
+    }
+    return last;
+  }
+
   void reset(std::size_t capacity, bool is_json);
   void append(std::string_view bytes);
   void anchor(std::size_t origin, std::size_t size = 0, std::size_t origin_size = 0);
   void close_scope(std::size_t begin);
-  bool mend_text();
+  bool mend_text(Span part);
   void read_nested_line(std::string_view outer, Span line, bool percent);
   [[nodiscard]] Span origin_of_byte(std::size_t offset) const;
   [[nodiscard]] std::vector<Scope>::const_iterator string_from(std::size_t offset) const;
@@ -93,6 +105,8 @@ private:
   std::size_t size_ = 0;
   std::vector<Anchor> anchors_;
   std::vector<Scope> strings_;
+  mutable std::size_t last_anchor_ = 0;
+  mutable std::size_t last_string_ = 0;
   bool is_json_ = false;
   std::vector<std::uint32_t> quotes_; ///< With room to spare.
   std::array<char, padding> tail_{};  ///< Scratch space for a JsonReader.

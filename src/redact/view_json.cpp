@@ -38,7 +38,9 @@ public:
       string = {quote[0] + 1, quote[1]};
       quote += 2;
     }
-    return oddities_ == 0 && quotes_ % 2 == 0;
+    beyond_ascii_.end = std::min(beyond_ascii_.end, size_);
+    const bool is_mended = !beyond_ascii_.empty() && view_.mend_text(beyond_ascii_);
+    return !is_mended && oddities_ == 0 && quotes_ % 2 == 0;
   }
 
 private:
@@ -47,7 +49,10 @@ private:
     const Chunk chunk{in};
     const std::uint64_t quotes = chunk.equal('"') & text::bits_below(count);
     const std::uint64_t backslashes = chunk.equal('\\') & text::bits_below(count);
-    oddities_ |= chunk.within(0, ' ' - 1) & text::bits_below(count);
+    if (const std::uint64_t unusual = chunk.below(' ') & text::bits_below(count); unusual != 0) [[unlikely]] {
+      oddities_ |= unusual & ~chunk.below('\0'); // Control characters.
+      note_beyond_ascii(count);
+    }
     if (backslashes == 0) {
       read_plain(chunk, quotes, count);
       return;
@@ -100,9 +105,15 @@ private:
     while (at_ < json_.size() && json_[at_] == '\\') {
       const Decoded escape = decode_backslash(json_.substr(at_), out_ + size_);
       oddities_ |= quotes_ % 2 == 1 && is_json_escape(json_.substr(at_, escape.origin_size)) ? 0U : 1U;
+      note_beyond_ascii(escape.size);
       anchor(escape);
       at_ += std::max<std::size_t>(escape.origin_size, 1);
     }
+  }
+
+  /// The next `count` bytes of the text may not be ASCII.
+  void note_beyond_ascii(std::size_t count) {
+    beyond_ascii_ = {std::min(beyond_ascii_.begin, size_), std::max(beyond_ascii_.end, size_ + count)};
   }
 
   /// What `decode_backslash` takes in four bytes is CRLF, or not JSON.
@@ -154,18 +165,18 @@ private:
   std::size_t size_ = 0;
   std::size_t quotes_ = 0;
   std::uint64_t oddities_ = 0;
+  Span beyond_ascii_{std::string_view::npos, 0}; ///< Outside it, the text needs no check for UTF-8.
 };
 
 bool View::read_json(std::string_view json, std::span<const Span> ranges, std::span<const std::size_t> opaque) {
   reset(json.size() + ranges.size(), true);
-  const bool is_exact = text::with_chunks([&]<typename Chunk>() {
+  return text::with_chunks([&]<typename Chunk>() {
     JsonReader<Chunk> reader(*this, json, opaque);
     for (const Span range : ranges) {
       reader.read(range);
     }
     return reader.finish();
   });
-  return !mend_text() && is_exact;
 }
 
 } // namespace annals::redact

@@ -15,7 +15,7 @@ bool is_number_part(char c) {
 } // namespace
 
 std::vector<View::Scope>::const_iterator View::string_from(std::size_t offset) const {
-  return std::ranges::upper_bound(strings_, offset, {}, &Scope::end);
+  return strings_.begin() + static_cast<std::ptrdiff_t>(count_up_to(strings_, &Scope::end, offset, last_string_));
 }
 
 std::size_t View::after_spaces(std::size_t offset) const {

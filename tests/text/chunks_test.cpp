@@ -17,12 +17,12 @@ TEST_CASE("each kind of chunk classifies bytes as a loop over them does") {
     for (std::size_t at = 0; at < bytes.size(); ++at) {
       const std::uint64_t bit = std::uint64_t{1} << at;
       expected[0] |= bytes[at] == '"' || bytes[at] == '%' ? bit : 0;
-      expected[1] |= contains("0123456789", bytes.substr(at, 1)) ? bit : 0;
-      expected[2] |= contains("abcdefABCDEF", bytes.substr(at, 1)) ? bit : 0;
+      expected[1] |= !text::is_ascii(bytes[at]) ? bit : 0;
+      expected[2] |= !text::is_ascii(bytes[at]) || bytes[at] < ' ' ? bit : 0;
     }
     const auto classify = [&]<typename Chunk>() {
       const Chunk chunk{bytes.data()};
-      return std::array{chunk.equal('"', '%'), chunk.within('0', '9'), chunk.within('a', 'f', 0x20)};
+      return std::array{chunk.equal('"', '%'), chunk.below('\0'), chunk.below(' ')};
     };
     REQUIRE(text::with_chunks(classify) == expected);
   }

@@ -7,6 +7,8 @@
 namespace annals::harness::claude_code {
 namespace {
 
+using namespace std::string_view_literals;
+
 constexpr std::string_view cancel_notice = "[Request interrupted by user";
 /// Lines that are written together are stamped within this.
 constexpr std::int64_t same_moment_ms = 10'000;
@@ -21,26 +23,23 @@ std::string_view first_text(Json content) {
   return text::trimmed(content.string());
 }
 
-Tokens tokens_in(Json usage) {
-  // The sum and its parts should agree, but either may be left at 0.
-  const Json parts = usage["cache_creation"];
-  return {.input = usage["input_tokens"].count(),
-          .output = usage["output_tokens"].count(),
-          .cache_read = usage["cache_read_input_tokens"].count(),
-          .cache_write =
-              std::max(usage["cache_creation_input_tokens"].count(),
-                       parts["ephemeral_5m_input_tokens"].count() + parts["ephemeral_1h_input_tokens"].count())};
-}
-
-Usage::Billing billing_in(Json usage, UsageDraft& draft) {
+std::pair<Tokens, Usage::Billing> counts_in(Json usage, UsageDraft& draft) {
+  const auto [input, output, cache_read, cache_write, cache_parts, server_tools, speed, tier, place] =
+      usage.pick("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens",
+                 "cache_creation", "server_tool_use", "speed", "service_tier", "inference_geo");
+  const auto [for_minutes, for_an_hour] = cache_parts.pick("ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens");
   std::string modes;
-  for (const auto& [member, mode] : {std::pair{"speed", "fast"}, {"service_tier", "batch"}, {"inference_geo", "us"}}) {
-    if (usage[member].string() == mode) {
+  for (const auto& [stated, mode] : {std::pair{speed, "fast"sv}, {tier, "batch"}, {place, "us"}}) {
+    if (stated.string() == mode) {
       modes.append(modes.empty() ? "" : " ").append(mode);
     }
   }
-  return {usage["cache_creation"]["ephemeral_1h_input_tokens"].count(),
-          usage["server_tool_use"]["web_search_requests"].count(), modes.empty() ? 0 : draft.name(modes)};
+  // The sum and its parts should agree, but either may be left at 0.
+  return {{.input = input.count(),
+           .output = output.count(),
+           .cache_read = cache_read.count(),
+           .cache_write = std::max(cache_write.count(), for_minutes.count() + for_an_hour.count())},
+          {for_an_hour.count(), server_tools["web_search_requests"].count(), modes.empty() ? 0 : draft.name(modes)}};
 }
 
 struct UsageLine {
@@ -229,8 +228,9 @@ void ThreadReader::read_usage(const UsageLine& line, bool is_embedded) {
   const auto add = [&](std::uint64_t part, std::string_view by, Json counts, std::optional<double> cost) {
     // A gateway may leave out the request's id and reuse the message's. A copy keeps the time too.
     const std::uint64_t key = request != 0 ? hash::id_hash(part, request) : model::key_of(part, line.time);
-    draft_.add_usage(hash::id_hash(part, request), {builder.item(key, line.time, by), part, tokens_in(counts), 1,
-                                                    is_embedded, cost, billing_in(counts, draft_)});
+    const Usage::Item item = builder.item(key, line.time, by);
+    const auto [tokens, billing] = counts_in(counts, draft_);
+    draft_.add_usage(hash::id_hash(part, request), {item, part, tokens, 1, is_embedded, cost, billing});
   };
   add(id, line.message["model"].string(), line.usage, line.entry["costUSD"].number());
   // What an advisor model used is not part of the response's own counts.
@@ -334,8 +334,9 @@ private:
     if (const Json usage = call["came"]["usage"]; usage.is_object()) {
       const Time time = timestamp_of(entry);
       const std::uint64_t key = model::key_of(hash::id_hash(entry["uuid"].string()), time);
-      draft_.add_usage(key, {main_.builder.item(key, time, called_model_), key, tokens_in(usage), 1, false,
-                             std::nullopt, billing_in(usage, draft_)});
+      const Usage::Item item = main_.builder.item(key, time, called_model_);
+      const auto [tokens, billing] = counts_in(usage, draft_);
+      draft_.add_usage(key, {item, key, tokens, 1, false, std::nullopt, billing});
     }
   }
 

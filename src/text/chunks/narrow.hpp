@@ -38,9 +38,9 @@ struct NarrowChunk {
     return where([=](ByteLanes lanes) { return ((lanes == static_cast<signed char>(wanted)) | ...); });
   }
 
-  /// The bytes from `low` to `high`, after the bits of `fold` have been set in each byte.
-  [[nodiscard]] std::uint64_t within(signed char low, signed char high, signed char fold = 0) const {
-    return where([=](ByteLanes lanes) { return ((lanes | fold) >= low) & ((lanes | fold) <= high); });
+  /// The bytes that are less than `limit` as signed numbers, which includes all that are not ASCII.
+  [[nodiscard]] std::uint64_t below(char limit) const {
+    return where([=](ByteLanes lanes) { return lanes < static_cast<signed char>(limit); });
   }
 
   void copy_to(char* out) const { std::memcpy(out, bytes, chunk_bytes); }

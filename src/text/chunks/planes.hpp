@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <string_view>
 
 namespace annals::text {
@@ -66,21 +67,21 @@ public:
     using Words = std::invoke_result_t<Test, Bits>;
     constexpr std::size_t size = std::tuple_size_v<Words>;
     std::array<std::array<std::uint64_t, max_chunks>, size> found;
-    std::array<std::uint64_t, max_chunks> any;
+    std::uint64_t with_any = 0; // A bit for each chunk.
     for (std::size_t index = 0; index < rounded_count(); ++index) {
       const Words words = test(bits_of(index));
-      any[index] = 0;
+      std::uint64_t any = 0;
 #pragma GCC unroll 8
       for (std::size_t which = 0; which < size; ++which) {
-        any[index] |= found[which][index] = words[which];
+        any |= found[which][index] = words[which];
       }
+      with_any |= static_cast<std::uint64_t>(any != 0) << index;
     }
-    for (std::size_t index = 0; index < count_; ++index) {
-      if (any[index] != 0) [[unlikely]] {
-        Words words{};
-        std::ranges::transform(found, words.begin(), [index](const auto& each) { return each[index]; });
-        report(begin_ + (index * stride), words);
-      }
+    for (with_any &= bits_below(count_); with_any != 0; with_any &= with_any - 1) {
+      const auto index = static_cast<std::size_t>(std::countr_zero(with_any));
+      Words words{};
+      std::ranges::transform(found, words.begin(), [index](const auto& each) { return each[index]; });
+      report(begin_ + (index * stride), words);
     }
   }
 

@@ -1,5 +1,5 @@
-// The chunks of AVX2 (wide) and of AVX-512 with VBMI2 (full). On a processor that has both, a first ingest takes 1.85
-// times the CPU of `zstd -1` plus SHA-256 with wide chunks, and 1.67 times with full chunks.
+// The chunks of AVX2 (wide) and of AVX-512 with VBMI2 (full). On a processor that has both, a first ingest takes a
+// tenth less CPU time with full chunks.
 #pragma once
 
 #include "text/chunks/kind.hpp"
@@ -25,13 +25,8 @@ struct WideChunk {
                 (_mm256_cmpeq_epi8(half(1), broadcast(wanted)) | ...));
   }
 
-  [[nodiscard, ANNALS_WIDE]] std::uint64_t within(signed char low, signed char high, signed char fold = 0) const {
-    // Shifting `high` to the largest signed byte turns the range test into one comparison.
-    const __m256i folds = broadcast(fold);
-    const __m256i shift = broadcast(127 - high);
-    const __m256i below = broadcast(126 - high + low);
-    return bits(_mm256_cmpgt_epi8(_mm256_add_epi8(_mm256_or_si256(half(0), folds), shift), below),
-                _mm256_cmpgt_epi8(_mm256_add_epi8(_mm256_or_si256(half(1), folds), shift), below));
+  [[nodiscard, ANNALS_WIDE]] std::uint64_t below(char limit) const {
+    return bits(_mm256_cmpgt_epi8(broadcast(limit), half(0)), _mm256_cmpgt_epi8(broadcast(limit), half(1)));
   }
 
   [[ANNALS_WIDE]] void copy_to(char* out) const {
@@ -64,9 +59,8 @@ struct FullChunk {
     return (_mm512_cmpeq_epi8_mask(vector(), broadcast(wanted)) | ...);
   }
 
-  [[nodiscard, ANNALS_FULL]] std::uint64_t within(signed char low, signed char high, signed char fold = 0) const {
-    return _mm512_cmple_epu8_mask(_mm512_sub_epi8(fold == 0 ? vector() : vector() | broadcast(fold), broadcast(low)),
-                                  broadcast(high - low));
+  [[nodiscard, ANNALS_FULL]] std::uint64_t below(char limit) const {
+    return _mm512_cmplt_epi8_mask(vector(), broadcast(limit));
   }
 
   [[ANNALS_FULL]] void copy_to(char* out) const { _mm512_storeu_si512(out, vector()); }
