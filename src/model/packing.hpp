@@ -39,7 +39,7 @@ public:
     last_ += step;
   }
 
-  void text(const std::string& value) {
+  void text(std::string_view value) {
     number(value.size());
     bytes += value;
   }
@@ -95,6 +95,8 @@ public:
   }
 
   void text(std::string& value) { value = take(next_number()); }
+  /// `value` will point into the packed bytes.
+  void text(std::string_view& value) { value = take(next_number()); }
 
   template <typename T>
   T* maybe(std::optional<T>& value) {

@@ -308,11 +308,10 @@ void replace_file(const fs::path& path, std::string_view text) {
   replace_file(path, [&](const File& file) { file.write(text); });
 }
 
-std::vector<std::string> names_in(const fs::path& directory) {
+void visit_names_in(const fs::path& directory, const std::function<void(std::string_view)>& visit) {
   const Handle<DIR, ::closedir> stream(::opendir(directory.c_str()));
-  std::vector<std::string> names;
   if (!stream && errno == ENOENT) {
-    return names;
+    return;
   }
   while (stream) {
     errno = 0;
@@ -321,12 +320,17 @@ std::vector<std::string> names_in(const fs::path& directory) {
       break;
     }
     if (const std::string_view name = entry->d_name; name != "." && name != "..") {
-      names.emplace_back(name);
+      visit(name);
     }
   }
   if (errno != 0) {
     throw_errno("unreadable", directory);
   }
+}
+
+std::vector<std::string> names_in(const fs::path& directory) {
+  std::vector<std::string> names;
+  visit_names_in(directory, [&](std::string_view name) { names.emplace_back(name); });
   std::ranges::sort(names);
   return names;
 }

@@ -123,6 +123,8 @@ void replace_file(const fs::path& path, std::string_view text);
 
 /// The sorted names in `directory`; none if there is no such folder.
 std::vector<std::string> names_in(const fs::path& directory);
+/// Visits the same names in any order, without holding them.
+void visit_names_in(const fs::path& directory, const std::function<void(std::string_view)>& visit);
 
 /// Makes the names in `directory` durable.
 void sync_directory(const fs::path& directory);

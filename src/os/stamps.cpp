@@ -7,10 +7,15 @@
 namespace annals::os {
 
 std::vector<FileStamp> stamps_in(const fs::path& folder, std::span<const std::string> names) {
+  return stamps_in(folder, std::vector<std::string_view>(names.begin(), names.end()));
+}
+
+std::vector<FileStamp> stamps_in(const fs::path& folder, std::span<const std::string_view> names) {
   std::vector<FileStamp> stamps(names.size());
+  std::string name;
   if (const int descriptor = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC); descriptor >= 0) {
     for (std::size_t index = 0; index < names.size(); ++index) {
-      if (struct stat status{}; ::fstatat(descriptor, names[index].c_str(), &status, 0) == 0) {
+      if (struct stat status{}; ::fstatat(descriptor, name.assign(names[index]).c_str(), &status, 0) == 0) {
         stamps[index] = FileStamp::of(status);
       }
     }

@@ -95,8 +95,9 @@ void IndexFile::read_head(std::string_view version) {
   model::Unpacker numbers(footer);
   numbers.hash(size);
   numbers.hash(checksum);
-  const std::string head = checked_bytes(*file_, end - std::min(size, end), size, checksum, hash::checksum(version));
-  model::Unpacker unpacker(head);
+  head_ = std::make_unique<std::string>(
+      checked_bytes(*file_, end - std::min(size, end), size, checksum, hash::checksum(version)));
+  model::Unpacker unpacker(*head_);
   code_head(folders_, blocks_, unpacker);
 }
 

@@ -10,7 +10,7 @@
 namespace annals::store {
 
 struct IndexedFolder {
-  std::string key;
+  std::string_view key;
   std::uint64_t stamp = 0;  ///< The `digest_of` its own stamp, from before it was read.
   std::uint64_t digest = 0; ///< See SessionFolder.
   std::uint64_t records = 0;
@@ -61,6 +61,7 @@ private:
   const std::vector<Term>& terms_of(Block& block) const;
 
   std::unique_ptr<os::File> file_;
+  std::unique_ptr<const std::string> head_; ///< The folders' keys point into it.
   std::vector<IndexedFolder> folders_;
   std::vector<Block> blocks_;
 };

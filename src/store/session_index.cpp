@@ -1,5 +1,6 @@
 #include "store/session_index.hpp"
 
+#include "hash/id_table.hpp"
 #include "os/log.hpp"
 #include "os/stamps.hpp"
 #include "os/workers.hpp"
@@ -8,6 +9,7 @@
 #include <annals/error.hpp>
 
 #include <algorithm>
+#include <numeric>
 
 namespace annals::store {
 namespace {
@@ -36,7 +38,7 @@ std::vector<char> have_their_stamps(const Store& store, const std::vector<Indexe
     }
     const std::size_t first = (job - 1) * per_job;
     const auto own = std::span(folders).subspan(first, std::min(per_job, folders.size() - first));
-    std::vector<std::string> keys(own.size());
+    std::vector<std::string_view> keys(own.size());
     std::ranges::transform(own, keys.begin(), &IndexedFolder::key);
     const std::vector<os::FileStamp> stamps = os::stamps_in(store.records_folder(), keys);
     for (std::size_t index = 0; index < own.size(); ++index) {
@@ -46,15 +48,60 @@ std::vector<char> have_their_stamps(const Store& store, const std::vector<Indexe
   return same;
 }
 
+/// The first `count` of `folders` in the order of a listing.
+std::vector<const IndexedFolder*> latest_of(std::vector<const IndexedFolder*> folders, std::size_t count) {
+  const auto end = folders.begin() + static_cast<std::ptrdiff_t>(std::min(count, folders.size()));
+  std::ranges::partial_sort(folders, end, [](const auto* one, const auto* other) { return one->precedes(*other); });
+  folders.erase(end, folders.end());
+  return folders;
+}
+
+/// The indexes of those among the latest `folders` whose files have changed.
+std::vector<std::size_t> with_changed_files(const Store& store, const std::vector<IndexedFolder>& folders) {
+  std::vector<const IndexedFolder*> all(folders.size());
+  std::iota(all.begin(), all.end(), folders.data());
+  std::vector<std::size_t> changed;
+  std::uint64_t records = 0;
+  for (const IndexedFolder* folder : latest_of(std::move(all), always_checked_records)) {
+    if (records < always_checked_records && digest_of_folder(store, std::string(folder->key)) != folder->digest) {
+      changed.push_back(static_cast<std::size_t>(folder - folders.data()));
+    }
+    records += folder->records;
+  }
+  return changed;
+}
+
+/// What a listing of the store's folders says about the saved ones.
+struct FolderListing {
+  std::vector<char> is_there; ///< For each saved folder.
+  std::vector<std::string> other_keys;
+};
+
+FolderListing list_against(const Store& store, const std::vector<IndexedFolder>& folders) {
+  hash::IdTable saved(folders.size());
+  for (const IndexedFolder& folder : folders) {
+    saved.add(hash::id_hash(folder.key));
+  }
+  FolderListing listing{std::vector<char>(folders.size())};
+  os::visit_names_in(store.records_folder(), [&](std::string_view name) {
+    if (const std::optional<std::size_t> index = saved.find(hash::id_hash(name)); index && folders[*index].key == name) {
+      listing.is_there[*index] = 1;
+    } else if (is_session_key(name)) {
+      listing.other_keys.emplace_back(name);
+    }
+  });
+  return listing;
+}
+
 } // namespace
 
 SessionIndex::SessionIndex(Store store, unsigned workers, IndexedWords words)
     : store_(std::move(store)), workers_(workers), words_(std::move(words)) {
   words_.version.insert(0, session_index_version);
   saved_ = IndexFile::open(store_.catalog().session_index(words_.name), words_.version);
-  const std::vector<std::string> changed = check_saved();
+  const std::optional<std::vector<std::string>> changed = check_saved();
   // A writer leaves a row for each record. Where one is missing, some other program has been at work.
-  if (!latest_files_are_unchanged() || !read_fresh(changed)) {
+  if (!changed || !read_fresh(*changed)) {
     store_.unless_busy([&] { store_.mend_catalog(); });
     if (!saved_.folders().empty()) {
       start_over();
@@ -64,39 +111,26 @@ SessionIndex::SessionIndex(Store store, unsigned workers, IndexedWords words)
   save_if_behind();
 }
 
-std::vector<std::string> SessionIndex::check_saved() {
+std::optional<std::vector<std::string>> SessionIndex::check_saved() {
   const std::vector<IndexedFolder>& folders = saved_.folders();
-  std::vector<std::string> keys;
-  holds_ = have_their_stamps(store_, folders, workers_, [&] { keys = session_keys_in(store_.records_folder()); });
-  std::vector<std::string> changed;
-  std::size_t next = 0; // Both lists are sorted.
-  const auto pass_lost = [&](const std::string* key) {
-    for (; next < folders.size() && (key == nullptr || folders[next].key < *key); ++next) {
-      holds_[next] = 0;
+  FolderListing listing;
+  std::vector<std::size_t> suspects;
+  holds_ = have_their_stamps(store_, folders, workers_, [&] {
+    listing = list_against(store_, folders);
+    suspects = with_changed_files(store_, folders);
+  });
+  std::vector<std::string> changed = std::move(listing.other_keys);
+  for (std::size_t index = 0; index < folders.size(); ++index) {
+    if (listing.is_there[index] == 0) {
+      holds_[index] = 0;
       has_lost_folder_ = true;
+    } else if (holds_[index] == 0) {
+      changed.emplace_back(folders[index].key);
     }
-  };
-  for (std::string& key : keys) {
-    pass_lost(&key);
-    const bool is_saved = next < folders.size() && folders[next].key == key;
-    if (!is_saved || holds_[next] == 0) {
-      changed.push_back(std::move(key));
-    }
-    next += is_saved ? 1 : 0;
   }
-  pass_lost(nullptr);
-  return changed;
-}
-
-bool SessionIndex::latest_files_are_unchanged() const {
-  std::uint64_t records = 0;
-  for (const IndexedFolder* folder : latest(always_checked_records)) {
-    if (records < always_checked_records && digest_of_folder(store_, folder->key) != folder->digest) {
-      return false;
-    }
-    records += folder->records;
-  }
-  return true;
+  std::ranges::sort(changed);
+  const bool is_overwritten = std::ranges::any_of(suspects, [this](std::size_t index) { return holds_[index] != 0; });
+  return is_overwritten ? std::nullopt : std::optional(std::move(changed));
 }
 
 bool SessionIndex::read_fresh(const std::vector<std::string>& keys) {
@@ -118,7 +152,7 @@ bool SessionIndex::read_fresh(const std::vector<std::string>& keys) {
 }
 
 void SessionIndex::add_fresh(const SessionFolder& folder, const std::set<std::string>& words, std::uint64_t stamp) {
-  IndexedFolder indexed{folder.key, stamp, folder.digest, folder.contents.records.size()};
+  IndexedFolder indexed{*fresh_keys_.insert(folder.key).first, stamp, folder.digest, folder.contents.records.size()};
   std::set<std::string> terms;
   for (const StoredRecord& record : folder.contents.records) {
     const RecordInfo& info = record.info;
@@ -139,7 +173,7 @@ void SessionIndex::add_fresh(const SessionFolder& folder, const std::set<std::st
   for (const std::string& term : terms) {
     fresh_terms_.push_back({term, fresh_.size()});
   }
-  fresh_.push_back(std::move(indexed));
+  fresh_.push_back(indexed);
   if (!folder.contents.damage.empty()) {
     damaged_.insert(folder.key);
   }
@@ -209,7 +243,7 @@ void SessionIndex::save() {
 void SessionIndex::visit_terms(char mark, std::string_view prefix, const Visitor& visit) {
   const std::string marked = mark + std::string(prefix);
   const auto visit_in = [&](const std::vector<IndexedFolder>& folders, const Term& term) {
-    return visit(std::string_view(term.text).substr(1), folders[term.folder].key);
+    return visit(std::string_view(term.text).substr(1), std::string(folders[term.folder].key));
   };
   try {
     if (!saved_.visit(marked,
@@ -244,10 +278,7 @@ std::vector<const IndexedFolder*> SessionIndex::latest(std::size_t count) const 
   for (const IndexedFolder& folder : fresh_) {
     all.push_back(&folder);
   }
-  const auto end = all.begin() + static_cast<std::ptrdiff_t>(std::min(count, all.size()));
-  std::ranges::partial_sort(all, end, [](const auto* one, const auto* other) { return one->precedes(*other); });
-  all.erase(end, all.end());
-  return all;
+  return latest_of(std::move(all), count);
 }
 
 std::uint64_t SessionIndex::transcript_count() const {

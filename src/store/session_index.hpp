@@ -49,9 +49,8 @@ private:
   static constexpr char word_mark = 'w';
 
   void visit_terms(char mark, std::string_view prefix, const Visitor& visit);
-  /// Sets `holds_`, and returns the keys of the store's other folders.
-  std::vector<std::string> check_saved();
-  [[nodiscard]] bool latest_files_are_unchanged() const;
+  /// Sets `holds_`, and returns the keys of the store's other folders; nothing if a file was overwritten in place.
+  std::optional<std::vector<std::string>> check_saved();
   /// Returns whether each of their records has a valid row in the catalog.
   bool read_fresh(const std::vector<std::string>& keys);
   void add_fresh(const SessionFolder& folder, const std::set<std::string>& words, std::uint64_t stamp);
@@ -66,6 +65,7 @@ private:
   std::vector<char> holds_; ///< For each saved folder, whether it is as it was.
   bool has_lost_folder_ = false;
   std::vector<IndexedFolder> fresh_; ///< One that may not be saved has the stamp 0.
+  Keys fresh_keys_;                  ///< What their keys point into.
   std::vector<Term> fresh_terms_;
   Keys damaged_;
 };

@@ -109,7 +109,7 @@ std::optional<Contents> latest_sessions(SessionIndex& index, std::uint64_t count
       if (++taken > wanted) {
         next = *folder;
       } else {
-        keys.insert(folder->key);
+        keys.emplace(folder->key);
         records += folder->records;
       }
     }
@@ -118,7 +118,8 @@ std::optional<Contents> latest_sessions(SessionIndex& index, std::uint64_t count
     }
     Contents contents = contents_of(whole_sessions(index, std::move(keys)));
     const auto is_ahead = [&](const StoredRecord& record) {
-      const IndexedFolder own{.key = record.path.parent_path().filename(),
+      const std::string key = record.path.parent_path().filename();
+      const IndexedFolder own{.key = key,
                               .ended_at = record.info.ended_at,
                               .sequence = record.info.sequence};
       return !next || own.precedes(*next);
