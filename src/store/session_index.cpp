@@ -84,7 +84,8 @@ FolderListing list_against(const Store& store, const std::vector<IndexedFolder>&
   }
   FolderListing listing{std::vector<char>(folders.size())};
   os::visit_names_in(store.records_folder(), [&](std::string_view name) {
-    if (const std::optional<std::size_t> index = saved.find(hash::id_hash(name)); index && folders[*index].key == name) {
+    if (const std::optional<std::size_t> index = saved.find(hash::id_hash(name));
+        index && folders[*index].key == name) {
       listing.is_there[*index] = 1;
     } else if (is_session_key(name)) {
       listing.other_keys.emplace_back(name);

@@ -119,9 +119,7 @@ std::optional<Contents> latest_sessions(SessionIndex& index, std::uint64_t count
     Contents contents = contents_of(whole_sessions(index, std::move(keys)));
     const auto is_ahead = [&](const StoredRecord& record) {
       const std::string key = record.path.parent_path().filename();
-      const IndexedFolder own{.key = key,
-                              .ended_at = record.info.ended_at,
-                              .sequence = record.info.sequence};
+      const IndexedFolder own{.key = key, .ended_at = record.info.ended_at, .sequence = record.info.sequence};
       return !next || own.precedes(*next);
     };
     if (!next || suffice(contents, is_ahead)) {
