@@ -89,6 +89,18 @@ TEST_CASE("a number whose bits spell a token is not taken for one") {
   }
 }
 
+TEST_CASE("picking several members gives what looking each up gives") {
+  json::Parser parser;
+  const json::Json object = parser.parse(R"({"b":{"a":0},"ab":1,"a":[2],"":3,"b":4})");
+  const auto [a, b, unnamed, missing] = object.pick("a", "b", "", "c");
+  CHECK(a.minified() == "[2]");
+  CHECK(b.minified() == R"({"a":0})");
+  CHECK(unnamed.integer() == 3);
+  CHECK(!missing);
+  CHECK(!a.pick("a")[0]);
+  CHECK(!missing.pick("a")[0]);
+}
+
 TEST_CASE("a number on a line that needs mending is given as it was written") {
   json::Parser parser;
   const std::string numbers = "[100000000000000000000,1790000000000000123,-9223372036854775808,18446744073709551615,"

@@ -107,6 +107,47 @@ TEST_CASE("an opaque string is left empty, whatever escapes lie around it") {
   }
 }
 
+TEST_CASE("a view of JSON is valid UTF-8, wherever a broken character stands") {
+  constexpr std::array<Piece, 6> beyond_ascii{{{"\xC3\xA9", "\xC3\xA9"},
+                                               {"\xF0\x9F\x98\x80", "\xF0\x9F\x98\x80"},
+                                               {R"(\u00e9)", "\xC3\xA9"},
+                                               {"\xE2\x82", "??"},
+                                               {"\xFF", "?"},
+                                               {R"(\xe9)", "?"}}};
+  const EachChunkKind each_kind;
+  std::mt19937 random(1);
+  redact::View view;
+  for (int round = 0; round < 2000; ++round) {
+    Sample sample;
+    const auto add_string = [&] {
+      bool is_valid = true;
+      sample.add({"\"", "\""});
+      for (std::size_t left = random() % 3; left > 0; --left) {
+        for (std::size_t filler = 1 + (random() % 150); filler > 0; --filler) {
+          sample.add(pieces.at(random() % 10 == 0 ? random() % common_pieces : 0));
+        }
+        const Piece piece = beyond_ascii.at(random() % beyond_ascii.size());
+        sample.add(piece);
+        is_valid = is_valid && !piece.text.starts_with('?');
+      }
+      sample.add({"\"", "\""});
+      return is_valid;
+    };
+    const bool has_opaque = random() % 2 == 0;
+    sample.add({"[", "["});
+    const bool first_is_valid = add_string();
+    sample.text = has_opaque ? R"(["")" : sample.text;
+    sample.add({",", ","});
+    const bool second_is_valid = add_string();
+    sample.add({"]", "]"});
+
+    const bool is_exact = view.read_json(sample.json, std::array{redact::Span{0, sample.json.size()}},
+                                         std::vector<std::size_t>(has_opaque ? 1 : 0));
+    REQUIRE(view.text() == sample.text + ";");
+    REQUIRE((has_opaque || is_exact == (first_is_valid && second_is_valid)));
+  }
+}
+
 TEST_CASE("each kind of chunk finds and decodes the common escapes") {
   const EachChunkKind each_kind;
   std::mt19937 random(1);
