@@ -44,6 +44,12 @@ Finder finder_named(const std::string& name) {
   return finders.at(name);
 }
 
+Respeller respeller_named(const std::string& name) {
+  static const std::map<std::string, Respeller> respellers{
+      {"", nullptr}, {"arguments", respell_arguments}, {"object", respell_object}};
+  return respellers.at(name);
+}
+
 std::optional<Shape> shape_named(const std::string& name) {
   static const std::map<std::string, std::optional<Shape>> shapes{{"", std::nullopt},
                                                                   {"at-sign", Shape::at_sign},
@@ -92,13 +98,14 @@ Rule read_rule(const toml::table& entry) {
             .starts_at_keyword = entry.contains("prefixes"),
             .run = entry["run"].value_or(std::size_t{0}),
             .prefilter = prefilter_named(text("prefilter")),
-            .finder = finder_named(text("finder"))};
+            .finder = finder_named(text("finder")),
+            .respell = respeller_named(text("respell"))};
   rule.keywords = strings_at(entry, rule.starts_at_keyword ? "prefixes" : "keywords");
   rule.asks = entry["asks"].value_or(false);
   if (rule.tier == Tier::vendor && rule.starts_at_keyword && rule.finder == nullptr) {
     rule.samples = strings_at(entry, "match");
   }
-  if (rule.finder == nullptr) {
+  if (entry.contains("regex")) {
     rule.pattern = std::make_shared<Pattern>(text("regex"), std::nullopt);
     rule.opens_word = rule.starts_at_keyword && rule.pattern->source().starts_with("\\b");
     rule.check = checks.at(text("check"));

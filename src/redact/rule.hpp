@@ -1,6 +1,7 @@
 #pragma once
 
 #include "redact/pattern.hpp"
+#include "redact/respell/respelled.hpp"
 #include "redact/shapes.hpp"
 #include "repo/config.hpp"
 
@@ -81,7 +82,7 @@ struct Rule {
   bool caseless = false;
   std::optional<Shape> shape;
 
-  // How to look: a pattern or a finder.
+  // How to look: a pattern, a finder, or the other rules in a respelled text.
   std::shared_ptr<const Pattern> pattern;
   bool starts_at_keyword = false;
   bool opens_word = false; ///< The pattern also starts with `\b`.
@@ -89,6 +90,7 @@ struct Rule {
   std::size_t run = 0;
   Prefilter prefilter = nullptr;
   Finder finder = nullptr;
+  Respeller respell = nullptr;
   std::string literal; ///< The value or name that the finder looks for.
 
   // What to spare.

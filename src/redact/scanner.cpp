@@ -71,6 +71,7 @@ const std::vector<Finding>& Scanner::scan(const View& view, Learning learning, s
 void Scanner::free_layers() {
   std::ignore = std::exchange(nested_, {});
   std::ignore = std::exchange(decoded_, {});
+  std::ignore = std::exchange(respelled_, {});
 }
 
 void Scanner::scan_layers(const View& view, std::size_t layer) {
@@ -80,6 +81,9 @@ void Scanner::scan_layers(const View& view, std::size_t layer) {
   find_places(view, decodes);
   if (!compiled_.rules.empty()) {
     apply_rules(view);
+  }
+  if (!hits_to_respell_.empty()) {
+    scan_respelled(view);
   }
   if (applies_learned_) {
     find_learned(view);

@@ -91,6 +91,10 @@ private:
   void search(const View& view, const Rule& rule, Span text, std::size_t keyword_size, Span only = {});
   void add(const View& view, const Rule& rule, const Found& found, std::size_t keyword_size);
 
+  // scanner_respelling.cpp
+  void scan_respelled(const View& view);
+  void scan_as(const Respelled& respelled);
+
   // scanner_breaks.cpp: secrets that are cut short or wrapped.
   void note_break_after_finding(const View& view, const Rule& rule);
   void note_break_after_prefix(const Site& site);
@@ -107,6 +111,7 @@ private:
   text::KeywordSearch keywords_;
   std::array<View, max_layers> nested_;
   std::array<View, max_encoded_layers> decoded_;
+  View respelled_;
   std::array<std::vector<std::uint32_t>, max_encoded_layers> encoded_places_;
   std::vector<Progress> progress_;
   std::vector<std::string> spared_ids_;
@@ -117,6 +122,7 @@ private:
   std::size_t layer_ = 0;
   std::size_t encoded_layers_ = 0;
   std::vector<text::Hit> hits_;
+  std::vector<text::Hit> hits_to_respell_;
   std::vector<std::uint32_t> windows_;
   std::vector<Span> masks_;
   std::vector<PossibleBreak> possible_breaks_;

@@ -65,6 +65,10 @@ void Scanner::apply_rules(const View& view) {
       (rule.prefilter != nullptr && !rule.prefilter(view.text(), {hit.begin, hit.end}))) {
     return;
   }
+  if (rule.respell != nullptr) {
+    hits_to_respell_.push_back(hit);
+    return;
+  }
   Progress& progress = progress_[hit.label];
   if (progress.pass != pass_) {
     progress = {.pass = pass_};

@@ -18,6 +18,7 @@ RUNS = 3
 HUGE_BYTES = 200_000_000
 WORDS = ["ghp_", "sk-", "AKIA", "eyJ", "password=", "password: ", "token", "Cookie: a=", "Bearer ", "://", "://a:"]
 WORDS += ["token=[", "token=a,", "cookie=!", "authorization:", "password "]
+WORDS += ["'-a',", "\\'-a', ", "- -a\n", "kty:", "{kty:", "'kind':'Secret',", "tokens=a,", "tokens:\n- "]
 WORDS += ["a@", "1.", "aa:", "4", "/home/", ".local", "-----BEGIN ", "curl ", "mysql ", "\\", "%25", "[REDACTED:"]
 
 

@@ -47,10 +47,13 @@ const auto& pick(const Items& items, std::mt19937& random) {
   return items[random() % items.size()];
 }
 
-std::vector<std::string> all_samples(std::vector<std::string> RuleSamples::* member) {
+std::vector<std::string> all_samples(std::vector<std::string> RuleSamples::* member,
+                                     std::string_view without_rules = "") {
   std::vector<std::string> samples;
   for (const RuleSamples& rule : rule_samples()) {
-    samples.insert(samples.end(), (rule.*member).begin(), (rule.*member).end());
+    if (!text::is_listed(rule.id, without_rules)) {
+      samples.insert(samples.end(), (rule.*member).begin(), (rule.*member).end());
+    }
   }
   return samples;
 }
@@ -58,7 +61,8 @@ std::vector<std::string> all_samples(std::vector<std::string> RuleSamples::* mem
 /// Secrets, near misses and punctuation, thrown together.
 class Noise {
 public:
-  explicit Noise(unsigned seed) : random_(seed) {}
+  explicit Noise(unsigned seed, std::string_view without_rules = "")
+      : random_(seed), match_(all_samples(&RuleSamples::match, without_rules)) {}
 
   std::string text(std::string_view gap = "") {
     static const std::vector<std::string> bits{" ", " ", "\n",      "\t",  "\"",  "\\", "%", "=",
@@ -89,7 +93,7 @@ public:
 
 private:
   std::mt19937 random_;
-  std::vector<std::string> match_ = all_samples(&RuleSamples::match);
+  std::vector<std::string> match_;
   std::vector<std::string> spare_ = all_samples(&RuleSamples::spare);
 };
 
@@ -220,7 +224,7 @@ TEST_CASE("the prefiltered engine agrees with trying every rule at every place")
   const EachChunkKind each_kind;
   Engine engine;
   redact::Scanner scanner(engine.rules, engine.key);
-  Noise noise(13);
+  Noise noise(13, "argument-list object-of-secrets"); // Those are found in a respelled text.
   std::size_t marked = 0;
   for (int round = 0; round < 1000; ++round) {
     std::string input = noise.text(round % 2 == 0 ? " " : " ,\n") + " ,"; // No token is cut short or wrapped.

@@ -163,7 +163,9 @@ TEST_CASE("a line of nothing but keywords is scanned to its end") {
                            "[REDACTED:", "Cookie: a=", "token=[",
                            "token=a,",   "cookie=!",   "phone,",
                            "ssn\\n",     "+1 ",        "A",
-                           "$6$",        "/Users/A ",  "----END PRIVATE KEY----"}) {
+                           "$6$",        "/Users/A ",  "----END PRIVATE KEY----",
+                           "'-a',",      "- -a\\n",    "kty:",
+                           "{kty:",      "tokens=a,"}) {
     INFO(word);
     const bool reached = engine(fmt::format(R"({{"a":"{}","b":"{}"}})", repeated(word, 300'000), token()))
                              .ends_with(R"(","b":"[github-token]"})");

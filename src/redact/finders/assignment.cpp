@@ -86,11 +86,7 @@ Found in_later_scope(const Site& site, Span name, Promise promise) {
   }
   const Site through{view, site.rule, site.scope, Span{site.scope.begin, scope.end}.in(view.text()), site.hit};
   const Span value{scope.begin - site.scope.begin, scope.end - site.scope.begin};
-  Found found = secret_in_value(through, {.span = value, .form = form, .quoted = true}, name.in(site.text), promise);
-  if (!found.span.empty() && view.is_key(site.scope) && view.text()[scope.begin - 2] == '[') {
-    found.span.end = std::max(found.span.end, view.end_of_siblings(scope, std::size_t{64} << 10) - site.scope.begin);
-  }
-  return found;
+  return secret_in_value(through, {.span = value, .form = form, .quoted = true}, name.in(site.text), promise);
 }
 
 /// Test runners print "PASS: name", and a name has words or a path in it.
@@ -115,11 +111,24 @@ Promise promise_at(const Site& site, Span name) {
   if (word == "PASS" && site.at(name.end) != '=' && names_a_test(site, name)) {
     return Promise::nothing;
   }
-  // A plural promises a secret only where a list follows.
-  const Promise promise = promise_of(word);
-  const bool is_list =
-      word.ends_with('s') && text::contains(site.view.text().substr(site.scope.begin + name.end, 5), "[");
-  return promise == Promise::nothing && is_list ? promise_of(word.substr(0, word.size() - 1)) : promise;
+  return promise_of(word);
+}
+
+/// The items of a list that is assigned to `name`. A plural such as API_KEYS promises secrets only there.
+Found values_in_list(const Site& site, Span name, Promise promise) {
+  const std::string_view word = name.in(site.text);
+  const bool is_plural = promise == Promise::nothing && text::ends_caseless(word, "s") &&
+                         may_assign_list(site.view.text().substr(site.scope.begin + name.end));
+  promise = is_plural ? promise_of(word.substr(0, word.size() - 1)) : promise;
+  if (promise == Promise::nothing || promise == Promise::authorization || promise == Promise::cookie) {
+    return {};
+  }
+  // The view keeps JSON's punctuation, so a member reads as it does in text.
+  const bool is_key = name.end == site.text.size() && site.view.is_key(site.scope);
+  const Site through{site.view, site.rule, site.scope, is_key ? site.view.text().substr(site.scope.begin) : site.text};
+  Found found = listed_values(through, name, promise, is_plural);
+  found.kind = found.span.empty() ? "" : kind_for(word, promise, found.span);
+  return found;
 }
 
 /// The values of a name that is not part of an assignment: in a table, an SQL statement or a sentence.
@@ -178,7 +187,7 @@ bool is_in_resource_name(const Site& site, Span name) {
     return true;
   }
   if (rest.front() == 's') {
-    return text::is_one_of('[', rest.substr(0, 6)) || text::equal_caseless(hit.in(text), "credential") ||
+    return may_assign_list(text.substr(hit.end + 1)) || text::equal_caseless(hit.in(text), "credential") ||
            text::ends_caseless(hit.in(text), "code");
   }
   if (!text::is_one_of(rest.front(), "wpcot")) {
@@ -196,11 +205,11 @@ Found find_assignment(const Site& site) {
     return {};
   }
   const Promise promise = promise_at(site, name);
-  if (promise == Promise::nothing || (next == ':' && is_in_resource_name(site, name))) {
-    return {};
+  Found found = values_in_list(site, name, promise);
+  if (!found.span.empty() || promise == Promise::nothing || (next == ':' && is_in_resource_name(site, name))) {
+    return found;
   }
-  Found found =
-      ends_scope && site.view.is_json() ? in_later_scope(site, name, promise) : kubernetes_secret_data(site, name);
+  found = ends_scope && site.view.is_json() ? in_later_scope(site, name, promise) : kubernetes_secret_data(site, name);
   if (found.span.empty() && text::is_one_of(next, "\"'` \t\n=:>({<")) {
     found = assigned_values(site, name, promise);
   }

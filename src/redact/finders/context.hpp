@@ -18,6 +18,11 @@ Span stated_value(const Site& site, Span name, Promise promise);
 /// The password in "login: kim / x".
 Span password_of_pair(const Site& site, Span label);
 
+/// A quick test of what follows a plural. It rejects counts and calls, such as the values of "input_tokens".
+bool may_assign_list(std::string_view rest);
+/// The items of the list that is assigned to `name`. Only for a plural do commas alone make a list.
+Found listed_values(const Site& site, Span name, Promise promise, bool is_plural);
+
 /// The cells below `name` if the name heads a column, or the cell beside it if the name heads a row.
 Found table_cells(const Site& site, Span name, Promise promise);
 /// The values for `name` in the column list of an INSERT or a COPY.
