@@ -1,6 +1,7 @@
 // What a scanner reads: text with one layer of escapes decoded, and the way back to the bytes it came from.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>

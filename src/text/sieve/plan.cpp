@@ -1,29 +1,18 @@
 #include "text/sieve/plan.hpp"
 
+#include "text/sieve/seeds.hpp"
 #include "text/text.hpp"
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <limits>
-#include <numeric>
+#include <utility>
 
 namespace annals::text::sieve {
 namespace {
 
-/// Each round places every keyword anew, knowing where the others lie.
-constexpr int rounds = 2;
-/// An offset that holds a keyword's window goes on to be compared, which costs this many times more than to be passed.
-constexpr float comparison_cost = 4;
 constexpr unsigned nibble_values = 16;
-
-/// The bytes whose low and high four bits both have a bit here.
-struct NibbleSet {
-  unsigned low = 0;
-  unsigned high = 0;
-
-  bool operator==(const NibbleSet&) const = default;
-};
 
 constexpr NibbleSet any_byte{0xFFFF, 0xFFFF};
 
@@ -74,7 +63,6 @@ void for_each_nibble(unsigned bits, const Visit& visit) {
   }
 }
 
-/// The nibbles of the byte at `at` in `keyword`. Past the keyword's end, any byte matches.
 NibbleSet nibbles_at(const Keyword& keyword, std::size_t at) {
   if (at >= keyword.text.size()) {
     return any_byte;
@@ -82,10 +70,6 @@ NibbleSet nibbles_at(const Keyword& keyword, std::size_t at) {
   const unsigned byte = static_cast<unsigned char>(keyword.text[at]);
   const unsigned other_case = keyword.caseless && is_alpha(keyword.text[at]) ? byte ^ 0x20U : byte;
   return {1U << low_nibble(byte), (1U << high_nibble(byte)) | (1U << high_nibble(other_case))};
-}
-
-std::size_t window_count(const Keyword& keyword) {
-  return std::max(keyword.text.size(), window_bytes) - window_bytes + 1;
 }
 
 /// The share of offsets that hold the window and the byte after it, which the sieve tests next.
@@ -135,25 +119,20 @@ public:
     }
   }
 
-  /// Adds `set` to a bucket if `by` is 1, and takes it out again if it is -1.
-  void change(std::size_t bucket, NibbleSet set, int by) {
-    const auto sign = static_cast<float>(by);
-    const auto flips = [by](int& count) { return (count += by) == std::max(by, 0); };
+  void add(std::size_t bucket, NibbleSet set) {
     for_each_nibble(set.low, [&](unsigned low) {
-      if (flips(low_counts_[bucket][low])) {
-        low_absent_[low][bucket] -= sign;
-        shares_[bucket] += sign * low_gain_[low][bucket];
+      if (std::exchange(low_absent_[low][bucket], 0.0F) > 0) {
+        shares_[bucket] += low_gain_[low][bucket];
         for (unsigned high = 0; high < nibble_values; ++high) {
-          high_gain_[high][bucket] += sign * nibble_shares[high][low];
+          high_gain_[high][bucket] += nibble_shares[high][low];
         }
       }
     });
     for_each_nibble(set.high, [&](unsigned high) {
-      if (flips(high_counts_[bucket][high])) {
-        high_absent_[high][bucket] -= sign;
-        shares_[bucket] += sign * high_gain_[high][bucket];
+      if (std::exchange(high_absent_[high][bucket], 0.0F) > 0) {
+        shares_[bucket] += high_gain_[high][bucket];
         for (unsigned low = 0; low < nibble_values; ++low) {
-          low_gain_[low][bucket] += sign * nibble_shares[high][low];
+          low_gain_[low][bucket] += nibble_shares[high][low];
         }
       }
     });
@@ -165,7 +144,6 @@ private:
   PerBucket shares_{};
   PerNibble low_absent_{}, high_absent_{}; ///< 1 if the bucket lacks the nibble, and else 0.
   PerNibble low_gain_{}, high_gain_{};     ///< How much the bucket's share grows if it gains the nibble.
-  std::array<std::array<int, nibble_values>, bucket_count> low_counts_{}, high_counts_{};
 };
 
 using Columns = std::array<Column, window_bytes>;
@@ -198,39 +176,30 @@ Placement cheapest_placement(const Keyword& keyword, const Columns& columns) {
   return best;
 }
 
-/// Keywords whose rarest window is commonest come first, since their choice of bucket matters most.
-std::vector<std::size_t> placement_order(std::span<const Keyword> keywords) {
-  std::vector<float> shares(keywords.size(), 1);
-  for (std::size_t index = 0; index < keywords.size(); ++index) {
-    for (std::size_t start = 0; start < window_count(keywords[index]); ++start) {
-      shares[index] = std::min(shares[index], share_of_window(keywords[index], start));
-    }
-  }
-  std::vector<std::size_t> order(keywords.size());
-  std::iota(order.begin(), order.end(), std::size_t{0});
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t index) { return shares[index]; });
-  return order;
-}
-
 } // namespace
 
+std::size_t window_count(const Keyword& keyword) {
+  return std::max(keyword.text.size(), window_bytes) - window_bytes + 1;
+}
+
+Window window_at(const Keyword& keyword, std::size_t start) {
+  return {nibbles_at(keyword, start), nibbles_at(keyword, start + 1), nibbles_at(keyword, start + 2)};
+}
+
 std::vector<Placement> plan_for(std::span<const Keyword> keywords) {
-  const std::vector<std::size_t> order = placement_order(keywords);
   Columns columns;
-  std::vector<Placement> plan(keywords.size());
-  const auto change = [&](std::size_t index, int by) {
+  const auto add = [&](std::size_t bucket, const Window& window) {
     for (std::size_t at = 0; at < window_bytes; ++at) {
-      columns[at].change(plan[index].bucket, nibbles_at(keywords[index], plan[index].window_start + at), by);
+      columns[at].add(bucket, window[at]);
     }
   };
-  for (int round = 0; round < rounds; ++round) {
-    for (const std::size_t index : order) {
-      if (round > 0) {
-        change(index, -1);
-      }
-      plan[index] = cheapest_placement(keywords[index], columns);
-      change(index, 1);
-    }
+  for (std::size_t bucket = 0; bucket < bucket_count; ++bucket) {
+    add(bucket, bucket_seeds[bucket]);
+  }
+  std::vector<Placement> plan;
+  for (const Keyword& keyword : keywords) {
+    const Placement& placed = plan.emplace_back(cheapest_placement(keyword, columns));
+    add(placed.bucket, window_at(keyword, placed.window_start));
   }
   return plan;
 }

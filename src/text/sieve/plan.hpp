@@ -4,6 +4,7 @@
 
 #include "text/keywords.hpp"
 
+#include <array>
 #include <span>
 
 namespace annals::text::sieve {
@@ -19,6 +20,24 @@ constexpr unsigned low_nibble(unsigned byte) {
 constexpr unsigned high_nibble(unsigned byte) {
   return (byte / 8) % 16;
 }
+
+/// An offset that holds a keyword's window goes on to be compared, which costs this many times more than to be passed.
+inline constexpr float comparison_cost = 4;
+
+/// The bytes whose low and high nibbles both have a bit here.
+struct NibbleSet {
+  unsigned low = 0;
+  unsigned high = 0;
+
+  auto operator<=>(const NibbleSet&) const = default;
+};
+
+/// What one window needs at each position, or what a bucket passes there.
+using Window = std::array<NibbleSet, window_bytes>;
+
+std::size_t window_count(const Keyword& keyword);
+/// Past the keyword's end, any byte matches.
+Window window_at(const Keyword& keyword, std::size_t start);
 
 struct Placement {
   std::size_t window_start = 0;

@@ -88,10 +88,10 @@ Sieve::Sieve(std::vector<Keyword> keywords) : keywords_(std::move(keywords)) {
   }
 }
 
-/// A hash of the window, the same in any letter case. The multiplier's low zeros drop the fourth byte. Only five bits
+/// A hash of the window, the same in any letter case. The multiplier's low zeros drop the fourth byte. Only six bits
 /// of the third count, so that a keyword of two bytes fills few slots.
 std::size_t Sieve::slot_of(std::uint32_t word) {
-  return ((word | 0xE02020U) * 0x85EBCB00U) >> (32 - slot_bits);
+  return ((word | 0xA02020U) * 0x85EBCB00U) >> (32 - slot_bits);
 }
 
 void Sieve::add(const Keyword& keyword, std::size_t start) {

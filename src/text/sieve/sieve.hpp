@@ -1,5 +1,5 @@
 // Finds hundreds of short keywords, for which Vectorscan has no vector path, in three steps. The buckets pass about
-// one offset in nine, a hash of four bytes drops most of those, and the rest are compared with the keywords. Each
+// one offset in fifteen, a hash of four bytes drops most of those, and the rest are compared with the keywords. Each
 // step fills a list for the next without a branch, since no branch on the text could be predicted.
 #pragma once
 
@@ -17,7 +17,7 @@ public:
 
 private:
   /// A word is a window and the byte after it. The window chooses a slot, and that byte one of the slot's classes.
-  static constexpr unsigned slot_bits = 12;
+  static constexpr unsigned slot_bits = 13;
   static constexpr std::size_t class_count = 32;
 
   /// A node in a linked list of keywords.
