@@ -28,6 +28,13 @@ bool finds_credentials(const Rule& rule) {
   return rule.tier < Tier::personal && (rule.tier != Tier::repository || !rule.literal.empty());
 }
 
+/// Most hits fail here. That is why it is apart from `try_hit`, which is costly even to enter.
+[[gnu::flatten]] bool passes_quick_tests(const Rule& rule, std::string_view text, text::Hit hit) {
+  return !(rule.opens_word && hit.begin > 0 && text::is_word(text[hit.begin - 1])) &&
+         std::ranges::all_of(text.substr(hit.end, rule.run), [](char c) { return text::is_alnum(c); }) &&
+         (rule.prefilter == nullptr || rule.prefilter(text, {hit.begin, hit.end}));
+}
+
 } // namespace
 
 void Scanner::apply_rules(const View& view) {
@@ -43,7 +50,7 @@ void Scanner::apply_rules(const View& view) {
     }
   }
   for (const text::Hit hit : hits_) {
-    if (hit.label != RuleSet::Compiled::mask_rule) {
+    if (hit.label != RuleSet::Compiled::mask_rule && passes_quick_tests(compiled_.rules[hit.label], view.text(), hit)) {
       try_hit(view, hit);
     }
   }
@@ -58,13 +65,8 @@ void Scanner::apply_rules(const View& view) {
   follow_rows(view, first_finding);
 }
 
-[[gnu::flatten]] void Scanner::try_hit(const View& view, text::Hit hit) {
+[[gnu::flatten, gnu::noinline]] void Scanner::try_hit(const View& view, text::Hit hit) {
   const Rule& rule = compiled_.rules[hit.label];
-  if ((rule.opens_word && hit.begin > 0 && text::is_word(view.text()[hit.begin - 1])) ||
-      !std::ranges::all_of(view.text().substr(hit.end, rule.run), [](char c) { return text::is_alnum(c); }) ||
-      (rule.prefilter != nullptr && !rule.prefilter(view.text(), {hit.begin, hit.end}))) {
-    return;
-  }
   if (rule.respell != nullptr) {
     hits_to_respell_.push_back(hit);
     return;

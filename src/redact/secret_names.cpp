@@ -5,6 +5,7 @@
 #include "text/text.hpp"
 
 #include <algorithm>
+#include <array>
 #include <span>
 
 namespace annals::redact {
@@ -126,6 +127,20 @@ Promise promise_inside(NameWords words, bool is_all_caps) {
   return Promise::nothing;
 }
 
+[[gnu::flatten]] Promise promise_of_words(std::string_view name) {
+  const std::vector<std::string_view> all = words_of(name, true);
+  if (all.empty()) {
+    return Promise::nothing;
+  }
+  const NameWords words = without_variants(all);
+  if (is_attribute_word(words.back())) {
+    return Promise::nothing;
+  }
+  const bool is_all_caps = !has_lower(name);
+  const Promise promise = promise_of_last(words, is_all_caps);
+  return promise != Promise::nothing ? promise : promise_inside(words, is_all_caps);
+}
+
 } // namespace
 
 std::vector<std::string_view> words_of(std::string_view text, bool splits_camel_case) {
@@ -150,18 +165,15 @@ Promise promise_of_ending(std::string_view name) {
   return words.empty() ? Promise::nothing : promise_of_last(without_variants(words), !has_lower(name));
 }
 
-[[gnu::flatten]] Promise promise_of(std::string_view name) {
-  const std::vector<std::string_view> all = words_of(name, true);
-  if (all.empty()) {
-    return Promise::nothing;
+Promise promise_of(std::string_view name) {
+  // A transcript has the same few names over and over, such as "token_count".
+  thread_local std::array<std::pair<std::string, Promise>, 256> recent;
+  auto& [known, promise] = recent.at(std::hash<std::string_view>()(name) % recent.size());
+  if (known != name) {
+    promise = promise_of_words(name);
+    known = name;
   }
-  const NameWords words = without_variants(all);
-  if (is_attribute_word(words.back())) {
-    return Promise::nothing;
-  }
-  const bool is_all_caps = !has_lower(name);
-  const Promise promise = promise_of_last(words, is_all_caps);
-  return promise != Promise::nothing ? promise : promise_inside(words, is_all_caps);
+  return promise;
 }
 
 bool has_foreign_password_word(std::string_view name) {

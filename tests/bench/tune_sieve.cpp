@@ -1,7 +1,8 @@
 // Prints new values for src/text/sieve/seeds.hpp: `annals_tune_sieve SAMPLE.jsonl...`, where each sample counts alike.
 //
 // It searches for buckets that hold every built-in keyword and pass little of the samples. Each step takes the keywords
-// that need some nibble out of a bucket, puts each where it costs least, and is undone unless the whole is about as good.
+// that need some nibble out of a bucket, puts each where it costs least, and is undone unless the whole is about as
+// good.
 #include "redact/rule_set.hpp"
 #include "text/sieve/plan.hpp"
 

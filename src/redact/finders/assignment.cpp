@@ -187,6 +187,9 @@ bool is_in_resource_name(const Site& site, Span name) {
     return true;
   }
   if (rest.front() == 's') {
+    if (rest.size() > 3 && rest.starts_with("s\":") && text::is_digit(rest[3])) {
+      return false; // Most hits are counts of tokens.
+    }
     return may_assign_list(text.substr(hit.end + 1)) || text::equal_caseless(hit.in(text), "credential") ||
            text::ends_caseless(hit.in(text), "code");
   }

@@ -20,6 +20,11 @@ constexpr std::size_t max_gap_bytes = 200;
 /// The arguments in order. An empty span stands for one that is not written out.
 using Arguments = std::vector<Span>;
 
+/// Quicker than `find_first_of`, which calls memchr for each byte.
+bool has_any(std::string_view text, std::string_view bytes) {
+  return std::ranges::any_of(text, [bytes](char c) { return text::is_one_of(c, bytes); });
+}
+
 /// Whether `text`, which starts at a dash, is a flag that a secret may follow. A shell's `-c` is followed by a whole
 /// command in one string, and the lines that a diff removes have spaces.
 bool opens_flag(std::string_view text) {
@@ -34,12 +39,12 @@ bool opens_flag(std::string_view text) {
 
 /// Whether two strings with `gap` between them are arguments of one command.
 bool links_arguments(std::string_view gap) {
-  if (gap.size() > max_gap_bytes || gap.find_first_of(",[") == npos || gap.find_first_of("{};") != npos) {
+  if (!has_any(gap, ",[") || has_any(gap, "{};")) {
     return false;
   }
-  const std::size_t closer = gap.find_first_of("])");
-  const bool opens_other_list = gap.find('[', closer) != npos;
-  return text::contains(gap, "args") || (!opens_other_list && !text::contains(gap, "="));
+  const std::size_t closer = end_of_run(gap, 0, [](char c) { return c != ']' && c != ')'; });
+  const bool opens_other_list = has_any(gap.substr(closer), "[");
+  return (!opens_other_list && !has_any(gap, "=")) || text::contains(gap, "args");
 }
 
 /// A key ends a list, unless more arguments follow it. The lines of a diff begin with a space or a plus.
@@ -147,10 +152,14 @@ void add_argument(const View& view, Span argument, Respelled& command) {
     command.add(Respelled::unknown_value);
     return;
   }
-  const std::size_t special = word.find_first_of(" \t;|&<>`\"'\\");
+  const std::size_t special = end_of_run(word, 0, [](char c) { return !text::is_one_of(c, " \t;|&<>`\"'\\"); });
+  if (special == word.size()) {
+    command.copy(view, argument);
+    return;
+  }
   const std::size_t flag_size = word.starts_with("--") ? word.find('=') + 1 : word.starts_with('-') ? 2 : 0;
-  const std::size_t bare_size = special == npos ? 0 : std::min(flag_size, special);
-  const std::string_view quote = special == npos ? "" : text::contains(word, "'") ? "\"" : "'";
+  const std::size_t bare_size = std::min(flag_size, special);
+  const std::string_view quote = text::contains(word, "'") ? "\"" : "'";
   command.add(word.substr(0, bare_size));
   command.add(quote);
   command.copy(view, {argument.begin + bare_size, argument.end});

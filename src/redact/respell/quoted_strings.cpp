@@ -15,11 +15,6 @@ QuotedStrings::QuotedStrings(const View& view, std::size_t anchor, std::size_t f
   bounds_.begin = std::max(bounds_.begin, from);
 }
 
-bool QuotedStrings::is_quote(std::size_t offset) const {
-  const bool is_escaped = !are_scopes_ && at(offset - 1) == '\\' && at(offset - 2) != '\\';
-  return text::is_one_of(at(offset), "\"'") && !is_escaped;
-}
-
 std::optional<Span> QuotedStrings::opened_at(std::size_t quote) const {
   if (!is_quote(quote)) {
     return std::nullopt;

@@ -19,7 +19,10 @@ public:
     return offset >= bounds_.begin && offset < bounds_.end ? view_.text()[offset] : '\0';
   }
   /// An escaped quote is none; the next layer sees it decoded.
-  [[nodiscard]] bool is_quote(std::size_t offset) const;
+  [[nodiscard]] bool is_quote(std::size_t offset) const {
+    return (at(offset) == '"' || at(offset) == '\'') &&
+           (are_scopes_ || at(offset - 1) != '\\' || at(offset - 2) == '\\');
+  }
   [[nodiscard]] std::string_view text_of(Span span) const { return span.in(view_.text()); }
 
   /// In text, a string ends on the line on which it begins.
