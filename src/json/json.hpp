@@ -13,6 +13,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -40,7 +41,8 @@ public:
     for (const Word* key = token_ + 1; is_object() && Tape::kind_of(key) != '}'; key = tape_->after(key + 1)) {
       const std::string_view name = tape_->text_of(key);
       Json* value = values.data();
-      if (((name == keys || (++value, false)) || ...) && !*value) {
+      std::ignore = ((name == keys || (++value, false)) || ...);
+      if (value != values.data() + values.size() && !*value) {
         *value = {tape_, key + 1};
       }
     }

@@ -30,7 +30,7 @@ bool finds_credentials(const Rule& rule) {
 
 /// Most hits fail here. That is why it is apart from `try_hit`, which is costly even to enter.
 [[gnu::flatten]] bool passes_quick_tests(const Rule& rule, std::string_view text, text::Hit hit) {
-  return !(rule.opens_word && hit.begin > 0 && text::is_word(text[hit.begin - 1])) &&
+  return (!rule.opens_word || hit.begin == 0 || !text::is_word(text[hit.begin - 1])) &&
          std::ranges::all_of(text.substr(hit.end, rule.run), [](char c) { return text::is_alnum(c); }) &&
          (rule.prefilter == nullptr || rule.prefilter(text, {hit.begin, hit.end}));
 }

@@ -99,8 +99,8 @@ Arguments quoted_arguments(const QuotedStrings& strings, Span known) {
   return arguments;
 }
 
-/// The line that holds `offset`, if it is short enough for an argument.
-std::optional<Span> short_line_at(const QuotedStrings& strings, std::size_t offset) {
+/// The line that holds `offset`. Empty if it is too long for an argument.
+Span short_line_at(const QuotedStrings& strings, std::size_t offset) {
   const auto is_in_line = [&](std::size_t at) { return strings.at(at) != '\n' && strings.at(at) != '\0'; };
   Span line{offset, offset};
   while (line.size() <= max_argument_bytes && is_in_line(line.begin - 1)) {
@@ -109,7 +109,7 @@ std::optional<Span> short_line_at(const QuotedStrings& strings, std::size_t offs
   while (line.size() <= max_argument_bytes && is_in_line(line.end)) {
     ++line.end;
   }
-  return line.empty() || line.size() > max_argument_bytes ? std::nullopt : std::optional(line);
+  return line.size() > max_argument_bytes ? Span{} : line;
 }
 
 /// The item of a YAML block on `line`, without its quotes.
@@ -128,17 +128,17 @@ std::optional<Span> block_item(const QuotedStrings& strings, Span line) {
 }
 
 Arguments block_arguments(const QuotedStrings& strings, Span known_line) {
-  const auto is_in_block = [&](const std::optional<Span>& line) {
-    return line && (block_item(strings, *line) || strings.text_of(*line).ends_with("args:"));
+  const auto is_in_block = [&](Span line) {
+    return !line.empty() && (block_item(strings, line) || strings.text_of(line).ends_with("args:"));
   };
-  std::optional<Span> line = known_line;
-  for (auto above = line; is_in_block(above);) {
+  Span line = known_line;
+  for (Span above = line; is_in_block(above);) {
     line = above;
-    above = strings.at(line->begin - 1) == '\n' ? short_line_at(strings, line->begin - 1) : std::nullopt;
+    above = strings.at(line.begin - 1) == '\n' ? short_line_at(strings, line.begin - 1) : Span{};
   }
   Arguments arguments;
-  for (; is_in_block(line) && arguments.size() < max_arguments; line = short_line_at(strings, line->end + 1)) {
-    if (const std::optional<Span> item = block_item(strings, *line)) {
+  for (; is_in_block(line) && arguments.size() < max_arguments; line = short_line_at(strings, line.end + 1)) {
+    if (const std::optional<Span> item = block_item(strings, line)) {
       arguments.push_back(*item);
     }
   }
@@ -181,8 +181,8 @@ Arguments arguments_around(const View& view, Span hit, std::size_t from) {
     }
   }
   const bool follows_dash = text::contains(text.substr(hit.begin - std::min<std::size_t>(hit.begin, 4), 6), "- ");
-  const std::optional<Span> line = follows_dash ? short_line_at(strings, edge) : std::nullopt;
-  return line && block_item(strings, *line) ? block_arguments(strings, *line) : Arguments();
+  const Span line = follows_dash ? short_line_at(strings, edge) : Span{};
+  return !line.empty() && block_item(strings, line) ? block_arguments(strings, line) : Arguments();
 }
 
 } // namespace
