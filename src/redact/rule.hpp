@@ -19,9 +19,9 @@ struct Site {
 
   /// The byte at `offset`, or NUL outside the scope, as at `npos`.
   [[nodiscard]] char at(std::size_t offset) const { return offset < text.size() ? text[offset] : '\0'; }
-  /// At most `count` bytes that end at `offset`.
+  /// At most `count` bytes that end at `offset`. Empty outside the scope.
   [[nodiscard]] std::string_view before(std::size_t offset, std::size_t count) const {
-    return text.substr(offset - std::min(offset, count), std::min(offset, count));
+    return offset <= text.size() ? text.substr(offset - std::min(offset, count), std::min(offset, count)) : "";
   }
   /// Where the run of at most `limit` bytes that pass `test` begins, going back from `offset`.
   template <typename Test>

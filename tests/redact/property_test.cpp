@@ -220,6 +220,26 @@ TEST_CASE("plain text keeps its lines, and redacting twice equals redacting once
   }
 }
 
+TEST_CASE("a string may begin or end anywhere in a rule's sample") {
+  Engine engine;
+  std::mt19937 random(1);
+  for (const auto member : {&RuleSamples::match, &RuleSamples::spare}) {
+    for (const std::string& sample : all_samples(member)) {
+      const std::string whole = expanded(replaced(replaced(sample, "«", ""), "»", ""), random).substr(0, 200);
+      std::string input;
+      for (std::size_t cut = 0; cut < whole.size(); ++cut) {
+        if (!text::continues_character(whole[cut])) {
+          input += fmt::format("[{},{}]\n", json_string(whole.substr(cut)), json_string(whole.substr(0, cut)));
+        }
+      }
+      INFO(whole);
+      const std::string output = engine.filtered(input);
+      REQUIRE(engine.filtered(output) == output);
+    }
+  }
+  CHECK(engine(R"(["pass', 'x"])") == R"(["pass', 'x"])");
+}
+
 TEST_CASE("the prefiltered engine agrees with trying every rule at every place") {
   const EachChunkKind each_kind;
   Engine engine;
