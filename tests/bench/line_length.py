@@ -19,6 +19,7 @@ HUGE_BYTES = 200_000_000
 WORDS = ["ghp_", "sk-", "AKIA", "eyJ", "password=", "password: ", "token", "Cookie: a=", "Bearer ", "://", "://a:"]
 WORDS += ["token=[", "token=a,", "cookie=!", "authorization:", "password "]
 WORDS += ["'-a',", "\\'-a', ", "- -a\n", "kty:", "{kty:", "'kind':'Secret',", "tokens=a,", "tokens:\n- "]
+WORDS += ['"token",', "'token')", 'token a="b"', "token\n", "jwt.sign(", ".login("]
 WORDS += ["a@", "1.", "aa:", "4", "/home/", ".local", "-----BEGIN ", "curl ", "mysql ", "\\", "%25", "[REDACTED:"]
 
 

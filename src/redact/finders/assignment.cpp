@@ -67,6 +67,12 @@ Found assigned_values(const Site& site, Span name, Promise promise) {
   return found;
 }
 
+Found separate_secret(const Site& site, Span name, Promise promise) {
+  return promise == Promise::nothing
+             ? Found{}
+             : secret_in_value(site, separate_value(site, name, promise), name.in(site.text), promise);
+}
+
 /// The value of a name that ends a JSON string, which is a later string or number.
 Found in_later_scope(const Site& site, Span name, Promise promise) {
   const View& view = site.view;
@@ -103,8 +109,8 @@ Promise promise_at(const Site& site, Span name) {
     const std::string_view before = site.before(name.begin, 16);
     const std::string_view rest = before.substr(0, before.size() - 1);
     const bool qualified =
-        before.ends_with(' ') &&
-        text::is_listed(rest.substr(rest.find_last_of(" \t\n*|,\"(") + 1),
+        ends_with_any(before, {" ", "."}) &&
+        text::is_listed(rest.substr(rest.find_last_of(" \t\n*|,.\"'(") + 1),
                         "access api secret private preshared encryption signing master unseal license setup");
     return qualified || before.ends_with('?') || before.ends_with('&') ? Promise::maybe_key : Promise::nothing;
   }
@@ -204,10 +210,13 @@ Found find_assignment(const Site& site) {
   const Span name = name_around_hit(site);
   const bool ends_scope = name.end == site.text.size();
   const char next = site.at(name.end);
-  if (text::is_one_of(next, "\\%&[}+!") || (text::is_one_of(next, "./") && text::is_word(site.at(name.end + 1)))) {
-    return {};
+  const bool may_link = text::is_one_of(next, "[!") || stands_at(site, name.end + 2, "quals(");
+  const bool goes_on =
+      text::is_one_of(next, "\\%&[}+!") || (text::is_one_of(next, "./") && text::is_word(site.at(name.end + 1)));
+  const Promise promise = !goes_on || may_link ? promise_at(site, name) : Promise::nothing;
+  if (goes_on) {
+    return separate_secret(site, name, promise);
   }
-  const Promise promise = promise_at(site, name);
   Found found = values_in_list(site, name, promise);
   if (!found.span.empty() || promise == Promise::nothing || (next == ':' && is_in_resource_name(site, name))) {
     return found;
@@ -216,7 +225,8 @@ Found find_assignment(const Site& site) {
   if (found.span.empty() && text::is_one_of(next, "\"'` \t\n=:>({<")) {
     found = assigned_values(site, name, promise);
   }
-  return found.span.empty() ? labelled_values(site, name, promise) : found;
+  found = found.span.empty() ? labelled_values(site, name, promise) : found;
+  return found.span.empty() ? separate_secret(site, name, promise) : found;
 }
 
 } // namespace annals::redact

@@ -126,7 +126,7 @@ Span first_linked(const Site& site, Span label, const Reader& value_in) {
   for (int count = 0; count < max_words_between; ++count) {
     const ProseWord word = prose_word_at(site, at);
     if (word.span.empty()) {
-      return word.follows_colon ? value_in(word_on_own_line(site, word.span.end)) : Span{};
+      return word.follows_colon || linked ? value_in(word_on_own_line(site, word.span.end)) : Span{};
     }
     if (const Span value = linked || word.follows_colon ? value_in(word.span) : Span{}; !value.empty()) {
       return value;

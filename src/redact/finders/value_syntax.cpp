@@ -249,7 +249,7 @@ Value value_after(const Site& site, Span name) {
   if (stands_at(site, at, "==") || stands_at(site, at, "::")) {
     return {};
   }
-  if (stands_at(site, at, "=>") || stands_at(site, at, ":=")) {
+  if (stands_at(site, at, "=>") || stands_at(site, at, ":=") || stands_at(site, at, "?=")) {
     return value_at(site, skip_blanks(site, at + 2), Form::code, code_stops);
   }
   if (site.at(at) != '=' && site.at(at) != ':') {

@@ -37,6 +37,9 @@ struct Value {
 /// The value assigned to `name`. Takes bounded time, plus the length of a quoted value.
 Value value_after(const Site& site, Span name);
 
+/// The value that a type, a comparison, a call or a tag sets apart from `name`, if it stands out as a secret.
+Value separate_value(const Site& site, Span name, Promise promise);
+
 /// The quoted string at `at`, or else the bare word there, which also ends at any of `stops`.
 Value value_at(const Site& site, std::size_t at, Form form, std::string_view stops);
 /// As `value_at`, for a value that merely follows a name.
