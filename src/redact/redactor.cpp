@@ -29,7 +29,13 @@ bool is_long(std::string_view unit) {
 std::size_t Redactor::stream(os::LineBlocks& blocks, Input input, const Listener& listener, std::string_view earlier) {
   questions_.clear();
   lines(earlier); // Only to collect the open questions.
-  const TextRedactor as_text = [this](std::string_view part) { return text(part).text(); };
+  // A part may begin or end inside a name or a value, so what it seems to hold is not learned.
+  const TextRedactor as_text = [this](std::string_view part) {
+    std::string masked;
+    listener_ = &no_listener_;
+    redact_unit(part, {}, masked, Scanner::Learning::apply);
+    return masked;
+  };
   line_ = 1;
   std::size_t held = 0;
   for (std::string_view block = blocks.next(); !block.empty(); block = blocks.next()) {
@@ -140,14 +146,14 @@ const std::vector<Finding>& Redactor::scan_entry(std::string_view unit, json::Js
   return scan(); // The entry may hold the call's result too.
 }
 
-void Redactor::redact_unit(std::string_view unit, json::Json entry, std::string& out) {
+void Redactor::redact_unit(std::string_view unit, json::Json entry, std::string& out, Scanner::Learning learning) {
   const std::size_t begin = out.size();
   const bool frees_views = is_long(unit);
   scanned_ = &view_;
   if (!entry) {
     view_.read_text(unit);
   }
-  const std::vector<Finding>* findings = entry ? &scan_entry(unit, entry) : &scanner_.scan(view_);
+  const std::vector<Finding>* findings = entry ? &scan_entry(unit, entry) : &scanner_.scan(view_, learning);
   if (findings->empty()) {
     if (frees_views) {
       free_views();
@@ -173,7 +179,7 @@ void Redactor::redact_unit(std::string_view unit, json::Json entry, std::string&
     if (frees_views) {
       free_views();
     }
-    findings = &scan_again(unit, static_cast<bool>(entry));
+    findings = &scan_again(unit, static_cast<bool>(entry), learning);
   }
   if (frees_views) {
     free_views();
@@ -185,19 +191,19 @@ void Redactor::free_views() {
   scanner_.free_layers();
 }
 
-const std::vector<Finding>& Redactor::scan_again(std::string_view unit, bool is_json) {
+const std::vector<Finding>& Redactor::scan_again(std::string_view unit, bool is_json, Scanner::Learning learning) {
   static const std::vector<Finding> none;
   scanned_ = &view_;
   if (!is_json) {
     view_.read_text(unit);
-    return scanner_.scan(view_);
+    return scanner_.scan(view_, learning);
   }
   std::erase_if(to_scan_, [&](Span member) { return clean_members_.contains(member.in(unit)); });
   if (to_scan_.empty()) {
     return none;
   }
   view_.read_json(unit, to_scan_);
-  const std::vector<Finding>& findings = scanner_.scan(view_);
+  const std::vector<Finding>& findings = scanner_.scan(view_, learning);
   for (std::size_t index = 0; findings.empty() && index < to_scan_.size(); ++index) {
     clean_members_.add(to_scan_[index].in(unit));
   }

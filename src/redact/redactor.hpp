@@ -112,8 +112,9 @@ private:
   bool finds(std::string_view text, Tier last, Scanner::Learning learning);
   const std::vector<Finding>& scan_entry(std::string_view unit, json::Json entry);
   void redact_block(std::string_view block, Input input, bool padded, std::string& out);
-  void redact_unit(std::string_view unit, json::Json entry, std::string& out);
-  const std::vector<Finding>& scan_again(std::string_view unit, bool is_json);
+  void redact_unit(std::string_view unit, json::Json entry, std::string& out,
+                   Scanner::Learning learning = Scanner::Learning::add);
+  const std::vector<Finding>& scan_again(std::string_view unit, bool is_json, Scanner::Learning learning);
   void splice(std::string_view unit, const std::vector<Finding>& findings, std::string& out);
   void free_views();
 

@@ -41,6 +41,20 @@ TEST_CASE("a value that was masked once is masked in every form, under its one t
   }
 }
 
+TEST_CASE("nothing is learned from the piece of a line at which a long text is tried for a cut") {
+  std::mt19937 random(3);
+  for (int size = 24; size < 40; ++size) {
+    Engine engine({}, {}, true);
+    std::string input;
+    while (input.size() < os::LineBlocks::default_block_bytes * 3 / 2) {
+      input += expanded("next_page_token: {hex:" + std::to_string(size) + "}\n", random);
+    }
+    INFO(size);
+    CHECK((engine.filtered(input) == input));
+    CHECK(engine.learned.size() == 0);
+  }
+}
+
 TEST_CASE("a sweep masks what a scan would, and passes over a block without a value") {
   const EachChunkKind each_kind;
   Engine engine({}, {}, true);

@@ -240,6 +240,33 @@ TEST_CASE("a string may begin or end anywhere in a rule's sample") {
   CHECK(engine(R"(["pass', 'x"])") == R"(["pass', 'x"])");
 }
 
+TEST_CASE("a mask stays whole wherever it stands in a rule's sample") {
+  Engine engine;
+  std::mt19937 random(2);
+  const std::string mask = "[REDACTED:secret:5c415fcc]";
+  for (const std::string& sample : all_samples(&RuleSamples::match)) {
+    const std::string whole = expanded(replaced(replaced(sample, "«", ""), "»", ""), random).substr(0, 120);
+    std::string input;
+    for (std::size_t cut = 0; cut < whole.size(); ++cut) {
+      if (!text::continues_character(whole[cut])) {
+        const std::string text = json_string(whole.substr(0, cut) + mask + whole.substr(cut));
+        input += fmt::format(R"(["-a",{}])"
+                             "\n",
+                             text);
+      }
+    }
+    const std::string output = engine.filtered(input);
+    for (const std::string_view line : text::split(output, '\n')) {
+      INFO(line);
+      REQUIRE((line.empty() || text::contains(line, mask)));
+    }
+  }
+  const std::string list = fmt::format(R"(["-a","-{} x"])"
+                                       "\n",
+                                       mask);
+  CHECK(engine.filtered(list) == list);
+}
+
 TEST_CASE("the prefiltered engine agrees with trying every rule at every place") {
   const EachChunkKind each_kind;
   Engine engine;

@@ -157,7 +157,8 @@ void add_argument(const View& view, Span argument, Respelled& command) {
     command.copy(view, argument);
     return;
   }
-  const std::size_t flag_size = word.starts_with("--") ? word.find('=') + 1 : word.starts_with('-') ? 2 : 0;
+  const bool has_short_flag = word.size() > 2 && word[0] == '-' && text::is_alpha(word[1]);
+  const std::size_t flag_size = word.starts_with("--") ? word.find('=') + 1 : has_short_flag ? 2 : 0;
   const std::size_t bare_size = std::min(flag_size, special);
   const std::string_view quote = text::contains(word, "'") ? "\"" : "'";
   command.add(word.substr(0, bare_size));
