@@ -244,15 +244,13 @@ TEST_CASE("a mask stays whole wherever it stands in a rule's sample") {
   Engine engine;
   std::mt19937 random(2);
   const std::string mask = "[REDACTED:secret:5c415fcc]";
+  const auto after_flag = [](const std::string& text) { return fmt::format("[\"-a\",{}]\n", json_string(text)); };
   for (const std::string& sample : all_samples(&RuleSamples::match)) {
     const std::string whole = expanded(replaced(replaced(sample, "«", ""), "»", ""), random).substr(0, 120);
     std::string input;
     for (std::size_t cut = 0; cut < whole.size(); ++cut) {
       if (!text::continues_character(whole[cut])) {
-        const std::string text = json_string(whole.substr(0, cut) + mask + whole.substr(cut));
-        input += fmt::format(R"(["-a",{}])"
-                             "\n",
-                             text);
+        input += after_flag(std::string(whole).insert(cut, mask));
       }
     }
     const std::string output = engine.filtered(input);
@@ -261,9 +259,7 @@ TEST_CASE("a mask stays whole wherever it stands in a rule's sample") {
       REQUIRE((line.empty() || text::contains(line, mask)));
     }
   }
-  const std::string list = fmt::format(R"(["-a","-{} x"])"
-                                       "\n",
-                                       mask);
+  const std::string list = after_flag("-" + mask + " x");
   CHECK(engine.filtered(list) == list);
 }
 

@@ -210,6 +210,7 @@ Found find_assignment(const Site& site) {
   const Span name = name_around_hit(site);
   const bool ends_scope = name.end == site.text.size();
   const char next = site.at(name.end);
+  // Where the name goes on, only `key[64] =`, `key!=` and `key.equals(` lead to a value.
   const bool may_link = text::is_one_of(next, "[!") || stands_at(site, name.end + 2, "quals(");
   const bool goes_on =
       text::is_one_of(next, "\\%&[}+!") || (text::is_one_of(next, "./") && text::is_word(site.at(name.end + 1)));
