@@ -4,6 +4,7 @@
 #include "redact/finders/context.hpp"
 #include "redact/finders/printed_lines.hpp"
 #include "redact/finders/value_verdict.hpp"
+#include "redact/line_prefix.hpp"
 #include "redact/predicates.hpp"
 
 #include <fmt/format.h>
@@ -18,30 +19,30 @@ namespace {
 /// How far a value may lie from its name.
 constexpr std::size_t max_link_bytes = 160;
 
-/// What may stand between a name and a string that is its value. `gap` is white space, with a tool's line prefixes.
+/// What may stand between a name and a string that is its value. `closers` end the string that holds the name.
 constexpr std::array links_to_string{
     // char key[64] =   var key string =   Dim key As String =   Key { get; set; } =   key: str = Field(default=
     R"((?:\[\w*\]|:? (?:As |&'static )?(?:[sS]tring|str)| \{{ get;[\w ;]*\}}) *= *(?:Field\(default=)?)",
     // ENV['KEY'] ||=   key <-   key ==   key.equals(   expect(key).toBe(
     R"({closers} *(?:\|\|=|\?\?=|<-|[=!]==?) *|\.[eE]quals\(|{closers}\)\.to(?:Be|Equal)\()",
     // def key(): return   String key() { return
-    R"(\(\)(?: -> \w+)?(?::| ?\{{){gap}return )",
+    R"(\(\)(?: -> \w+)?(?::| ?\{{)\s*return )",
     // add_argument("--key", default=   ENV.fetch("KEY") {   Set-Item Env:KEY -Value
-    R"({closers}(?:,{gap}\w+=\w+)*,{gap}default ?= ?|{closers}\) \{{ | -Value )",
+    R"({closers}(?:,\s*\w+=\w+)*,\s*default ?= ?|{closers}\) \{{ | -Value )",
     // getByLabel('Password').fill(   fill_in 'Password', with:
-    R"({closers}\){gap}\.(?:fill|type|send_keys|[sS]endKeys|setValue)\(|{closers}, with: )",
+    R"({closers}\)\s*\.(?:fill|type|send_keys|[sS]endKeys|setValue)\(|{closers}, with: )",
     // args.append("--password"); args.append(
-    R"(["']\);?{gap}[\w.]*\.(?:append|push|push_back|[aA]dd|arg)\()",
+    R"(["']\);?\s*[\w.]*\.(?:append|push|push_back|[aA]dd|arg)\()",
     // expect "Password:"; send
-    R"(:? ?["']\)?;?{gap}(?:\w+\.)?send(?:line)?[ (])",
+    R"(:? ?["']\)?;?\s*(?:\w+\.)?send(?:line)?[ (])",
     // What PHP's var_dump and serialize write, and what a REPL answers.
-    R"("\]=>{gap}string\(\d+\) |";s:\d+:|{closers}\)?\n)",
+    R"("\]=>\s*string\(\d+\) |";s:\d+:|{closers}\)?\n)",
 };
 
 /// The same for a value without quotes.
 constexpr std::array links_to_word{
     // A property list, a tag with attributes, CDATA, and a posted form.
-    R"(</key>{gap}<string>|"?(?: [\w:]+="[^"\n]*")+>|><!\[CDATA\[|"\n\n)",
+    R"(</key>\s*<string>|"?(?: [\w:]+="[^"\n]*")+>|><!\[CDATA\[|"\n\n)",
     // PHP's print_r, the Windows registry, CloudFormation, YAML in braces, and an API's complaint.
     R"(\] => | +REG_SZ +|,ParameterValue=|, value: | provided: )",
 };
@@ -50,8 +51,18 @@ constexpr std::array links_to_word{
 constexpr std::array label_leads{"api ", "client ", "secret ", "access ", "secret access ", "auth ", "app "};
 
 std::string spelled_out(std::string_view links) {
-  return fmt::format(fmt::runtime(links), fmt::arg("closers", R"(["'`\]]{0,3})"),
-                     fmt::arg("gap", R"((?:\s|\n *\d+[→\t:-]|\n[+-])*)"));
+  return fmt::format(fmt::runtime(links), fmt::arg("closers", R"(["'`\]]{0,3})"));
+}
+
+/// What follows `name`, with spaces in place of a tool's line prefixes.
+std::string text_after(const Site& site, Span name) {
+  const std::string_view rest = site.text.substr(name.end);
+  std::string link(rest.substr(0, max_link_bytes));
+  for (std::size_t end = link.find('\n'); end != npos; end = link.find('\n', end + 1)) {
+    const std::size_t size = std::min(line_prefix_length(rest.substr(end + 1)), link.size() - end - 1);
+    link.replace(end + 1, size, size, ' ');
+  }
+  return link;
 }
 
 Value string_at(const Site& site, std::size_t at) {
@@ -70,11 +81,11 @@ Value word_at(const Site& site, std::size_t at) {
 Value linked_value(const Site& site, Span name) {
   static const Pattern link(spelled_out(
       fmt::format(R"((?:{})["'`]|(?:{})\w)", fmt::join(links_to_string, "|"), fmt::join(links_to_word, "|"))));
-  const auto match = link.find(site.text.substr(0, name.end + max_link_bytes), name.end, Pattern::Anchor::start);
+  const auto match = link.find(text_after(site, name), 0, Pattern::Anchor::start);
   if (!match) {
     return {};
   }
-  const std::size_t start = match->whole.end - 1;
+  const std::size_t start = name.end + match->whole.end - 1;
   return is_quote_mark(site.at(start)) ? string_at(site, start) : word_at(site, start);
 }
 
