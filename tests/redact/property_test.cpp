@@ -225,7 +225,7 @@ TEST_CASE("a string may begin or end anywhere in a rule's sample") {
   std::mt19937 random(1);
   for (const auto member : {&RuleSamples::match, &RuleSamples::spare}) {
     for (const std::string& sample : all_samples(member)) {
-      const std::string whole = expanded(replaced(replaced(sample, "«", ""), "»", ""), random).substr(0, 200);
+      const std::string whole = Planted(sample, random).text().substr(0, 200);
       std::string input;
       for (std::size_t cut = 0; cut < whole.size(); ++cut) {
         if (!text::continues_character(whole[cut])) {
@@ -246,7 +246,7 @@ TEST_CASE("a mask stays whole wherever it stands in a rule's sample") {
   const std::string mask = "[REDACTED:secret:5c415fcc]";
   const auto after_flag = [](const std::string& text) { return fmt::format("[\"-a\",{}]\n", json_string(text)); };
   for (const std::string& sample : all_samples(&RuleSamples::match)) {
-    const std::string whole = expanded(replaced(replaced(sample, "«", ""), "»", ""), random).substr(0, 120);
+    const std::string whole = Planted(sample, random).text().substr(0, 120);
     std::string input;
     for (std::size_t cut = 0; cut < whole.size(); ++cut) {
       if (!text::continues_character(whole[cut])) {

@@ -210,14 +210,12 @@ Found find_assignment(const Site& site) {
   const Span name = name_around_hit(site);
   const bool ends_scope = name.end == site.text.size();
   const char next = site.at(name.end);
-  // Where the name goes on, only `key[64] =`, `key!=` and `key.equals(` lead to a value.
-  const bool may_link = text::is_one_of(next, "[!") || stands_at(site, name.end + 2, "quals(");
-  const bool goes_on =
-      text::is_one_of(next, "\\%&[}+!") || (text::is_one_of(next, "./") && text::is_word(site.at(name.end + 1)));
-  const Promise promise = !goes_on || may_link ? promise_at(site, name) : Promise::nothing;
-  if (goes_on) {
-    return separate_secret(site, name, promise);
+  if (text::is_one_of(next, "\\%&[}+!") || (text::is_one_of(next, "./") && text::is_word(site.at(name.end + 1)))) {
+    // Where the name goes on, only `key[64] =`, `key!=` and `key.equals(` lead to a value.
+    const bool may_link = text::is_one_of(next, "[!") || stands_at(site, name.end + 2, "quals(");
+    return may_link ? separate_secret(site, name, promise_at(site, name)) : Found{};
   }
+  const Promise promise = promise_at(site, name);
   Found found = values_in_list(site, name, promise);
   if (!found.span.empty() || promise == Promise::nothing || (next == ':' && is_in_resource_name(site, name))) {
     return found;
