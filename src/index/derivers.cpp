@@ -64,7 +64,7 @@ void visit_rows(const Deriver& deriver, store::TranscriptSet& set, const std::ve
   }
   os::log_step("transcripts to derive a row from", missing.size());
   std::mutex mutex;
-  std::vector<store::RecordRow> fresh;
+  std::vector<store::RecordRows> fresh;
   std::uint64_t done_bytes = 0;
   store::for_each_transcript(set, missing, workers, [&](std::size_t index, unsigned) {
     const store::Transcript transcript(set.transcripts[index].target);
@@ -75,7 +75,7 @@ void visit_rows(const Deriver& deriver, store::TranscriptSet& set, const std::ve
     transcript.throw_if_damaged();
     if (record != nullptr) {
       const std::scoped_lock guard(mutex);
-      fresh.push_back({state, {deriver.table(), std::move(row)}});
+      fresh.push_back({state, {{deriver.table(), std::move(row)}}});
       done_bytes += set.transcripts[index].stamp.size;
       if (on_progress) {
         on_progress(done_bytes, missing_bytes);

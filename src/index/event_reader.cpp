@@ -144,7 +144,7 @@ bool EventReader::look_at_whole(const store::Transcript& transcript, bool may_de
   if (row.empty() && may_derive) {
     row = hindsight_rows.derive(transcript);
     if (store && transcript.damage().empty()) {
-      store->unless_busy([&] { store->catalog().put({{record->record().state(), {hindsight_rows.table(), row}}}); });
+      store->unless_busy([&] { store->catalog().put({{record->record().state(), {{hindsight_rows.table(), row}}}}); });
     }
   }
   if (!row.empty()) {

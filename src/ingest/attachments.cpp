@@ -247,7 +247,7 @@ std::vector<Result> ingest_attachments(std::vector<Attachment>& found, const Sou
   run.pool.in_parallel(jobs.size(), [&](std::size_t index, Worker& worker) {
     const AttachmentTask& first = jobs[index].front();
     const auto stored = run.stored.of(first.result->session_id);
-    store::SubjectRecords records{stored->of(first.subject_id)};
+    store::SubjectRecords records = stored->of(first.subject_id);
     for (const AttachmentTask& task : jobs[index]) {
       try {
         run.pool.with_enough_memory([&] { store_attachment(task, records, run, worker); });

@@ -204,7 +204,7 @@ bool ThreadCapture::store(SourceFile& file) {
                                                         .agent_id = file.identity.agent_id},
                                                        location.relative_path.native(), worker_);
   const auto stored = run_.stored.of(subject.session_id);
-  auto& records = records_.try_emplace(subject.id, store::SubjectRecords{stored->of(subject.id)}).first->second;
+  auto& records = records_.try_emplace(subject.id, stored->of(subject.id)).first->second;
   const harness::SharedText opened = file.open();
   const auto bytes = fitted_text(opened, subject.harness, records.all);
   const hash::Hmac& key = run_.destination.tag_key();

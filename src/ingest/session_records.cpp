@@ -24,9 +24,10 @@ bool StoredSession::covers(const CachedSource& cached) const {
          std::ranges::binary_search(records, state_hash(cached.record_id, cached.record_digest, cached.record_stamp));
 }
 
-std::vector<store::StoredRecord> SessionRecords::of(const std::string& subject) const {
+store::SubjectRecords SessionRecords::of(const std::string& subject) const {
   const auto found = by_subject.find(subject);
-  return found == by_subject.end() ? std::vector<store::StoredRecord>() : found->second;
+  return {.all = found == by_subject.end() ? std::vector<store::StoredRecord>() : found->second,
+          .is_new_session = by_subject.empty() && !has_damage};
 }
 
 void SessionRecordCache::recall(const CachedSource& cached, const std::string* agent_id) {
@@ -91,6 +92,7 @@ std::shared_ptr<const SessionRecords> SessionRecordCache::of(const std::string& 
   }
   store::Contents contents = store_.session(session_id);
   const auto records = std::make_shared<SessionRecords>();
+  records->has_damage = !contents.damage.empty();
   for (store::StoredRecord& record : contents.records) {
     records->by_subject[store::record_id(record.info, 0)].push_back(std::move(record));
   }
@@ -103,7 +105,8 @@ std::shared_ptr<const SessionRecords> SessionRecordCache::of(const std::string& 
     records_read_ = 0;
   }
   records_read_ += contents.records.size();
-  return sessions_.try_emplace(session_id, Entry{contents.records.empty() ? nothing_ : records}).first->second.records;
+  const bool is_new = contents.records.empty() && !records->has_damage;
+  return sessions_.try_emplace(session_id, Entry{is_new ? nothing_ : records}).first->second.records;
 }
 
 void SessionRecordCache::mark_changed(const std::string& session_id) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ingest/source_cache.hpp"
-#include "store/store.hpp"
+#include "store/write/record_builder.hpp"
 
 #include <unordered_map>
 
@@ -27,8 +27,9 @@ struct StoredSession {
 /// Those records in full, for writing to the session.
 struct SessionRecords {
   std::map<std::string, std::vector<store::StoredRecord>> by_subject;
+  bool has_damage = false;
 
-  [[nodiscard]] std::vector<store::StoredRecord> of(const std::string& subject) const;
+  [[nodiscard]] store::SubjectRecords of(const std::string& subject) const;
 };
 
 /// Reads a session's records on first use. Those of a session that the run has not changed may be evicted and read
@@ -46,6 +47,8 @@ public:
   /// A caller that writes to the session must hold the result until it has called `mark_changed`.
   std::shared_ptr<const SessionRecords> of(const std::string& session_id);
   void mark_changed(const std::string& session_id);
+  /// Makes `of` read the session again, with what the run has written. Not thread-safe, and the writer must be idle.
+  void refresh(const std::string& session_id) { sessions_.erase(session_id); }
 
   /// The damaged records met so far. Not thread-safe: call it at the end of the run.
   [[nodiscard]] const std::map<fs::path, std::string>& damage() const { return damage_; }

@@ -23,7 +23,7 @@ public:
 
   std::size_t read_at(std::uint64_t offset, char* out, std::size_t size) override {
     const std::size_t wanted = offset < size_ ? std::min<std::uint64_t>(size, size_ - offset) : 0;
-    if (file_.read_at(begin_ + offset, out, wanted) != wanted || file_.stamp().size < begin_ + size_) {
+    if (wanted > 0 && (file_.read_at(begin_ + offset, out, wanted) != wanted || file_.stamp().size < begin_ + size_)) {
       throw Error("unreadable", fmt::format("{}: the file shrank while it was read", file_.path().string()));
     }
     return wanted;

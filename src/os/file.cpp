@@ -237,6 +237,16 @@ void File::sync() const {
   }
 }
 
+bool File::sync_file_system() const {
+  return sync_whole_file_system(descriptor_);
+}
+
+void File::check_written() const {
+  if (!was_written_back(descriptor_)) {
+    throw_errno("write-failed", path_);
+  }
+}
+
 bool File::link_as(const fs::path& name) const {
   if (name_unnamed(descriptor_, name)) {
     return true;

@@ -2,15 +2,43 @@
 #include "os/unlinked_file.hpp"
 
 #include <cstring>
+#include <fstream>
 #include <memory>
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sched.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 namespace annals::os {
+namespace {
+
+/// On others, FUSE among them, syncfs may return before anything is on a disk.
+bool has_durable_syncfs(int descriptor) {
+  struct statfs status{};
+  const auto is = [&](std::uint32_t type) { return static_cast<std::uint32_t>(status.f_type) == type; };
+  return ::fstatfs(descriptor, &status) == 0 && (is(EXT4_SUPER_MAGIC) || is(XFS_SUPER_MAGIC) || is(BTRFS_SUPER_MAGIC));
+}
+
+/// Whether the whole machine's unwritten data is so little that a disk takes it in a fraction of a second.
+bool has_little_to_write() {
+  constexpr std::uint64_t max_kilobytes = 64 << 10;
+  std::ifstream memory("/proc/meminfo");
+  std::uint64_t unwritten = 0;
+  std::uint64_t kilobytes = 0;
+  for (std::string name, unit; memory >> name >> kilobytes >> unit;) {
+    unwritten += name == "Dirty:" || name == "Writeback:" ? kilobytes : 0;
+    if (name == "Writeback:") {
+      return unwritten <= max_kilobytes;
+    }
+  }
+  return false;
+}
+
+} // namespace
 
 int open_unnamed(const fs::path& directory) {
   const int descriptor = ::open(directory.c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, 0600);
@@ -31,6 +59,16 @@ bool name_unnamed(int descriptor, const fs::path& name) {
 
 bool sync_to_disk(int descriptor) {
   return ::fsync(descriptor) == 0;
+}
+
+bool sync_whole_file_system(int descriptor) {
+  // Without a journal, ext4 writes the last inodes after it has flushed the drive's cache. The fsync flushes it again.
+  return has_durable_syncfs(descriptor) && has_little_to_write() && ::syncfs(descriptor) == 0 &&
+         ::fsync(descriptor) == 0;
+}
+
+bool was_written_back(int descriptor) {
+  return ::sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE) == 0;
 }
 
 bool open_pipe(std::array<int, 2>& ends) {

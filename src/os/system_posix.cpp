@@ -34,6 +34,14 @@ bool sync_to_disk(int descriptor) {
   return ::fsync(descriptor) == 0;
 }
 
+bool sync_whole_file_system(int /*descriptor*/) {
+  return false;
+}
+
+bool was_written_back(int descriptor) {
+  return sync_to_disk(descriptor);
+}
+
 bool open_pipe(std::array<int, 2>& ends) {
   return ::pipe(ends.data()) == 0 &&
          std::ranges::all_of(ends, [](int end) { return ::fcntl(end, F_SETFD, FD_CLOEXEC) == 0; });

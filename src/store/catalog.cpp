@@ -2,11 +2,12 @@
 
 #include "hash/checksum.hpp"
 #include "os/log.hpp"
+#include "os/path_text.hpp"
 
 #include <algorithm>
 #include <charconv>
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
 namespace annals::store {
 namespace {
@@ -15,12 +16,13 @@ constexpr std::size_t checksum_digits = 16;
 constexpr std::string_view session_index_name = "sessions";
 
 /// Raise the last number when the same record would give other metadata: see `correct_harness`.
-std::string records_table() {
-  return fmt::format("records_{}_2", format_version);
+const std::string& records_table() {
+  static const std::string name = fmt::format("records_{}_2", format_version);
+  return name;
 }
 
 std::string as_hex(std::uint64_t number) {
-  return fmt::format("{:0{}x}", number, checksum_digits);
+  return fmt::format(FMT_COMPILE("{:016x}"), number);
 }
 
 /// A row begins with a checksum of its text and of `seed`, since SQLite has no checksums of its own.
@@ -89,20 +91,17 @@ IndexRow Catalog::metadata_row(const RecordInfo& info) {
   return {records_table(), info.to_json()};
 }
 
-void Catalog::put(const std::vector<RecordRow>& rows) const {
+void Catalog::put(const std::vector<RecordRows>& records) const {
   std::map<std::string, os::DerivedTable::Rows> tables;
-  const fs::path* stamped = nullptr; // A record's rows follow each other.
-  os::FileStamp stamp;
-  for (const auto& [record, row] : rows) {
-    if (stamped == nullptr || stamped->native() != record.path.native()) {
-      stamped = &record.path;
-      stamp = os::FileStamp::at(record.path);
+  for (const auto& [record, rows] : records) {
+    if (os::FileStamp::at(record.path) != record.stamp) {
+      continue;
     }
-    if (stamp == record.stamp) {
-      tables[row.table].emplace_back(record.path.filename(), row.table == records_table()
-                                                                 ? with_checksum(hash::checksum(record.stamp.text()),
-                                                                                 as_hex(record.content) + row.text)
-                                                                 : with_checksum(content_seed(record), row.text));
+    for (const IndexRow& row : rows) {
+      tables[row.table].emplace_back(os::name_of(record.path.native()),
+                                     row.table == records_table() ? with_checksum(hash::checksum(record.stamp.text()),
+                                                                                  as_hex(record.content) + row.text)
+                                                                  : with_checksum(content_seed(record), row.text));
     }
   }
   for (const auto& [table, keyed] : tables) {

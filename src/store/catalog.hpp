@@ -15,10 +15,10 @@ struct IndexRow {
   std::string text;
 };
 
-/// A row, with the state of the record that it was made from.
-struct RecordRow {
+/// Rows, with the state of the record that they were made from.
+struct RecordRows {
   RecordState record;
-  IndexRow row;
+  std::vector<IndexRow> rows;
 };
 
 class Catalog {
@@ -56,7 +56,7 @@ public:
   // To write, the caller must hold the store's lock.
   static IndexRow metadata_row(const RecordInfo& info);
   /// Skips a record that has changed since its row was made, because the row may hold text that is masked by now.
-  void put(const std::vector<RecordRow>& rows) const;
+  void put(const std::vector<RecordRows>& records) const;
   /// Deletes all rows of the records with these file names.
   void drop(const std::set<std::string>& names) const { os::DerivedTable::erase(file_, names); }
 

@@ -193,14 +193,14 @@ void Store::mend_catalog() const {
   std::vector<std::uint64_t> names; // As checksums, to save memory.
   std::size_t mended = 0;
   visit_folders(*this, session_keys_in(records_folder()), 0, [&](const SessionFolders& folders) {
-    std::vector<RecordRow> missing;
+    std::vector<RecordRows> missing;
     for (const SessionFolder& folder : folders) {
       for (const StoredRecord& record : folder.contents.records) {
         names.push_back(hash::checksum(record.path.filename().native()));
       }
       for (const std::size_t index : folder.without_row) {
         const StoredRecord& record = folder.contents.records[index];
-        missing.push_back({record.state(), Catalog::metadata_row(record.info)});
+        missing.push_back({record.state(), {Catalog::metadata_row(record.info)}});
       }
     }
     if (!missing.empty() && catalog().remove_session_indexes()) {

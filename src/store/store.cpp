@@ -6,6 +6,8 @@
 
 #include <annals/error.hpp>
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <ranges>
 
@@ -74,14 +76,14 @@ std::string repository_name(const fs::path& store_folder) {
   }
 }
 
-Store::Store(fs::path folder) : folder_(std::move(folder)) {
+Store::Store(fs::path folder) : folder_(std::move(folder)), records_folder_(folder_ / "records") {
   const std::string stated = os::read_small_file(folder_ / "format", max_line_file_bytes).value_or("");
   refuse_newer_format(folder_, text::whole_number(text::trimmed(stated)).value_or(format_version));
 }
 
 fs::path Store::path_of(const RecordInfo& info) const {
-  return records_folder() / session_key(info.session_id) /
-         std::string(info.id).append(info.is_transcript() ? transcript_suffix : attachment_suffix);
+  return fmt::format("{}/{}/{}{}", records_folder_.native(), session_key(info.session_id), info.id,
+                     info.is_transcript() ? transcript_suffix : attachment_suffix);
 }
 
 Contents Store::all_and_mend(unsigned workers) const {

@@ -61,7 +61,7 @@ public:
   static Store holding(const fs::path& record) { return Store(record.parent_path().parent_path().parent_path()); }
 
   [[nodiscard]] const fs::path& folder() const { return folder_; }
-  [[nodiscard]] fs::path records_folder() const { return folder_ / "records"; }
+  [[nodiscard]] const fs::path& records_folder() const { return records_folder_; }
   [[nodiscard]] fs::path forgotten_folder() const { return folder_ / "forgotten"; }
   /// The path is made of hashes only, so that no file name comes from a transcript.
   [[nodiscard]] fs::path path_of(const RecordInfo& info) const;
@@ -86,6 +86,7 @@ public:
 
 private:
   fs::path folder_;
+  fs::path records_folder_;
 };
 
 } // namespace annals::store

@@ -3,6 +3,7 @@
 #include "os/interruption.hpp"
 #include "os/log.hpp"
 #include "os/workers.hpp"
+#include "store/recovery.hpp"
 
 #include <annals/error.hpp>
 
@@ -11,46 +12,16 @@
 namespace annals::store {
 namespace {
 
-constexpr std::size_t max_group_size = 32;
+constexpr std::size_t max_group_size = 128;
+/// Of the records' text. The last group is waited for, so it must not be large.
+constexpr std::uint64_t max_group_bytes = std::uint64_t{32} << 20;
+/// For this many small files, one sync of the file system takes a third of the time of a sync for each.
+constexpr std::size_t min_group_to_sync_at_once = 64;
 /// A sync is mostly waiting, and the disk serves several with one flush. Against 1, this saves small files 8% in time.
 constexpr std::size_t max_syncing_groups = 4;
 constexpr std::size_t max_row_bytes = std::size_t{8} << 20;
 /// The memory that a row takes besides its text.
-constexpr std::size_t row_overhead = 700;
-
-/// This file exists while the store may have names that are visible but not durable.
-fs::path unsynced_flag(const Store& store) {
-  return store.records_folder() / "unsynced";
-}
-
-/// Removes the temporary copies of records that an interrupted writer left behind.
-void remove_temporary_files(const fs::path& folder) {
-  for (const std::string& name : os::names_in(folder)) {
-    if (name.starts_with(os::passing_name)) {
-      os::remove_file(folder / name);
-    } else if (is_session_key(name)) {
-      remove_temporary_files(folder / name);
-    }
-  }
-}
-
-/// An interrupted append may have left bytes after a record's mark, or a mark that is visible but not durable.
-void recover_growing_records(const fs::path& folder) {
-  for (const std::string& name : os::names_in(folder)) {
-    std::shared_ptr<const os::File> growing;
-    try {
-      if (auto file = std::make_shared<const os::File>(os::File::open(folder / name)); Extent::of(*file).is_growing) {
-        growing = std::move(file);
-        Record(growing).cut_leftover();
-      }
-    } catch (const Error& error) { // Readers report a damaged record, and pass over a leftover.
-      os::log_failure("recovering a growing record", error);
-    }
-    if (growing) {
-      growing->sync();
-    }
-  }
-}
+constexpr std::size_t row_overhead = 400;
 
 } // namespace
 
@@ -64,26 +35,7 @@ Writer::Writer(Store store, Mode mode, const std::function<void()>& on_wait, os:
   os::make_private_directories(store_.records_folder());
   lock_ = os::File::open_directory(store_.folder());
   lock_->lock(on_wait, deadline);
-  recover();
-}
-
-/// An interrupted writer may have left names that are visible but not durable. They are synced here, because this
-/// writer will treat those records as stored.
-void Writer::recover() const {
-  const fs::path flag = unsynced_flag(store_);
-  if (!fs::exists(flag) && !fs::is_empty(store_.records_folder())) {
-    return;
-  }
-  remove_temporary_files(store_.records_folder());
-  for (const std::string& key : session_keys_in(store_.records_folder())) {
-    recover_growing_records(store_.records_folder() / key);
-    os::sync_directory(store_.records_folder() / key);
-  }
-  if (fs::exists(store_.forgotten_folder())) {
-    os::sync_directory(store_.forgotten_folder());
-  }
-  os::sync_directories_up(store_.records_folder());
-  os::remove_file(flag);
+  recover(store_);
 }
 
 Draft Writer::draft(Form form) const {
@@ -98,15 +50,14 @@ void Writer::publish(StoredRecord& record, std::shared_ptr<const os::File> file,
     return;
   }
   rows.push_back(Catalog::metadata_row(record.info));
-  enqueue({record.info.id, record.path, std::move(file), replaces, std::move(rows), record.content});
+  enqueue({record.info.id, std::move(file), replaces, {record.state(), std::move(rows)}}, record.info.bytes);
 }
 
 void Writer::append(const StoredRecord& record, std::shared_ptr<const os::File> addition, GrowingFile base,
                     std::vector<IndexRow> rows) {
   if (lock_) {
     rows.push_back(Catalog::metadata_row(record.info));
-    enqueue(
-        {record.info.id, record.path, std::move(addition), true, std::move(rows), record.content, {}, std::move(base)});
+    enqueue({record.info.id, std::move(addition), true, {record.state(), std::move(rows)}, std::move(base)}, 0);
   }
 }
 
@@ -115,10 +66,11 @@ void Writer::cut_leftover(const Record& record) {
   record.cut_leftover();
 }
 
-void Writer::enqueue(Queued record) {
+void Writer::enqueue(Queued record, std::uint64_t bytes) {
   const std::scoped_lock guard(mutex_);
   queue_.push_back(std::move(record));
-  if (queue_.size() >= group_size_) {
+  queued_bytes_ += bytes;
+  if (queue_.size() >= group_size_ || queued_bytes_ >= max_group_bytes) {
     start_group();
   }
 }
@@ -137,18 +89,24 @@ void Writer::start_group() {
     failures_.merge(failures);
     name_group(group);
   };
+  queued_bytes_ = 0;
   groups_.emplace_back(std::async(std::launch::async, publish, std::exchange(queue_, {}),
                                   groups_.empty() ? std::shared_future<void>() : groups_.back()));
 }
 
+bool Writer::sync_at_once(const std::vector<Queued>& group) const {
+  return group.size() >= min_group_to_sync_at_once && lock_->sync_file_system();
+}
+
 /// Returns an error message, by record id, for each that failed.
-std::map<std::string, std::string> Writer::sync_files(const std::vector<Queued>& group) {
+std::map<std::string, std::string> Writer::sync_files(const std::vector<Queued>& group) const {
   std::map<std::string, std::string> failures;
-  for (const auto sync : {&os::File::start_sync, &os::File::sync}) {
+  for (const auto step : sync_at_once(group) ? std::vector{&os::File::check_written}
+                                             : std::vector{&os::File::start_sync, &os::File::sync}) {
     for (const Queued& record : group) {
       try {
         if (!record.base) {
-          std::invoke(sync, *record.file);
+          std::invoke(step, *record.file);
         }
       } catch (const Error& error) {
         failures.emplace(record.id, error.what());
@@ -159,38 +117,40 @@ std::map<std::string, std::string> Writer::sync_files(const std::vector<Queued>&
 }
 
 void Writer::give_name(const Queued& record) {
-  os::make_private_directory(record.path.parent_path());
+  const fs::path& path = record.path();
   if (record.base) {
     const os::FileStamp stamp = record.base->file.stamp();
-    if (stamp.size != record.base->end || stamp.inode != os::FileStamp::at(record.path).inode) {
-      throw Error("write-failed", record.path.string() + " changed while it was being extended");
+    if (stamp.size != record.base->end || stamp.inode != os::FileStamp::at(path).inode) {
+      throw Error("write-failed", path.string() + " changed while it was being extended");
     }
     ++unsynced_; // A failure leaves the flag for the next writer.
     append_in_place(record.base->file, record.base->end, *record.file);
     --unsynced_;
   } else if (record.replaces) {
-    record.file->replace(record.path, store_.records_folder() / os::passing_name);
-  } else if (!record.file->link_as(record.path)) {
-    os::throw_errno("write-failed", record.path);
+    record.file->replace(path, store_.records_folder() / os::passing_name);
+  } else if (!record.file->link_as(path)) {
+    os::throw_errno("write-failed", path);
+  }
+}
+
+void Writer::for_each_good(std::vector<Queued>& group, const std::function<void(Queued&)>& step) {
+  for (Queued& record : group) {
+    try {
+      if (!failures_.contains(record.id)) {
+        step(record);
+      }
+    } catch (const Error& error) {
+      failures_.emplace(record.id, error.what());
+    }
   }
 }
 
 void Writer::name_group(std::vector<Queued>& group) {
-  const auto each = [&](const auto& step) {
-    for (Queued& record : group) {
-      try {
-        if (!failures_.contains(record.id)) {
-          step(record);
-        }
-      } catch (const Error& error) {
-        failures_.emplace(record.id, error.what());
-      }
-    }
-  };
   const os::Uninterrupted uninterrupted;
   const fs::path flag = unsynced_flag(store_);
   std::optional<os::File> flag_file;
-  each([&](Queued& record) {
+  std::set<std::string_view> made;
+  for_each_good(group, [&](Queued& record) {
     if (!flag_file) {
       before_naming_();
       if (purges_catalog_.exchange(false) && !removed_catalog_) {
@@ -198,40 +158,49 @@ void Writer::name_group(std::vector<Queued>& group) {
       }
       flag_file = os::File::create(flag);
     }
+    if (!made.contains(record.folder())) {
+      os::make_private_directory(record.folder());
+      made.insert(record.folder());
+    }
     // Session indexes go by a folder's times, which stay if a record's file is kept. The first call covers a crash,
     // and the second a reader that came between.
     const auto touch_folder = [&] {
       if (std::error_code ignored; record.replaces) {
-        fs::last_write_time(record.path.parent_path(), fs::file_time_type::clock::now(), ignored);
+        fs::last_write_time(record.folder(), fs::file_time_type::clock::now(), ignored);
       }
     };
     touch_folder();
     give_name(record);
     touch_folder();
     ++unsynced_;
-    record.stamp = os::FileStamp::at(record.path);
+    record.rows.record.stamp = os::FileStamp::at(record.path());
   });
-  std::set<fs::path> synced;
-  each([&](const Queued& record) {
-    for (const fs::path& folder : {record.path.parent_path(), store_.records_folder()}) {
-      if (!record.base && !synced.contains(folder)) {
-        os::sync_directory(folder);
-        synced.insert(folder);
-      }
-    }
-    os::log_record(record.replaces ? os::Literal("replaced") : os::Literal("added"), record.id);
-    --unsynced_;
-    for (const IndexRow& row : record.rows) {
-      rows_.push_back({{record.path, record.stamp, record.content}, row});
-      row_bytes_ += row.text.size() + row_overhead;
-    }
-  });
+  sync_names(group);
   if (std::error_code ignored; flag_file && unsynced_ == 0) {
     fs::remove(flag, ignored);
   }
   if (row_bytes_ > max_row_bytes) {
     write_rows();
   }
+}
+
+/// Also takes the rows of each record that is durable then.
+void Writer::sync_names(std::vector<Queued>& group) {
+  const bool are_synced = sync_at_once(group);
+  std::set<std::string, std::less<>> synced;
+  for_each_good(group, [&](Queued& record) {
+    for (const std::string_view folder : {record.folder(), std::string_view(store_.records_folder().native())}) {
+      if (!are_synced && !record.base && !synced.contains(folder)) {
+        os::sync_directory(folder);
+        synced.emplace(folder);
+      }
+    }
+    os::log_record(record.replaces ? os::Literal("replaced") : os::Literal("added"), record.id);
+    --unsynced_;
+    for (const IndexRow& row : rows_.emplace_back(std::move(record.rows)).rows) {
+      row_bytes_ += row.text.size() + row_overhead;
+    }
+  });
 }
 
 void Writer::write_rows() {

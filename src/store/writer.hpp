@@ -1,5 +1,6 @@
 #pragma once
 
+#include "os/path_text.hpp"
 #include "store/draft.hpp"
 #include "store/store.hpp"
 
@@ -60,28 +61,32 @@ public:
 private:
   struct Queued {
     std::string id;
-    fs::path path;
     std::shared_ptr<const os::File> file;
     bool replaces = false;
-    std::vector<IndexRow> rows;
-    std::uint64_t content = 0;
-    os::FileStamp stamp;             ///< Set once the file has its name.
+    RecordRows rows;                 ///< Its stamp is set once the file has its name.
     std::optional<GrowingFile> base; ///< Set if `file` is only an addition to that.
+
+    [[nodiscard]] const fs::path& path() const { return rows.record.path; }
+    [[nodiscard]] std::string_view folder() const { return os::folder_of(path().native()); }
   };
 
-  void recover() const;
-  void enqueue(Queued record);
+  void enqueue(Queued record, std::uint64_t bytes);
   void start_group();
   void give_name(const Queued& record);
-  static std::map<std::string, std::string> sync_files(const std::vector<Queued>& group);
+  /// Syncs the whole file system, if that is quicker for `group`. Otherwise returns false.
+  [[nodiscard]] bool sync_at_once(const std::vector<Queued>& group) const;
+  [[nodiscard]] std::map<std::string, std::string> sync_files(const std::vector<Queued>& group) const;
+  /// Calls `step` for each record that has not failed. If `step` throws Error, that record fails.
+  void for_each_good(std::vector<Queued>& group, const std::function<void(Queued&)>& step);
   void name_group(std::vector<Queued>& group);
+  void sync_names(std::vector<Queued>& group);
   void write_rows();
 
   Store store_;
   std::size_t group_size_;
   std::optional<os::File> lock_;
   std::function<void()> before_naming_ = [] {};
-  std::vector<RecordRow> rows_; ///< Not in the catalog yet.
+  std::vector<RecordRows> rows_; ///< Not in the catalog yet.
   std::size_t row_bytes_ = 0;
   std::optional<os::RemovedTables> removed_catalog_;
   std::atomic<bool> purges_catalog_ = false;
@@ -90,6 +95,7 @@ private:
   std::map<std::string, std::string> failures_;
   std::mutex mutex_;
   std::vector<Queued> queue_;
+  std::uint64_t queued_bytes_ = 0;
   /// The oldest first. Declared last, so that the tasks end before the members they use.
   std::deque<std::shared_future<void>> groups_;
 };

@@ -192,6 +192,46 @@ TEST_CASE("without hard links either, a re-redaction survives the failure of eac
   fail_each_call("re-redaction", "tmpfile,links");
 }
 
+TEST_CASE("many small records that are synced at once survive a failure of that sync, and a power cut") {
+  Scene scene(GENERATE("ingest", "extension"), 70, 2);
+  Disk& disk = scene.disk;
+  disk.only = "syncfs";
+  const Course course(scene);
+  for (const char* fault : {"none", "error", "kill"}) {
+    for (const int at : {1, 2}) {
+      INFO(fault << " at call " << at);
+      disk.restore(course.start);
+      const Result report = disk.run(scene.arguments, fault, at);
+      REQUIRE(disk.fault_reached());
+      CHECK(report.exit == (fault == std::string_view("kill") ? 137 : 0));
+      course.check(scene.state_of(disk.after_power_cut()), report);
+      course.check(scene.state_of(disk.after_power_cut_with_names()), report);
+    }
+  }
+}
+
+TEST_CASE("of records that are synced at once, one that the disk has refused is reported and gets no name") {
+  Scene scene("ingest", 70, 2);
+  scene.disk.only = "sync_file_range";
+  scene.disk.restore(scene.disk.now());
+  const Result report = scene.disk.run(scene.arguments, "error", 5);
+  CHECK(report.exit == 3);
+  CHECK(report.only("failed", "reason") == "write-failed");
+  CHECK(scene.box.sessions_in(scene.box.repo).size() == 69);
+}
+
+TEST_CASE("records are synced one by one where syncing all would do nothing, or wait for other programs") {
+  Scene scene("ingest", 70, 2);
+  Disk& disk = scene.disk;
+  disk.only = "syncfs";
+  disk.lacks = GENERATE("syncfs", "calm");
+  const Course course(scene);
+  disk.restore(course.start);
+  CHECK(disk.run(scene.arguments, "none", 1).exit == 0);
+  CHECK(!disk.fault_reached());
+  CHECK((scene.state_of(disk.after_power_cut()) == course.after));
+}
+
 TEST_CASE("Ctrl-C at any call leaves no litter") {
   const char* program = GENERATE(as<const char*>(), ANNALS_PROGRAM, ANNALS_POSIX);
   Scene scene(GENERATE("ingest", "extension", "re-redaction", "import", "repair", "forget"), 2, 2, program);

@@ -68,9 +68,9 @@ Result Disk::run_with(const std::string& arguments, const std::string& input, co
   hold();
   fs::remove(image_ / "reached");
   return box_.shell(fmt::format("env --default-signal=INT LD_PRELOAD={} FAULT={} FAULT_AT={} FAULT_IMAGE={} "
-                                "FAULT_LACKS={} {} {} -j 1; exit $?",
-                                shell_word(ANNALS_FAULTS), fault, at, shell_word(image_), lacks, shell_word(program_),
-                                arguments),
+                                "FAULT_LACKS={} FAULT_ONLY={} {} {} -j 1; exit $?",
+                                shell_word(ANNALS_FAULTS), fault, at, shell_word(image_), lacks, only,
+                                shell_word(program_), arguments),
                     input);
 }
 

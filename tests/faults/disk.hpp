@@ -13,8 +13,11 @@ public:
   explicit Disk(const Sandbox& box, fs::path program = ANNALS_PROGRAM)
       : box_(box), program_(std::move(program)), image_(box.root / "image") {}
 
-  /// "tmpfile" for a file system without O_TMPFILE, and "tmpfile,links" for one without hard links too.
+  /// "tmpfile" for a file system without O_TMPFILE, and "tmpfile,links" for one without hard links too. "syncfs" for
+  /// one on which that call does nothing, and "calm" for a machine on which others have much to write.
   std::string lacks;
+  /// If set, only the calls of this name are counted.
+  std::string only;
 
   [[nodiscard]] Files now() const { return read(false, false); }
   /// Only what was synced.

@@ -1,15 +1,19 @@
 // Loaded into the real binary with LD_PRELOAD. It counts the calls that change the disk, and at number $FAULT_AT does
 // what $FAULT says. A sync goes to the image in $FAULT_IMAGE instead of the disk. $FAULT_LACKS may name what the
-// file system does not have: O_TMPFILE, hard links, or both.
+// file system does not have: O_TMPFILE, hard links, a syncfs that reaches the disk, or calm from other writers. If
+// $FAULT_ONLY names a call, no other is counted.
 #include "image.hpp"
 
 #include <csignal>
 #include <cstdarg>
+#include <cstdio>
 #include <cstdlib>
 #include <mutex>
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 namespace {
@@ -34,15 +38,16 @@ int refused(int cause) {
 
 /// `torn` does a part of the call.
 template <typename Call, typename Torn>
-auto intercept(const Call& call, const Torn& torn) -> decltype(call()) {
+auto intercept(const Call& call, const Torn& torn, std::string_view name = "") -> decltype(call()) {
   const std::scoped_lock one_at_a_time(mutex);
   if (inside) {
     return call();
   }
   inside = true;
-  const std::string fault = setting("FAULT");
+  const bool counts = setting("FAULT_ONLY").empty() || setting("FAULT_ONLY") == name;
+  const std::string fault = counts ? setting("FAULT") : "";
   const long at = std::strtol(setting("FAULT_AT").c_str(), nullptr, 10);
-  if (++calls == at) {
+  if (counts && ++calls == at) {
     std::ofstream(setting("FAULT_IMAGE") + "/reached").put('\n');
     if (fault == "interrupt") {
       std::raise(SIGINT);
@@ -58,6 +63,21 @@ auto intercept(const Call& call, const Torn& torn) -> decltype(call()) {
   const auto result = fails ? -1 : call();
   inside = false;
   return result;
+}
+
+/// Syncs every file in the sandbox, with or without a name.
+void add_all_to_image() {
+  namespace fs = std::filesystem;
+  const fs::path image = setting("FAULT_IMAGE");
+  std::error_code ignored;
+  for (const fs::path& path : fs::recursive_directory_iterator(image.parent_path() / "stores")) {
+    annals::test::add_to_image(image, path);
+  }
+  for (const fs::path& path : fs::directory_iterator("/proc/self/fd")) {
+    if (fs::hard_link_count(path, ignored) == 0) {
+      annals::test::add_to_image(image, path);
+    }
+  }
 }
 
 template <typename Function>
@@ -95,6 +115,36 @@ int fsync(int descriptor) {
     return 0;
   };
   return intercept(sync, [] {});
+}
+
+int syncfs(int /*descriptor*/) noexcept {
+  const auto sync = [] {
+    if (!lacks("syncfs")) {
+      add_all_to_image();
+    }
+    return 0;
+  };
+  return intercept(sync, [] {}, "syncfs");
+}
+
+int sync_file_range(int /*descriptor*/, off64_t /*offset*/, off64_t /*count*/, unsigned flags) {
+  return flags == SYNC_FILE_RANGE_WRITE ? 0 : intercept([] { return 0; }, [] {}, "sync_file_range");
+}
+
+int fstatfs(int /*descriptor*/, struct statfs* status) noexcept {
+  constexpr int fuse = 0x65735546;
+  status->f_type = lacks("syncfs") ? fuse : EXT4_SUPER_MAGIC;
+  return 0;
+}
+
+FILE* fopen64(const char* path, const char* mode) {
+  if (std::string_view(path) != "/proc/meminfo") {
+    return real(fopen64, "fopen64")(path, mode);
+  }
+  FILE* memory = std::tmpfile();
+  std::fprintf(memory, "MemTotal: 8000000 kB\nDirty: %d kB\nWriteback: 0 kB\n", lacks("calm") ? 900'000 : 900);
+  std::rewind(memory);
+  return memory;
 }
 
 int linkat(int from_folder, const char* from, int to_folder, const char* to, int flags) noexcept {

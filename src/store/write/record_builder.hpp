@@ -49,6 +49,8 @@ struct Turn {
 /// The records of one subject, shared by the builders that store its sources one after the other.
 struct SubjectRecords {
   std::vector<StoredRecord> all;
+  /// The session has no file, not even a damaged one, so no name has to be looked up.
+  bool is_new_session = false;
   DivergenceProbe probe;
 };
 
@@ -101,6 +103,10 @@ private:
   [[nodiscard]] bool is_import() const { return !subject_.imported_from.empty(); }
   [[nodiscard]] bool is_on_trust() const { return earlier_.chain.has_value(); }
   [[nodiscard]] Comparer comparer_for(const RecordInfo& stored) const;
+  /// Whether a file has the name of the record `info`, which is not among `records_`.
+  [[nodiscard]] bool is_name_taken(const RecordInfo& info) const {
+    return !is_new_session_ && fs::exists(writer_.store().path_of(info));
+  }
   void start_over();
   Draft& draft();
   void append_block(std::string_view source, const redact::Redacted& redacted);
@@ -142,6 +148,7 @@ private:
   redact::Redactor& redactor_;
   RecordInfo subject_;
   std::vector<StoredRecord>& records_;
+  bool is_new_session_;
   DivergenceProbe& probe_;
   os::ByteSource& source_;
   BodyObserver* observer_; ///< Null for an attachment.

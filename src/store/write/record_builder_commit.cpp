@@ -153,9 +153,8 @@ Outcome RecordBuilder::add_record(const Provenance& provenance) {
   for (;; ++info.sequence) {
     if (!sequences.contains(info.sequence)) {
       info.id = record_id(info, info.sequence);
-      const fs::path path = writer_.store().path_of(info);
-      const bool is_taken = fs::exists(path);
-      healed_ = is_taken && can_replace_damaged(path);
+      const bool is_taken = is_name_taken(info);
+      healed_ = is_taken && can_replace_damaged(writer_.store().path_of(info));
       if (healed_ || (!is_taken && sequences.upper_bound(info.sequence) == sequences.end())) {
         break;
       }

@@ -42,8 +42,9 @@ std::deque<KeptMasks> RecordBuilder::older_masks() const {
                          info.is_stale(destination_.fingerprint()) || !info.other_rules.empty());
     }
     // The first record may be too damaged to be among `records_`.
-    if (const fs::path path = writer_.store().path_of(subject_); records_.empty() && fs::exists(path)) {
-      older.emplace_back(Record::salvage(os::File::open(path)), destination_, Proof::none, true);
+    if (records_.empty() && is_name_taken(subject_)) {
+      older.emplace_back(Record::salvage(os::File::open(writer_.store().path_of(subject_))), destination_, Proof::none,
+                         true);
     }
   } catch (const Error& error) { // What cannot be opened is not replaced either.
     os::log_failure("reading an earlier record's masks", error);
