@@ -22,6 +22,7 @@ struct SessionWork {
 struct ThreadJob {
   SessionWork* session = nullptr;
   std::vector<SourceFile*> files;
+  std::vector<SourceFile*> stored_files; ///< By an earlier round.
   std::uint64_t bytes = 0;
 };
 
@@ -50,6 +51,22 @@ public:
   }
 
   [[nodiscard]] bool empty() const { return jobs_.empty(); }
+
+  /// A file may have turned out to be of a thread that an earlier round has stored from other files, and must be
+  /// compared with those records. A dry run has not kept them, so it takes the other files again.
+  void recall_earlier_rounds(IngestRun& run) {
+    for (ThreadJob& job : jobs_) {
+      if (!job.stored_files.empty() && !run.options.dry_run) {
+        run.writer.finish();
+        run.stored.refresh(job.session->id);
+        continue;
+      }
+      for (SourceFile* file : job.stored_files) {
+        file->result = {};
+        job.files.push_back(file);
+      }
+    }
+  }
 
   void run(IngestRun& run, const std::map<std::string, std::string>& thread_sessions,
            const std::map<std::string, bool>& sidecars) {
@@ -93,6 +110,11 @@ private:
     }
     if (threads.empty()) {
       return;
+    }
+    for (SourceFile* file : files) {
+      if (std::holds_alternative<IngestReport::Captured>(file->result) && threads.contains(file->identity.agent_id)) {
+        threads.at(file->identity.agent_id).stored_files.push_back(file);
+      }
     }
     SessionWork& session = sessions_.emplace_back();
     session.id = files.front()->identity.session_id;
@@ -140,6 +162,7 @@ void ingest_transcripts(SourceFiles& sources, const std::map<std::string, bool>&
     if (round.empty()) {
       break;
     }
+    round.recall_earlier_rounds(run);
     round.run(run, thread_sessions, sidecars);
   }
 }

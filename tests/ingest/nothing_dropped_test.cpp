@@ -26,6 +26,20 @@ TEST_CASE("twins that have diverged are both stored, and one that cannot be read
   CHECK(box.ingest().only("failed", "path") == (box.logs / "s-1.jsonl.zst").native());
 }
 
+TEST_CASE("a file that names its thread late is stored beside another file of that thread") {
+  const Sandbox box;
+  write_file(box.logs / "a/s-1.jsonl", claude({.cwd = box.repo}));
+  write_file(box.logs / "b/s-1.jsonl",
+             repeated(claude({.session = "copied", .cwd = box.repo}), 200) + claude({.cwd = box.repo}));
+  for (const char* flags : {"--dry-run", ""}) {
+    const Result report = box.ingest(flags);
+    CHECK(report.exit == 0);
+    REQUIRE(report.column("captured", "status") == Strings(2, "stored"));
+    CHECK(report.column("captured", "record_id")[0] != report.column("captured", "record_id")[1]);
+  }
+  CHECK(box.history("list --json").column("records", "session_id") == Strings(2, "s-1"));
+}
+
 TEST_CASE("spilled text with NUL bytes is stored, redacted") {
   const Sandbox box;
   const std::string nul(1, '\0');
