@@ -6,12 +6,12 @@
 
 namespace annals::harness {
 
-/// Where a transcript lies in its harness's layout.
+/// Where a transcript lies in its harness's layout. One is made for each file of a run, so its paths are strings.
 struct Location {
-  std::string project;     ///< Empty if the harness has no project folders.
-  fs::path relative_path;  ///< From the folder that holds all projects or days.
-  fs::path session_folder; ///< Where the session's attachments would be. May be empty.
-  fs::path sidecar;        ///< The file that describes this sub-agent. May be empty.
+  std::string project;        ///< Empty if the harness has no project folders.
+  std::string relative_path;  ///< From the folder that holds all projects or days.
+  std::string session_folder; ///< Where the session's attachments would be. May be empty.
+  std::string sidecar;        ///< The file that describes this sub-agent. May be empty.
   model::Lineage lineage;
 };
 

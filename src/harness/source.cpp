@@ -2,6 +2,7 @@
 
 #include "os/lines.hpp"
 #include "os/log.hpp"
+#include "os/path_text.hpp"
 #include "text/text.hpp"
 
 #include <annals/error.hpp>
@@ -37,7 +38,11 @@ bool lies_in_database(const fs::path& locator) {
 }
 
 fs::path plain_name(const fs::path& path) {
-  return path.extension() == ".zst" ? fs::path(path).replace_extension() : path;
+  return without_zst(path.native());
+}
+
+std::string_view without_zst(std::string_view path) {
+  return path.ends_with(".zst") ? os::without_extension(path) : path;
 }
 
 bool begins_with_twin(const fs::path& whole, const fs::path& part) {

@@ -34,6 +34,7 @@ bool lies_in_database(const fs::path& locator);
 
 /// `path` without a final ".zst".
 fs::path plain_name(const fs::path& path);
+std::string_view without_zst(std::string_view path);
 
 /// A harness that compresses its files may leave NAME.jsonl.zst beside NAME.jsonl, and either may hold more. Tells
 /// whether the file `whole` begins with all that `part` holds; false if either cannot be read.

@@ -27,7 +27,7 @@ public:
       if (const auto sidecar = by_name_.find(location.sidecar); sidecar != by_name_.end()) {
         sidecar->second = &file;
       }
-      for (const std::string& name : {location.session_folder.native(), file.identity.session_id}) {
+      for (const std::string& name : {location.session_folder, file.identity.session_id}) {
         if (const auto leader = by_name_.find(name);
             leader != by_name_.end() && (leader->second == nullptr || rank(file) > rank(*leader->second))) {
           leader->second = &file;

@@ -202,7 +202,7 @@ bool ThreadCapture::store(SourceFile& file) {
                                                         .harness = file.evidence.harness(),
                                                         .session_id = file.identity.session_id,
                                                         .agent_id = file.identity.agent_id},
-                                                       location.relative_path.native(), worker_);
+                                                       location.relative_path, worker_);
   const auto stored = run_.stored.of(subject.session_id);
   auto& records = records_.try_emplace(subject.id, stored->of(subject.id)).first->second;
   const harness::SharedText opened = file.open();
@@ -223,9 +223,9 @@ bool ThreadCapture::store(SourceFile& file) {
   const std::size_t held_back = builder.read(
       evidence, [&](std::string_view block) { run_.count_bytes(block.size(), file.bytes_to_count); },
       [&] { return run_.pool.has_idle_worker(); });
-  file.evidence = PackedEvidence(evidence);
+  const PackedEvidence earlier = std::exchange(file.evidence, PackedEvidence(evidence));
   file.complete = true;
-  if (!keeps_identity(file) || skip_if_not_ours(file)) {
+  if ((file.evidence != earlier && !keeps_identity(file)) || skip_if_not_ours(file)) {
     return true;
   }
   if (rules_for(file) != rules) {

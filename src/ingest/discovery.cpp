@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 #include <sys/stat.h>
 
@@ -88,15 +89,8 @@ public:
             "{} holds sub-agents of a session that was named; name it too, to store them", folder.string()));
       }
     }
-    Discovery found;
-    found.transcripts.reserve(transcripts_.size());
+    Discovery found{.transcripts = sorted_transcripts()};
     found.attachments.reserve(attachments_.size());
-    for (const auto& [path, file] : transcripts_) {
-      const std::string plain = path.ends_with(".zst") ? harness::plain_name(path).native() : path;
-      if (plain == path || !transcripts_.contains(plain) || !harness::begins_with_twin(plain, path)) {
-        found.transcripts.push_back({path, file.first, file.second});
-      }
-    }
     for (auto& [path, attachment] : attachments_) {
       found.attachments.push_back(std::move(attachment));
     }
@@ -104,6 +98,23 @@ public:
   }
 
 private:
+  /// Each once, and without a .zst that adds nothing to its plain twin.
+  std::vector<FoundFile> sorted_transcripts() {
+    std::vector<FoundFile> files = std::move(transcripts_);
+    std::ranges::stable_sort(files, {}, &FoundFile::path);
+    files.erase(std::ranges::unique(files, {}, &FoundFile::path).begin(), files.end());
+    std::set<std::string> twins;
+    for (const FoundFile& file : files) {
+      if (const std::string_view plain = harness::without_zst(file.path);
+          plain != file.path && std::ranges::binary_search(files, plain, {}, &FoundFile::path) &&
+          harness::begins_with_twin(plain, file.path)) {
+        twins.insert(file.path);
+      }
+    }
+    std::erase_if(files, [&](const FoundFile& file) { return twins.contains(file.path); });
+    return files;
+  }
+
   /// Takes some of the pending paths.
   std::vector<Sighting> look_at_pending() {
     constexpr std::size_t most_paths = 4096;
@@ -128,6 +139,9 @@ private:
       attachments_.emplace(
           seen.path,
           FoundAttachment{{seen.path, seen.stamp}, seen.attachment->first, std::move(seen.attachment->second)});
+    } else if (S_ISREG(seen.mode) && !named &&
+               seen.source == &harness::jsonl_files()) { // Most are, and need no listing.
+      transcripts_.push_back({std::move(seen.path), seen.stamp, seen.source});
     } else if (seen.mode != 0 && (named || seen.source != nullptr)) {
       add_transcript(seen, named);
     }
@@ -161,7 +175,7 @@ private:
     try {
       source = source != nullptr ? source : &harness::source_of_named(path);
       for (harness::SourceItem& item : threads_in(*source, path, stamp)) {
-        transcripts_.try_emplace(std::move(item.locator), item.change_token, source);
+        transcripts_.push_back({std::move(item.locator), item.change_token, source});
       }
     } catch (const Error& error) {
       fail(path, error.what());
@@ -202,11 +216,11 @@ private:
   SourceCache* cache_;
   std::vector<std::string> pending_;
   std::set<fs::path> agent_folders_;
-  std::set<std::string> entered_;
+  std::unordered_set<std::string> entered_;
   std::set<std::string> failed_;
   std::set<std::string> links_;
   std::set<std::string> named_links_;
-  std::map<std::string, std::pair<os::FileStamp, const harness::Source*>> transcripts_;
+  std::vector<FoundFile> transcripts_;
   std::map<std::string, FoundAttachment> attachments_;
 };
 

@@ -29,6 +29,7 @@ public:
 
   [[nodiscard]] model::Evidence unpacked() const;
   [[nodiscard]] std::string harness() const;
+  bool operator==(const PackedEvidence&) const = default;
 
 private:
   std::string bytes_;

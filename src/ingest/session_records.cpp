@@ -13,8 +13,8 @@ namespace {
 /// About 12 MB.
 constexpr std::size_t records_kept = 4000;
 
-std::uint64_t state_hash(const std::string& id, const std::string& digest, const std::string& stamp) {
-  return hash::checksum(id + digest + stamp);
+std::uint64_t state_hash(std::string_view id, std::string_view digest, std::string_view stamp) {
+  return hash::checksum(stamp, hash::checksum(digest, hash::checksum(id)));
 }
 
 } // namespace
@@ -45,7 +45,7 @@ const StoredSession& SessionRecordCache::session(const std::string& session_id) 
   }
   std::optional<StoredSession> recalled = recalled_session(session_id);
   StoredSession summary = recalled ? std::move(*recalled) : read_session(session_id);
-  summary.forgotten = store_.has_forgotten(session_id);
+  summary.forgotten = has_forgotten_any_ && store_.has_forgotten(session_id);
   std::ranges::sort(summary.records);
   const std::scoped_lock guard(mutex_);
   return summaries_.try_emplace(session_id, std::move(summary)).first->second;

@@ -36,7 +36,8 @@ struct SessionRecords {
 /// again. Safe to share between threads.
 class SessionRecordCache {
 public:
-  explicit SessionRecordCache(const store::Store& store) : store_(store) {}
+  explicit SessionRecordCache(const store::Store& store)
+      : store_(store), has_forgotten_any_(fs::exists(store.forgotten_folder())) {}
 
   /// Notes what an earlier run saw of a file's record, so that `session` need not open it while its stamp is the same.
   /// `agent_id` is null for an attachment. Not thread-safe: call it before the workers start.
@@ -69,11 +70,12 @@ private:
   StoredSession read_session(const std::string& session_id);
 
   const store::Store& store_;
+  bool has_forgotten_any_;
   std::unordered_map<std::uint64_t, Recalled> recalled_; ///< By a hash of the record's id and file stamp.
   std::shared_ptr<const SessionRecords> nothing_ = std::make_shared<SessionRecords>();
   std::mutex mutex_;
-  std::map<std::string, Entry> sessions_;
-  std::map<std::string, StoredSession> summaries_;
+  std::unordered_map<std::string, Entry> sessions_;
+  std::unordered_map<std::string, StoredSession> summaries_;
   std::size_t records_read_ = 0; ///< Since the last eviction.
   std::map<fs::path, std::string> damage_;
 };

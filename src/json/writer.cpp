@@ -68,8 +68,7 @@ Writer& Writer::value(std::string_view text) {
   separate();
   out_ += '"';
   while (!text.empty()) {
-    const auto stands_for_itself = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
-    const std::string_view plain(text.begin(), std::ranges::find_if_not(text, stands_for_itself));
+    const std::string_view plain = text.substr(0, text::unescaped_length(text));
     out_ += plain;
     text.remove_prefix(plain.size());
     if (!text.empty()) {

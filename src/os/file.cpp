@@ -71,19 +71,19 @@ void throw_errno(const char* code, const fs::path& path) {
   throw Error(code, fmt::format("{}: {}", path.string(), std::generic_category().message(errno)));
 }
 
-File File::open_with(const fs::path& path, int flags, const char* code) {
+File File::open_with(fs::path path, int flags, const char* code) {
   const int descriptor = ::open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, 0600);
   if (descriptor < 0) {
     throw_errno(code, path);
   }
-  return {descriptor, path};
+  return {descriptor, std::move(path)};
 }
 
-File File::open(const fs::path& path) {
-  File file = open_with(path, O_RDONLY | O_NONBLOCK, "unreadable");
+File File::open(fs::path path) {
+  File file = open_with(std::move(path), O_RDONLY | O_NONBLOCK, "unreadable");
   struct stat status{};
   if (::fstat(file.descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) {
-    throw Error("unreadable", fmt::format("{}: not a regular file", path.string()));
+    throw Error("unreadable", fmt::format("{}: not a regular file", file.path_.string()));
   }
   return file;
 }

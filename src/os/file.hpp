@@ -47,7 +47,7 @@ struct Busy : std::exception {};
 class File {
 public:
   /// Refuses anything but a regular file, without blocking on a FIFO or a device.
-  static File open(const fs::path& path);
+  static File open(fs::path path);
   /// Opens a file or a pipe for `read_some`. Opening a pipe waits for a writer.
   static File open_stream(const fs::path& path);
   static File standard_input();
@@ -109,7 +109,7 @@ public:
 
 private:
   File(int descriptor, fs::path path) : descriptor_(descriptor), path_(std::move(path)) {}
-  static File open_with(const fs::path& path, int flags, const char* code);
+  static File open_with(fs::path path, int flags, const char* code);
 
   int descriptor_;
   fs::path path_;

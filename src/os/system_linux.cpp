@@ -48,8 +48,10 @@ int open_unnamed(const fs::path& directory) {
 }
 
 bool name_unnamed(int descriptor, const fs::path& name) {
+  // The way through /proc is slower, but before Linux 6.10 only root may take the other.
   const std::string self = "/proc/self/fd/" + std::to_string(descriptor);
-  if (::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0) {
+  if (::linkat(descriptor, "", AT_FDCWD, name.c_str(), AT_EMPTY_PATH) == 0 ||
+      (errno == ENOENT && ::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0)) {
     return true;
   }
   // The file was unlinked rather than unnamed, or there is no /proc, or there are no hard links.

@@ -13,7 +13,8 @@ std::string_view compress_frame(std::string_view bytes) {
   // Not a string, whose zeros would touch every page of a bound that is seldom reached.
   thread_local std::unique_ptr<char[]> buffer; // NOLINT(modernize-avoid-c-arrays)
   thread_local std::size_t capacity = 0;
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 1);
+  // A negative level builds no Huffman table, which for so few bytes takes most of the time.
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, bytes.size() < 1024 ? -1 : 1);
   // A table that fits the first-level cache saves 4% of the time for 1% in size.
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_hashLog, 13);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_windowLog, 20);

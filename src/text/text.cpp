@@ -12,6 +12,22 @@
 #include <utility>
 
 namespace annals::text {
+namespace {
+
+/// `ends` takes one byte or a ByteLanes.
+template <typename Ends>
+std::size_t length_before(std::string_view text, const Ends& ends) {
+  std::size_t length = 0;
+  while (length + sizeof(ByteLanes) <= text.size() && lane_bits(ends(load_lanes(&text[length]))) == 0) {
+    length += sizeof(ByteLanes);
+  }
+  while (length < text.size() && ends(text[length]) == 0) {
+    ++length;
+  }
+  return length;
+}
+
+} // namespace
 
 bool is_listed(std::string_view word, std::string_view words) {
   if (word.empty() || word.size() > words.size()) {
@@ -127,16 +143,11 @@ std::string to_hex(std::string_view bytes) {
 }
 
 std::size_t printable_ascii_length(std::string_view text) {
-  std::size_t length = 0;
-  for (; length + sizeof(ByteLanes) <= text.size(); length += sizeof(ByteLanes)) {
-    if (const ByteLanes lanes = load_lanes(&text[length]); lane_bits((lanes < ' ') | (lanes > '~')) != 0) {
-      break;
-    }
-  }
-  while (length < text.size() && text[length] >= ' ' && text[length] <= '~') {
-    ++length;
-  }
-  return length;
+  return length_before(text, [](auto c) { return (c < ' ') | (c > '~'); });
+}
+
+std::size_t unescaped_length(std::string_view text) {
+  return length_before(text, [](auto c) { return (c < ' ') | (c > '~') | (c == '"') | (c == '\\'); });
 }
 
 std::size_t utf8_length(std::string_view text) {

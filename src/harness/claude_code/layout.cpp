@@ -1,5 +1,6 @@
 #include "harness/claude_code/claude_code.hpp"
 
+#include "os/path_text.hpp"
 #include "text/text.hpp"
 
 #include <charconv>
@@ -7,14 +8,14 @@
 namespace annals::harness::claude_code {
 namespace {
 
-/// The nearest folder called `name` among the few above `path`, or an empty path.
-fs::path folder_above(const fs::path& path, std::string_view name) {
-  if (!text::contains(path.native(), name)) { // Taking a path apart costs 5% of an ingest with nothing new.
-    return {};
-  }
-  fs::path folder = path.parent_path();
-  for (int level = 0; level < 3; ++level, folder = folder.parent_path()) {
-    if (folder.filename() == name) {
+using os::folder_of;
+using os::name_of;
+
+/// The nearest folder called `name` among the few above `path`, or "".
+std::string_view folder_above(const fs::path& path, std::string_view name) {
+  std::string_view folder = folder_of(path.native());
+  for (int level = 0; level < 3; ++level, folder = folder_of(folder)) {
+    if (name_of(folder) == name) {
       return folder;
     }
   }
@@ -22,15 +23,21 @@ fs::path folder_above(const fs::path& path, std::string_view name) {
 }
 
 std::string stem_of(const fs::path& transcript) {
-  return plain_name(transcript).stem();
+  return std::string(os::without_extension(name_of(without_zst(transcript.native()))));
 }
 
-fs::path sidecar_of(const fs::path& transcript) {
-  return transcript.parent_path() / (stem_of(transcript) + ".meta.json");
+/// The path of `name` in the folder of `path`.
+std::string beside(const fs::path& path, std::string_view name) {
+  return path.native().substr(0, path.native().rfind('/') + 1).append(name);
 }
 
-fs::path below_projects(const fs::path& path, const fs::path& project_folder) {
-  return path.lexically_relative(project_folder.parent_path());
+std::string sidecar_of(const fs::path& transcript) {
+  return beside(transcript, stem_of(transcript) + ".meta.json");
+}
+
+/// `path` lies below `project_folder`.
+std::string below_projects(std::string_view path, std::string_view project_folder) {
+  return std::string(path.substr(project_folder.size() - name_of(project_folder).size()));
 }
 
 class ClaudeCodeLayout final : public Layout {
@@ -44,8 +51,7 @@ public:
     if (evidence.session_ids.contains(stem)) {
       return {.session_id = stem};
     }
-    Identity identity =
-        model::only_session(evidence, folder_above(path, "subagents").parent_path().filename().native());
+    Identity identity = model::only_session(evidence, name_of(folder_of(folder_above(path, "subagents"))));
     if (identity.is_refused()) {
       return identity;
     }
@@ -65,18 +71,19 @@ public:
 
   [[nodiscard]] Location locate(const fs::path& path, const Identity& identity) const override {
     const bool is_agent = !identity.agent_id.empty();
-    const fs::path subagents = is_agent ? folder_above(path, "subagents") : fs::path();
+    const std::string_view subagents = is_agent ? folder_above(path, "subagents") : "";
     Location location;
-    location.session_folder = subagents.empty() ? path.parent_path() / (is_agent ? identity.session_id : stem_of(path))
-                                                : subagents.parent_path();
-    const fs::path project_folder = location.session_folder.parent_path();
-    location.project = project_folder.filename();
-    location.relative_path = below_projects(plain_name(path), project_folder);
+    location.session_folder =
+        subagents.empty() ? beside(path, is_agent ? identity.session_id : stem_of(path)) : folder_of(subagents);
+    const std::string_view project_folder = folder_of(location.session_folder);
+    location.project = name_of(project_folder);
+    location.relative_path = below_projects(without_zst(path.native()), project_folder);
     if (is_agent) {
       location.sidecar = sidecar_of(path);
     }
-    if (!subagents.empty() && path.parent_path().parent_path() == subagents / "workflows") {
-      location.lineage.emplace("workflow_id", path.parent_path().filename());
+    if (const std::string_view folder = folder_of(path.native()), above = folder_of(folder);
+        !subagents.empty() && name_of(above) == "workflows" && folder_of(above) == subagents) {
+      location.lineage.emplace("workflow_id", name_of(folder));
     }
     return location;
   }
@@ -91,7 +98,7 @@ public:
   }
 
   [[nodiscard]] fs::path main_transcript(const Location& location) const override {
-    return location.session_folder.native() + ".jsonl";
+    return location.session_folder + ".jsonl";
   }
 
   [[nodiscard]] std::string_view worktree_folder() const override { return ".claude/worktrees"; }
@@ -102,30 +109,32 @@ public:
 class ClaudeCodeAttachments final : public Attachments {
 public:
   [[nodiscard]] std::optional<AttachmentPlace> attachment_at(const fs::path& path) const override {
-    const auto place = [&](AttachmentKind kind, const fs::path& session_folder) {
-      return AttachmentPlace{kind, session_folder, below_projects(path, session_folder.parent_path())};
+    const auto place = [&](AttachmentKind kind, std::string_view session_folder) {
+      return AttachmentPlace{kind, std::string(session_folder),
+                             below_projects(path.native(), folder_of(session_folder))};
     };
-    const bool is_jsonl = plain_name(path).extension() == ".jsonl";
+    const std::string_view name = name_of(path.native());
+    const std::string_view folder = folder_of(path.native());
+    const std::string_view plain = without_zst(name);
+    const bool is_jsonl = plain.substr(os::without_extension(plain).size()) == ".jsonl";
     // A session's own files are never spills, even if someone keeps them in a folder of that name.
-    if (const fs::path spills = folder_above(path, "tool-results");
-        !spills.empty() && (!is_jsonl || spills == path.parent_path())) {
-      return place(AttachmentKind::spill, spills.parent_path());
+    if (const std::string_view spills = folder_above(path, "tool-results");
+        !spills.empty() && (!is_jsonl || spills == folder)) {
+      return place(AttachmentKind::spill, folder_of(spills));
     }
     // Qwen Code's sidecars lie in subagents/<session>/.
-    if (is_jsonl ||
-        (text::contains(path.native(), "subagents/") && model::is_uuid(path.parent_path().filename().native()))) {
+    if (is_jsonl || (text::contains(path.native(), "subagents/") && model::is_uuid(name_of(folder)))) {
       return std::nullopt;
     }
-    const std::string name = path.filename();
-    if (const fs::path subagents = folder_above(path, "subagents");
+    if (const std::string_view subagents = folder_above(path, "subagents");
         !subagents.empty() && (name.ends_with(".json") || name.ends_with(".record"))) {
-      return place(AttachmentKind::sidecar, subagents.parent_path());
+      return place(AttachmentKind::sidecar, folder_of(subagents));
     }
-    if (name.starts_with("wf_") && name.ends_with(".json") && path.parent_path().filename() == "workflows") {
-      return place(AttachmentKind::sidecar, path.parent_path().parent_path());
+    if (name.starts_with("wf_") && name.ends_with(".json") && name_of(folder) == "workflows") {
+      return place(AttachmentKind::sidecar, folder_of(folder));
     }
     if (name.starts_with("agent-") && name.ends_with(".meta.json")) {
-      return AttachmentPlace{AttachmentKind::sidecar, {}, below_projects(path, path.parent_path())};
+      return AttachmentPlace{AttachmentKind::sidecar, {}, below_projects(path.native(), folder)};
     }
     return std::nullopt;
   }

@@ -88,7 +88,8 @@ public:
   }
 
   [[nodiscard]] fs::path main_transcript(const Location& location) const override {
-    return location.session_folder.parent_path().parent_path() / usual_place({location.session_folder.filename()});
+    const fs::path agents = location.session_folder;
+    return agents.parent_path().parent_path() / usual_place({agents.filename()});
   }
 
   [[nodiscard]] std::string_view worktree_folder() const override { return ".qwen/worktrees"; }

@@ -71,7 +71,7 @@ void describe(TranscriptInfo& info, json::Parser& parser, std::vector<std::strin
   const harness::Location location = harness.layout->locate(info.target.path, identity);
   info.outline.lineage = location.lineage;
   if (!location.sidecar.empty() && !harness.read_sidecar(location.sidecar, parser, info.outline)) {
-    notices.push_back(location.sidecar.string() + " is no JSON object in UTF-8, so its sub-agent may lack its name");
+    notices.push_back(location.sidecar + " is no JSON object in UTF-8, so its sub-agent may lack its name");
   }
   const Transcript file(info.target);
   constexpr std::size_t block_bytes = std::size_t{8} << 10;
