@@ -107,7 +107,8 @@ void apply_visited_rules(IngestRun& run, IngestReport& report) {
 
 void sweep_for_learned_values(IngestFiles& files, IngestRun& run, IngestReport& report) {
   std::set<std::string> session_ids;
-  std::map<std::string_view, std::map<std::string, std::uint64_t>*> written; // The masks of this run, by record id.
+  // The masks of this run, by record id.
+  std::unordered_map<std::string_view, std::map<std::string, std::uint64_t>*> written;
   const auto add_written = [&](auto& result, const std::string& session_id) {
     if (run.from_hook) {
       session_ids.insert(session_id);

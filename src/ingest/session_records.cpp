@@ -40,7 +40,7 @@ void SessionRecordCache::recall(const CachedSource& cached, const std::string* a
 }
 
 const StoredSession& SessionRecordCache::session(const std::string& session_id) {
-  if (const std::scoped_lock guard(mutex_); summaries_.contains(session_id)) {
+  if (const std::shared_lock guard(mutex_); summaries_.contains(session_id)) {
     return summaries_.at(session_id);
   }
   std::optional<StoredSession> recalled = recalled_session(session_id);
@@ -87,7 +87,7 @@ StoredSession SessionRecordCache::read_session(const std::string& session_id) {
 }
 
 std::shared_ptr<const SessionRecords> SessionRecordCache::of(const std::string& session_id) {
-  if (const std::scoped_lock guard(mutex_); sessions_.contains(session_id)) {
+  if (const std::shared_lock guard(mutex_); sessions_.contains(session_id)) {
     return sessions_.at(session_id).records;
   }
   store::Contents contents = store_.session(session_id);

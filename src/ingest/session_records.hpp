@@ -3,6 +3,7 @@
 #include "ingest/source_cache.hpp"
 #include "store/write/record_builder.hpp"
 
+#include <shared_mutex>
 #include <unordered_map>
 
 namespace annals::ingesting {
@@ -73,7 +74,7 @@ private:
   bool has_forgotten_any_;
   std::unordered_map<std::uint64_t, Recalled> recalled_; ///< By a hash of the record's id and file stamp.
   std::shared_ptr<const SessionRecords> nothing_ = std::make_shared<SessionRecords>();
-  std::mutex mutex_;
+  std::shared_mutex mutex_;
   std::unordered_map<std::string, Entry> sessions_;
   std::unordered_map<std::string, StoredSession> summaries_;
   std::size_t records_read_ = 0; ///< Since the last eviction.

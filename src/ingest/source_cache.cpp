@@ -135,6 +135,8 @@ void SourceCache::remember_listings(const std::function<redact::Redactor&()>& re
 }
 
 void SourceCache::save() {
+  std::ranges::stable_sort(rows_, {},
+                           &os::DerivedTable::Rows::value_type::first); // Neighbours share the index's pages.
   table_.put(rows_);
   rows_.clear();
 }

@@ -108,7 +108,7 @@ void remember_files(const IngestFiles& files, SourceCache& cache, IngestRun& run
     cached.record_stamp = files.unwritten.contains(cached.record_id) ? "" : os::FileStamp::at(path).text();
     return cached;
   };
-  run.pool.in_parallel(files.sources.size(), [&](std::size_t index, Worker& worker) {
+  run.pool.in_batches(files.sources.size(), [&](std::size_t index, Worker& worker) {
     const SourceFile& file = files.sources[index];
     if (is_worth_remembering(file, cache)) {
       const bool captured = std::holds_alternative<IngestReport::Captured>(file.result);

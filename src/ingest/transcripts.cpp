@@ -70,35 +70,57 @@ public:
 
   void run(IngestRun& run, const std::map<std::string, std::string>& thread_sessions,
            const std::map<std::string, bool>& sidecars) {
-    run.pool.in_parallel(jobs_.size(), [&](std::size_t index, Worker& worker) {
-      const ThreadJob& job = jobs_[index];
-      SessionWork& session = *job.session;
-      const auto make_claims = [&] {
-        session.claims = std::make_unique<SessionClaims>(session.id, session.files, run, worker);
-      };
-      if (!of_main_threads_) { // Sub-agents share their session's claims, made before any of its files changes.
-        std::call_once(session.once, make_claims);
-      }
-      const auto claims = [&]() -> const SessionClaims& {
-        if (of_main_threads_) {
-          std::erase_if(session.files, [&](const SourceFile* file) {
-            return file->identity.session_id != session.id || file->identity.is_refused();
-          });
-          make_claims();
-        }
-        return *session.claims;
-      };
-      ThreadCapture(run, worker, {thread_sessions, sidecars, claims}).capture(job.files);
-      for (SourceFile* file : job.files) {
-        run.count_bytes(file->bytes_to_count, file->bytes_to_count);
-      }
-      if (--session.jobs_left == 0) {
-        session.claims.reset();
+    const std::vector<std::span<const ThreadJob>> batches = in_batches();
+    run.pool.in_parallel(batches.size(), [&](std::size_t index, Worker& worker) {
+      for (const ThreadJob& job : batches[index]) {
+        run_job(job, run, worker, {thread_sessions, sidecars});
       }
     });
   }
 
 private:
+  /// Small jobs go to a worker together. Otherwise the workers would take turns in one session, and wait for its
+  /// claims.
+  [[nodiscard]] std::vector<std::span<const ThreadJob>> in_batches() const {
+    constexpr std::uint64_t batch_bytes = std::uint64_t{512} << 10;
+    constexpr std::size_t max_batch_jobs = 64;
+    std::vector<std::span<const ThreadJob>> batches;
+    for (std::span<const ThreadJob> rest = jobs_; !rest.empty(); rest = rest.subspan(batches.back().size())) {
+      std::size_t count = 0;
+      for (std::uint64_t bytes = 0; count < std::min(rest.size(), max_batch_jobs) && bytes < batch_bytes; ++count) {
+        bytes += rest[count].bytes;
+      }
+      batches.push_back(rest.first(count));
+    }
+    return batches;
+  }
+
+  void run_job(const ThreadJob& job, IngestRun& run, Worker& worker, ThreadCapture::Context context) const {
+    SessionWork& session = *job.session;
+    const auto make_claims = [&] {
+      session.claims = std::make_unique<SessionClaims>(session.id, session.files, run, worker);
+    };
+    if (!of_main_threads_) { // Sub-agents share their session's claims, made before any of its files changes.
+      std::call_once(session.once, make_claims);
+    }
+    context.claims = [&]() -> const SessionClaims& {
+      if (of_main_threads_) {
+        std::erase_if(session.files, [&](const SourceFile* file) {
+          return file->identity.session_id != session.id || file->identity.is_refused();
+        });
+        make_claims();
+      }
+      return *session.claims;
+    };
+    ThreadCapture(run, worker, std::move(context)).capture(job.files);
+    for (SourceFile* file : job.files) {
+      run.count_bytes(file->bytes_to_count, file->bytes_to_count);
+    }
+    if (--session.jobs_left == 0) {
+      session.claims.reset();
+    }
+  }
+
   void add_session(std::vector<SourceFile*> files) {
     std::map<std::string_view, ThreadJob> threads;
     for (SourceFile* file : files) {
@@ -136,7 +158,7 @@ private:
 } // namespace
 
 void read_heads(SourceFiles& sources, store::WorkerPool& pool) {
-  pool.in_parallel(sources.size(), [&](std::size_t index, Worker& worker) {
+  pool.in_batches(sources.size(), [&](std::size_t index, Worker& worker) {
     fail_on_error(sources[index], pool, [&] { read_head(sources[index], worker.parser()); });
   });
 }

@@ -68,7 +68,7 @@ void DerivedTable::remove(const fs::path& file) {
   }
 }
 
-int DerivedTable::try_put(const Rows& rows) const {
+int DerivedTable::try_put(std::size_t count, const MakeRow& make_row) const {
   const Uninterrupted while_there_is_a_journal;
   // SQLite would create the file readable by all. Its journal takes the mode of the database.
   if (const int created = ::open(file_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600); created >= 0) {
@@ -85,7 +85,8 @@ int DerivedTable::try_put(const Rows& rows) const {
   if (!insert) {
     return SQLITE_CORRUPT;
   }
-  for (const auto& [key, value] : rows) {
+  for (std::size_t index = 0; index < count; ++index) {
+    const auto [key, value] = make_row(index);
     insert.start({key, value}, true);
     if (!insert.next() && !insert.finished()) {
       return insert.status();
@@ -95,14 +96,18 @@ int DerivedTable::try_put(const Rows& rows) const {
 }
 
 void DerivedTable::put(const Rows& rows) const {
-  const int status = rows.empty() ? SQLITE_OK : try_put(rows);
+  put(rows.size(), [&](std::size_t index) -> std::pair<std::string_view, std::string_view> { return rows[index]; });
+}
+
+void DerivedTable::put(std::size_t count, const MakeRow& make_row) const {
+  const int status = count == 0 ? SQLITE_OK : try_put(count, make_row);
   if (status != SQLITE_OK) {
     log_failure("writing derived rows", status);
   }
   if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB) {
     std::error_code ignored;
     fs::remove(file_, ignored);
-    std::ignore = try_put(rows);
+    std::ignore = try_put(count, make_row);
   }
 }
 

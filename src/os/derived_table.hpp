@@ -36,9 +36,12 @@ public:
 
   /// Writes all rows in one transaction. A failure is only logged.
   void put(const Rows& rows) const;
+  /// As `put`, for rows that are made one at a time. A key and value need last only until the next call.
+  using MakeRow = std::function<std::pair<std::string_view, std::string_view>(std::size_t index)>;
+  void put(std::size_t count, const MakeRow& make_row) const;
 
 private:
-  [[nodiscard]] int try_put(const Rows& rows) const;
+  [[nodiscard]] int try_put(std::size_t count, const MakeRow& make_row) const;
 
   fs::path file_;
   std::string name_;

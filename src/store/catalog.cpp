@@ -41,6 +41,12 @@ std::uint64_t content_seed(const RecordState& record) {
   return record.content ^ static_cast<std::uint64_t>(record.stamp.modified_ns);
 }
 
+std::string stored_row(const RecordState& record, const IndexRow& row) {
+  return row.table == records_table()
+             ? with_checksum(hash::checksum(record.stamp.text()), as_hex(record.content) + row.text)
+             : with_checksum(content_seed(record), row.text);
+}
+
 } // namespace
 
 Catalog::Catalog(const fs::path& store_folder)
@@ -92,20 +98,26 @@ IndexRow Catalog::metadata_row(const RecordInfo& info) {
 }
 
 void Catalog::put(const std::vector<RecordRows>& records) const {
-  std::map<std::string, os::DerivedTable::Rows> tables;
-  for (const auto& [record, rows] : records) {
-    if (os::FileStamp::at(record.path) != record.stamp) {
-      continue;
-    }
-    for (const IndexRow& row : rows) {
-      tables[row.table].emplace_back(os::name_of(record.path.native()),
-                                     row.table == records_table() ? with_checksum(hash::checksum(record.stamp.text()),
-                                                                                  as_hex(record.content) + row.text)
-                                                                  : with_checksum(content_seed(record), row.text));
+  std::vector<std::pair<std::string_view, const RecordRows*>> by_name;
+  for (const RecordRows& each : records) {
+    if (os::FileStamp::at(each.record.path) == each.record.stamp) {
+      by_name.emplace_back(os::name_of(each.record.path.native()), &each);
     }
   }
-  for (const auto& [table, keyed] : tables) {
-    os::DerivedTable(file_, table).put(keyed);
+  std::ranges::sort(by_name); // Neighbours share the pages of a table's index.
+  std::map<std::string_view, std::vector<std::pair<const RecordState*, const IndexRow*>>> tables;
+  for (const auto& [name, each] : by_name) {
+    for (const IndexRow& row : each->rows) {
+      tables[row.table].emplace_back(&each->record, &row);
+    }
+  }
+  std::string value;
+  for (const auto& table : tables) {
+    os::DerivedTable(file_, std::string(table.first)).put(table.second.size(), [&](std::size_t index) {
+      const auto [record, row] = table.second[index];
+      value = stored_row(*record, *row);
+      return std::pair(os::name_of(record->path.native()), std::string_view(value));
+    });
   }
 }
 

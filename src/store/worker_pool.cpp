@@ -51,6 +51,16 @@ void WorkerPool::in_parallel(std::size_t count, const Job& job) {
   });
 }
 
+void WorkerPool::in_batches(std::size_t count, const Job& job) {
+  constexpr std::size_t batches_per_worker = 64;
+  const std::size_t size = (count / (workers_.size() * batches_per_worker)) + 1;
+  in_parallel((count + size - 1) / size, [&](std::size_t batch, Worker& worker) {
+    for (std::size_t index = batch * size; index < std::min(count, (batch + 1) * size); ++index) {
+      job(index, worker);
+    }
+  });
+}
+
 void WorkerPool::with_enough_memory(const std::function<void()>& step) {
   try {
     step();

@@ -44,6 +44,8 @@ public:
   WorkerPool(const redact::RuleSet& rules, const hash::Hmac& tag_key, redact::LearnedValues& learned, unsigned size);
 
   void in_parallel(std::size_t count, const Job& job);
+  /// As `in_parallel`, for jobs so short that handing them out one by one would cost as much as they do.
+  void in_batches(std::size_t count, const Job& job);
   /// Runs one job for each size in `bytes`, largest first, so that no core is left alone with a large job at the end.
   void by_size(const std::vector<std::uint64_t>& bytes, const OnProgress& on_progress, const Job& job);
   /// Called by a job to run `step`, which reads one file. If memory runs out, another file's long line may be the
