@@ -49,9 +49,11 @@ def figures_of(args: argparse.Namespace, transcripts: Path, files: list[Path]) -
     with scratch(home=args.repo.resolve().parent) as (folder, env):
         # The first passes fill the page cache. At 10 GB, even the second is slower than the later ones.
         floor = min(floor_of(files) for _ in range(4))
-        command = [args.program, "ingest", "--json", "--into", args.repo, transcripts]
+        # Through GNU time, since a child of this script would start with the script's own peak memory.
+        peaks = folder / "peaks"
+        command = ["/usr/bin/time", "-f", "%M", "-ao", peaks, args.program, "ingest", "--json", "--into", args.repo, transcripts]
         first = measure(command, folder / "first", env)
-        again = sorted((measure(command, folder / "again", env) for _ in range(3)), key=lambda cost: cost.wall)[1]
+        again = sorted((measure(command, Path(os.devnull), env) for _ in range(3)), key=lambda cost: cost.wall)[1]
         walk = statistics.median(measure(["find", transcripts, "-printf", "%s %T@\n"], Path(os.devnull)).wall for _ in range(3))
         captured = json.loads((folder / "first").read_text())["captured"]
         if [file["status"] for file in captured] != ["stored"] * len(files):
@@ -63,7 +65,7 @@ def figures_of(args: argparse.Namespace, transcripts: Path, files: list[Path]) -
             "ingest, CPU / floor": first.cpu / floor,
             "nothing new, wall seconds": again.wall,
             "nothing new / find": again.wall / walk,
-            "peak memory in MB": max(first.peak_bytes, again.peak_bytes) / 1e6,
+            "peak memory in MB": max(map(int, peaks.read_text().split())) * 1024 / 1e6,
             **quick_verbs(args, folder, env, session),
         }
 
@@ -71,7 +73,8 @@ def figures_of(args: argparse.Namespace, transcripts: Path, files: list[Path]) -
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repo", type=Path, help="the repository that owns the transcripts; its parent is used as HOME")
-    parser.add_argument("folders", type=Path, nargs="+", help="in rising order of their number of files")
+    parser.add_argument("folders", type=Path, nargs="+")
+    parser.add_argument("--rounds", type=int, default=1)
     parser.add_argument("--program", type=Path, default=PROGRAM)
     args = parser.parse_args()
     status = 0
@@ -80,7 +83,7 @@ def main() -> int:
         print(f"{len(files)} files, {sum(file.stat().st_size for file in files) / 1e6:.0f} MB")
         goals = {"peak memory in MB": Goal(300 if len(files) > MANY_FILES else 150), "ingest, CPU / floor": Goal(2.5)}
         goals |= {"nothing new / find": Goal(4)} if len(files) >= SMALL_FILES else {}
-        status |= report([figures_of(args, transcripts, files)], goals)
+        status |= report([figures_of(args, transcripts, files) for _ in range(args.rounds)], goals)
     return status
 
 
