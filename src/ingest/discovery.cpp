@@ -117,9 +117,10 @@ private:
 
   /// Takes some of the pending paths.
   std::vector<Sighting> look_at_pending() {
-    constexpr std::size_t most_paths = 4096;
+    constexpr std::size_t most_paths = 1024;
     constexpr std::size_t least_paths_for_threads = 64;
     std::vector<Sighting> sightings;
+    sightings.reserve(std::min(pending_.size(), most_paths));
     for (; !pending_.empty() && sightings.size() < most_paths; pending_.pop_back()) {
       sightings.push_back({std::move(pending_.back())});
     }

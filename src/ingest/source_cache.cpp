@@ -76,7 +76,11 @@ void SourceCache::remember(const FoundFile& file, const CachedSource& cached, re
         json.field("size", file.stamp.size).field("modified", file.stamp.modified_ns);
       });
     }
-    visit_members(cached, evidence, [&](std::string_view name, const auto& value) { json.field(name, value); });
+    visit_members(cached, evidence, [&]<typename Value>(std::string_view name, const Value& value) {
+      if (value != Value()) { // Half of the members are empty, and a missing one reads so.
+        json.field(name, value);
+      }
+    });
   });
   const std::scoped_lock guard(mutex_);
   rows_.emplace_back(key_of(file), json.text());
@@ -135,8 +139,6 @@ void SourceCache::remember_listings(const std::function<redact::Redactor&()>& re
 }
 
 void SourceCache::save() {
-  std::ranges::stable_sort(rows_, {},
-                           &os::DerivedTable::Rows::value_type::first); // Neighbours share the index's pages.
   table_.put(rows_);
   rows_.clear();
 }

@@ -98,17 +98,14 @@ IndexRow Catalog::metadata_row(const RecordInfo& info) {
 }
 
 void Catalog::put(const std::vector<RecordRows>& records) const {
-  std::vector<std::pair<std::string_view, const RecordRows*>> by_name;
-  for (const RecordRows& each : records) {
-    if (os::FileStamp::at(each.record.path) == each.record.stamp) {
-      by_name.emplace_back(os::name_of(each.record.path.native()), &each);
-    }
-  }
-  std::ranges::sort(by_name); // Neighbours share the pages of a table's index.
+  // The rows keep their order, so that those of a session share pages.
   std::map<std::string_view, std::vector<std::pair<const RecordState*, const IndexRow*>>> tables;
-  for (const auto& [name, each] : by_name) {
-    for (const IndexRow& row : each->rows) {
-      tables[row.table].emplace_back(&each->record, &row);
+  for (const auto& [record, rows] : records) {
+    if (os::FileStamp::at(record.path) != record.stamp) {
+      continue;
+    }
+    for (const IndexRow& row : rows) {
+      tables[row.table].emplace_back(&record, &row);
     }
   }
   std::string value;
