@@ -140,8 +140,8 @@ private:
       attachments_.emplace(
           seen.path,
           FoundAttachment{{seen.path, seen.stamp}, seen.attachment->first, std::move(seen.attachment->second)});
-    } else if (S_ISREG(seen.mode) && !named &&
-               seen.source == &harness::jsonl_files()) { // Most are, and need no listing.
+    } else if (S_ISREG(seen.mode) && !named && seen.source == &harness::jsonl_files()) {
+      // Nearly every file comes here, and is one thread that needs no listing.
       transcripts_.push_back({std::move(seen.path), seen.stamp, seen.source});
     } else if (seen.mode != 0 && (named || seen.source != nullptr)) {
       add_transcript(seen, named);

@@ -237,8 +237,12 @@ void File::sync() const {
   }
 }
 
+bool File::can_sync_file_system() const {
+  return can_sync_whole_file_system(descriptor_);
+}
+
 bool File::sync_file_system() const {
-  return sync_whole_file_system(descriptor_);
+  return can_sync_file_system() && sync_whole_file_system(descriptor_);
 }
 
 void File::check_written() const {

@@ -93,7 +93,8 @@ public:
   /// Asks the kernel to begin writing, so that a later `sync` has little to wait for.
   void start_sync() const;
   void sync() const;
-  /// Syncs every file and folder on this one's file system, if that can be done quickly. Otherwise returns false.
+  [[nodiscard]] bool can_sync_file_system() const;
+  /// Syncs every file and folder on this one's file system, if that can be done, and quickly. Otherwise returns false.
   [[nodiscard]] bool sync_file_system() const;
   /// Throws if the disk has refused any of this file's bytes, which `sync_file_system` may not notice.
   void check_written() const;

@@ -28,8 +28,9 @@ bool name_unnamed(int descriptor, const fs::path& name);
 /// Waits until the file or folder would survive a loss of power. Returns false and sets errno on failure.
 bool sync_to_disk(int descriptor);
 
-/// Makes all that has been written to the descriptor's file system durable. Returns false, and promises nothing, if it
-/// fails, if the file system cannot do that, or if it would wait for much of other programs' data.
+bool can_sync_whole_file_system(int descriptor);
+/// Makes all that has been written to such a file system durable. Returns false, and promises nothing, if it fails, or
+/// if it would wait for much of other programs' data.
 bool sync_whole_file_system(int descriptor);
 
 /// Whether the kernel has met no error in writing the file since it was opened. Otherwise sets errno.

@@ -16,13 +16,6 @@
 namespace annals::os {
 namespace {
 
-/// On others, FUSE among them, syncfs may return before anything is on a disk.
-bool has_durable_syncfs(int descriptor) {
-  struct statfs status{};
-  const auto is = [&](std::uint32_t type) { return static_cast<std::uint32_t>(status.f_type) == type; };
-  return ::fstatfs(descriptor, &status) == 0 && (is(EXT4_SUPER_MAGIC) || is(XFS_SUPER_MAGIC) || is(BTRFS_SUPER_MAGIC));
-}
-
 /// Whether the whole machine's unwritten data is so little that a disk takes it in a fraction of a second.
 bool has_little_to_write() {
   constexpr std::uint64_t max_kilobytes = 64 << 10;
@@ -63,10 +56,16 @@ bool sync_to_disk(int descriptor) {
   return ::fsync(descriptor) == 0;
 }
 
+// On others, FUSE among them, syncfs may return before anything is on a disk.
+bool can_sync_whole_file_system(int descriptor) {
+  struct statfs status{};
+  const auto is = [&](std::uint32_t type) { return static_cast<std::uint32_t>(status.f_type) == type; };
+  return ::fstatfs(descriptor, &status) == 0 && (is(EXT4_SUPER_MAGIC) || is(XFS_SUPER_MAGIC) || is(BTRFS_SUPER_MAGIC));
+}
+
 bool sync_whole_file_system(int descriptor) {
   // Without a journal, ext4 writes the last inodes after it has flushed the drive's cache. The fsync flushes it again.
-  return has_durable_syncfs(descriptor) && has_little_to_write() && ::syncfs(descriptor) == 0 &&
-         ::fsync(descriptor) == 0;
+  return has_little_to_write() && ::syncfs(descriptor) == 0 && ::fsync(descriptor) == 0;
 }
 
 bool was_written_back(int descriptor) {

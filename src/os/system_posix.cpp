@@ -34,6 +34,10 @@ bool sync_to_disk(int descriptor) {
   return ::fsync(descriptor) == 0;
 }
 
+bool can_sync_whole_file_system(int /*descriptor*/) {
+  return false;
+}
+
 bool sync_whole_file_system(int /*descriptor*/) {
   return false;
 }

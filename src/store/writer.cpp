@@ -12,23 +12,23 @@
 namespace annals::store {
 namespace {
 
-constexpr std::size_t max_group_size = 512;
+/// An interruption waits for a group's names, so it is small where each needs a sync of its own.
+constexpr std::size_t max_group_size = 32;
+constexpr std::size_t max_group_to_sync_at_once = 512;
 /// Of the records' text. The last group is waited for, so it must not be large.
 constexpr std::uint64_t max_group_bytes = std::uint64_t{32} << 20;
 /// For this many small files, one sync of the file system takes a third of the time of a sync for each.
 constexpr std::size_t min_group_to_sync_at_once = 64;
-/// One group syncs its files while the one before gets its names.
-constexpr std::size_t max_syncing_groups = 2;
+/// A sync is mostly waiting, and the disk serves several with one flush. Against 1, this saves small files 8% in time.
+constexpr std::size_t max_syncing_groups = 4;
 constexpr std::size_t max_row_bytes = std::size_t{8} << 20;
 /// The memory that a row takes besides its text.
 constexpr std::size_t row_overhead = 400;
 
 } // namespace
 
-// Each queued record holds a descriptor, and half of them are the workers'.
 Writer::Writer(Store store, Mode mode, const std::function<void()>& on_wait, os::Deadline deadline)
-    : store_(std::move(store)),
-      group_size_(std::clamp<std::size_t>(os::spare_descriptors() / 2 / (max_syncing_groups + 1), 1, max_group_size)) {
+    : store_(std::move(store)) {
   if (mode == Mode::discard) {
     return;
   }
@@ -36,6 +36,9 @@ Writer::Writer(Store store, Mode mode, const std::function<void()>& on_wait, os:
   lock_ = os::File::open_directory(store_.folder());
   lock_->lock(on_wait, deadline);
   recover(store_);
+  // Each queued record holds a descriptor, and half of them are the workers'.
+  group_size_ = std::clamp<std::size_t>(os::spare_descriptors() / 2 / (max_syncing_groups + 1), 1,
+                                        lock_->can_sync_file_system() ? max_group_to_sync_at_once : max_group_size);
 }
 
 Draft Writer::draft(Form form) const {

@@ -83,7 +83,7 @@ private:
   void write_rows();
 
   Store store_;
-  std::size_t group_size_;
+  std::size_t group_size_ = 1;
   std::optional<os::File> lock_;
   std::function<void()> before_naming_ = [] {};
   std::vector<RecordRows> rows_; ///< Not in the catalog yet.

@@ -75,7 +75,8 @@ public:
     Location location;
     location.session_folder =
         subagents.empty() ? beside(path, is_agent ? identity.session_id : stem_of(path)) : folder_of(subagents);
-    const std::string_view project_folder = folder_of(location.session_folder);
+    const std::string_view project_folder =
+        subagents.empty() ? folder_of(path.native()) : folder_of(folder_of(subagents));
     location.project = name_of(project_folder);
     location.relative_path = below_projects(without_zst(path.native()), project_folder);
     if (is_agent) {
