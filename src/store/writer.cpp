@@ -98,7 +98,7 @@ void Writer::start_group() {
 }
 
 bool Writer::sync_at_once(const std::vector<Queued>& group) const {
-  return group.size() >= min_group_to_sync_at_once && lock_->sync_file_system();
+  return group.size() >= min_group_to_sync_at_once && lock_ && lock_->sync_file_system();
 }
 
 /// Returns an error message, by record id, for each that failed.

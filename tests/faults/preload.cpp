@@ -143,7 +143,7 @@ FILE* fopen64(const char* path, const char* mode) {
   }
   FILE* memory = std::tmpfile();
   std::fprintf(memory, "MemTotal: 8000000 kB\nDirty: %d kB\nWriteback: 0 kB\n", lacks("calm") ? 900'000 : 900);
-  std::rewind(memory);
+  std::fseek(memory, 0, SEEK_SET);
   return memory;
 }
 

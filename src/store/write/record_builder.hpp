@@ -148,12 +148,12 @@ private:
   redact::Redactor& redactor_;
   RecordInfo subject_;
   std::vector<StoredRecord>& records_;
-  bool is_new_session_;
   DivergenceProbe& probe_;
   os::ByteSource& source_;
   BodyObserver* observer_; ///< Null for an attachment.
   const harness::Harness* harness_;
 
+  bool is_new_session_;
   bool is_large_ = false;
   Form form_ = Form::packed;
   EarlierState earlier_;

@@ -12,9 +12,10 @@ RecordBuilder::RecordBuilder(const Destination& destination, Writer& writer, red
                              RecordInfo subject, SubjectRecords& records, os::ByteSource& source,
                              BodyObserver* observer, const std::optional<Turn>& turn)
     : destination_(destination), writer_(writer), redactor_(redactor), subject_(std::move(subject)),
-      records_(records.all), is_new_session_(records.is_new_session), probe_(records.probe), source_(source),
+      records_(records.all), probe_(records.probe), source_(source),
       observer_(subject_.is_transcript() ? observer : nullptr),
       harness_(subject_.is_transcript() ? harness::harness_named(subject_.harness) : nullptr),
+      is_new_session_(records.is_new_session),
       facts_{.is_import = is_import(), .is_transcript = subject_.is_transcript()} {
   redactor_.begin_thread(subject_.session_id, subject_.agent_id);
   harness::ThreadState* state = harness::as_state(source_);
