@@ -10,8 +10,8 @@
 namespace annals::os {
 namespace {
 
-/// Level 1 with a larger table, and a search at fewer places. That takes 6% less time, and 18% less for small texts,
-/// for about the same size.
+/// Level 1 with a larger table, and a search at fewer places. That takes 4 to 6% less time, and 16% less for small
+/// texts, for about the same size.
 void tune(ZSTD_CCtx* context, std::size_t bytes) {
   constexpr std::size_t small_text_bytes = std::size_t{128} << 10;
   constexpr std::size_t min_bytes_for_huffman = 1024; // For fewer, building its table takes most of the time.
