@@ -57,7 +57,7 @@ void gather_lines(std::string_view lines, json::Parser& parser, Evidence& eviden
 }
 
 bool gather_head(os::ByteSource& bytes, const fs::path& path, json::Parser& parser, Evidence& evidence,
-                 Identity& identity, const std::function<void(std::string_view)>& check_start) {
+                 Identity& identity) {
   if (ThreadState* state = as_state(bytes)) {
     gather_lines(state->header_line(), parser, evidence);
     identity = identify(evidence, path);
@@ -65,17 +65,7 @@ bool gather_head(os::ByteSource& bytes, const fs::path& path, json::Parser& pars
   }
   constexpr std::size_t block_bytes = std::size_t{8} << 10;
   constexpr std::size_t max_bytes_for_directory = std::size_t{1} << 20;
-  std::uint64_t offset = 0;
-  os::LineBlocks blocks(
-      [&](char* out, std::size_t size) {
-        const std::size_t count = bytes.read_at(offset, out, size);
-        if (offset == 0 && check_start) {
-          check_start({out, count});
-        }
-        offset += count;
-        return count;
-      },
-      block_bytes);
+  os::LineBlocks blocks(bytes, 0, os::to_the_end, block_bytes);
   for (std::size_t read = 0; !blocks.at_end();) {
     const std::string_view block = blocks.next();
     gather_lines(block, parser, evidence);

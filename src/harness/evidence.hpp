@@ -18,9 +18,9 @@ Identity identify(const Evidence& evidence, const fs::path& path);
 void gather_lines(std::string_view lines, json::Parser& parser, Evidence& evidence);
 
 /// Reads just enough of the file at `path` to find its identity and a directory. Returns whether the whole file was
-/// read. `check_start` sees a JSONL file's first bytes before they are parsed. Throws Error.
+/// read. Throws Error.
 bool gather_head(os::ByteSource& bytes, const fs::path& path, json::Parser& parser, Evidence& evidence,
-                 Identity& identity, const std::function<void(std::string_view)>& check_start = {});
+                 Identity& identity);
 
 /// The evidence in the first `end` bytes. Throws Error.
 Evidence evidence_in(os::ByteSource& bytes, std::uint64_t end, json::Parser& parser);

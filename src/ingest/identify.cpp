@@ -3,18 +3,17 @@
 #include "harness/evidence.hpp"
 #include "harness/thread_state.hpp"
 #include "store/write/subject.hpp"
-#include "text/text.hpp"
 
 #include <fmt/format.h>
 
 namespace annals::ingesting {
 namespace {
 
-void refuse_foreign_format(std::string_view start, const std::string& path) {
-  if (const std::string_view format = text::foreign_format(start.substr(0, text::signature_bytes)); !format.empty()) {
-    throw Error(
-        "unreadable",
-        fmt::format("{}: it is {}; a transcript is UTF-8 JSONL, plain or in a file named .jsonl.zst", path, format));
+void refuse_foreign_format(os::ByteSource& bytes, const fs::path& path) {
+  if (const std::string_view format = os::foreign_format_of(bytes); !format.empty()) {
+    throw Error("unreadable",
+                fmt::format("{}: it is {}; a transcript is UTF-8 JSONL, plain or in a file named .jsonl.zst",
+                            path.string(), format));
   }
 }
 
@@ -89,9 +88,11 @@ void read_head(SourceFile& source, json::Parser& parser) {
     return;
   }
   const auto bytes = source.open();
+  if (harness::as_state(*bytes) == nullptr) {
+    refuse_foreign_format(*bytes, source.path);
+  }
   model::Evidence evidence;
-  source.complete = harness::gather_head(*bytes, source.path, parser, evidence, source.identity,
-                                         [&](std::string_view start) { refuse_foreign_format(start, source.path); });
+  source.complete = harness::gather_head(*bytes, source.path, parser, evidence, source.identity);
   source.evidence = PackedEvidence(evidence);
 }
 
