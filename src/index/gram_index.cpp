@@ -4,6 +4,7 @@
 #include "index/searched_text.hpp"
 #include "os/log.hpp"
 #include "os/memory.hpp"
+#include "os/path_text.hpp"
 #include "os/workers.hpp"
 #include "text/text.hpp"
 
@@ -39,8 +40,7 @@ Number take_number(std::string_view& row) {
 }
 
 std::string key_in_index(const TranscriptInfo& info) {
-  const std::string& path = info.target.path.native();
-  return path.substr(path.rfind('/') + 1);
+  return std::string(os::name_of(info.target.path.native()));
 }
 
 std::vector<std::string> keys_in_index(const GramIndex::Records& records) {

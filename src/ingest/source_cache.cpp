@@ -1,6 +1,7 @@
 #include "ingest/source_cache.hpp"
 
 #include "os/log.hpp"
+#include "os/path_text.hpp"
 #include "os/stamps.hpp"
 #include "json/writer.hpp"
 
@@ -116,9 +117,7 @@ std::vector<harness::SourceItem> SourceCache::threads_in(const FoundFile& databa
 }
 
 void SourceCache::remember_listings(const std::function<redact::Redactor&()>& redactor) {
-  const auto id_of = [](const harness::SourceItem& thread) {
-    return thread.locator.substr(thread.locator.rfind('/') + 1);
-  };
+  const auto id_of = [](const harness::SourceItem& thread) { return std::string(os::name_of(thread.locator)); };
   for (const Listing& listing : listings_) {
     if ((listing.is_cached && !was_removed_) || std::ranges::any_of(listing.threads, [&](const auto& thread) {
           return redactor().finds_secret(id_of(thread));

@@ -2,7 +2,6 @@
 
 #include "hash/checksum.hpp"
 #include "os/log.hpp"
-#include "os/path_text.hpp"
 #include "os/stamps.hpp"
 #include "os/workers.hpp"
 
@@ -162,7 +161,7 @@ std::vector<std::pair<std::string, os::FileStamp>> record_stamps(const Store& st
   const std::vector<std::string> names = list_folder(store, key).names;
   std::vector<std::pair<std::string, os::FileStamp>> records;
   for (const os::FileStamp& stamp : os::stamps_in(store.records_folder() / key, names)) {
-    records.emplace_back(os::without_extension(os::without_extension(names[records.size()])), stamp);
+    records.emplace_back(id_in_name(names[records.size()]), stamp);
   }
   return records;
 }

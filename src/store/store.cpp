@@ -2,6 +2,7 @@
 
 #include "hash/digest.hpp"
 #include "os/log.hpp"
+#include "os/path_text.hpp"
 #include "text/text.hpp"
 
 #include <annals/error.hpp>
@@ -56,7 +57,7 @@ bool is_record_path(const fs::path& path) {
 }
 
 std::string id_in_name(const fs::path& record) {
-  return record.stem().stem();
+  return std::string(os::without_extension(os::without_extension(os::name_of(record.native()))));
 }
 
 fs::path forgotten_marker(const fs::path& store_folder, std::string_view session_id) {

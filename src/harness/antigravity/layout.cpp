@@ -4,6 +4,7 @@
 #include "harness/marked_state.hpp"
 #include "harness/rewritten_lines.hpp"
 #include "os/log.hpp"
+#include "os/path_text.hpp"
 #include "text/text.hpp"
 #include "text/time.hpp"
 #include "json/writer.hpp"
@@ -146,7 +147,7 @@ class Transcripts final : public Source {
 public:
   /// Other programs use these names too, so outside the layout the first line decides.
   [[nodiscard]] bool is_named_so(std::string_view path) const override {
-    const std::string_view name = text::before(path.substr(path.rfind('/') + 1), ".zst");
+    const std::string_view name = text::before(os::name_of(path), ".zst");
     if ((name != full_name && name != short_name) || !folder_of(path).empty()) {
       return name == full_name || name == short_name;
     }

@@ -2,6 +2,7 @@
 #include "harness/claude_code/claude_code.hpp"
 
 #include "harness/events.hpp"
+#include "os/path_text.hpp"
 #include "text/text.hpp"
 
 #include <fmt/format.h>
@@ -40,8 +41,7 @@ Spill spill_in(std::string_view text) {
   std::string path(text::trimmed(text::before(text::after(tagged(text, "persisted-output"), "saved to: "), "\n")));
   std::ranges::replace(path, '\\', '/');
   const std::string_view session_folder = text::before(path, "/tool-results/");
-  const Spill spill{std::string(session_folder.substr(session_folder.rfind('/') + 1)),
-                    std::string(text::after(path, "/tool-results/"))};
+  const Spill spill{std::string(os::name_of(session_folder)), std::string(text::after(path, "/tool-results/"))};
   const auto is_plain = [](std::string_view name) {
     return !name.empty() && !name.starts_with('.') &&
            std::ranges::all_of(name, [](char c) { return text::is_word(c) || text::is_one_of(c, "-.@:"); });

@@ -1,6 +1,7 @@
 #include "harness/edits/shell.hpp"
 
 #include "harness/edits/edits.hpp"
+#include "os/path_text.hpp"
 #include "text/text.hpp"
 
 namespace annals::harness::edits {
@@ -56,7 +57,7 @@ private:
       current_.words.push_back(std::move(word));
     } else if (!text::is_listed(word, "if then else elif do while until ! { } time env command sudo exec") &&
                (name.size() == word.size() || !std::ranges::all_of(name, text::is_word))) {
-      current_.words.push_back(word.substr(word.rfind('/') + 1));
+      current_.words.emplace_back(os::name_of(word));
     }
   }
 

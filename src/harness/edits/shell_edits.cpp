@@ -1,6 +1,7 @@
 #include "harness/edits/shell_edits.hpp"
 
 #include "harness/edits/diff.hpp"
+#include "os/path_text.hpp"
 #include "text/text.hpp"
 
 #include <fmt/format.h>
@@ -49,7 +50,7 @@ std::vector<FileEdit> moves_by(const ShellCommand& command) {
     const std::string from = joined_path("", paths[at]);
     const bool into_folder = paths.size() > 2 || paths.back().ends_with('/') || paths.back().ends_with('.');
     moves.push_back({FileEdit::Kind::change, from,
-                     into_folder ? joined_path(paths.back(), from.substr(from.rfind('/') + 1)) : paths.back()});
+                     into_folder ? joined_path(paths.back(), std::string(os::name_of(from))) : paths.back()});
   }
   return moves;
 }

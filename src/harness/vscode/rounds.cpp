@@ -2,6 +2,7 @@
 // Its result may have the model's rounds, which know the calls' arguments and output.
 #include "harness/vscode/vscode.hpp"
 
+#include "os/path_text.hpp"
 #include "text/text.hpp"
 
 #include <deque>
@@ -31,7 +32,7 @@ std::string text_of(Json part) {
     const Json target = part["inlineReference"];
     const std::string_view path = (target["uri"] ? target["uri"] : target)["path"].string();
     const std::string_view name = (part["name"] ? part["name"] : target["name"]).string();
-    return std::string(name.empty() ? path.substr(path.rfind('/') + 1) : name);
+    return std::string(name.empty() ? os::name_of(path) : name);
   }
   if (text::is_listed(kind, "markdownContent markdownVuln")) {
     return text_in(part["content"]);

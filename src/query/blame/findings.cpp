@@ -1,6 +1,7 @@
 #include "query/blame/findings.hpp"
 
 #include "harness/edits/commits.hpp"
+#include "os/path_text.hpp"
 #include "query/blame/work_scanner.hpp"
 #include "store/sessions/resolver.hpp"
 #include "text/text.hpp"
@@ -9,10 +10,6 @@
 
 namespace annals::query::blame {
 namespace {
-
-std::string_view last_name(std::string_view path) {
-  return path.substr(path.rfind('/') + 1);
-}
 
 enum class Making : std::uint8_t { none, this_commit, earlier_version };
 
@@ -45,11 +42,11 @@ public:
   void read(const BlameOptions& options) {
     std::unordered_set<std::string_view> names;
     for (const repo::ChangedFile& file : subject_.files) {
-      names.insert({last_name(file.path), last_name(file.old_path)});
+      names.insert({os::name_of(file.path), os::name_of(file.old_path)});
     }
     const auto is_wanted = [&](std::string_view path) {
-      return names.contains(last_name(path)) || std::ranges::any_of(subject_.names, [&](const PathName& name) {
-               return text::contains(path, last_name(name.path)) || !text::is_one_of(path.front(), "/~");
+      return names.contains(os::name_of(path)) || std::ranges::any_of(subject_.names, [&](const PathName& name) {
+               return text::contains(path, os::name_of(name.path)) || !text::is_one_of(path.front(), "/~");
              });
     };
     const LineHash subject =
