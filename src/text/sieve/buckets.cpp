@@ -142,9 +142,15 @@ public:
   }
 
   [[ANNALS_FULL]] std::size_t pass(const char* bytes, std::size_t count, Offsets& passed) const override {
+    Tables tables; // A copy, which no write to `passed` can change, stays in registers.
+#pragma GCC unroll 4
+    for (std::size_t at = 0; at < tables.size(); ++at) {
+      tables[at][0].load(tables_[at][0]);
+      tables[at][1].load(tables_[at][1]);
+    }
     std::size_t total = 0;
     for (std::size_t at = 0; at < count; at += chunk_bytes) {
-      total += FullChunk::write_places(passed_at(bytes + at), static_cast<std::uint16_t>(at), &passed[total]);
+      total += FullChunk::write_places(passed_at(tables, bytes + at), static_cast<std::uint16_t>(at), &passed[total]);
     }
     return total;
   }
@@ -152,22 +158,31 @@ public:
 private:
   struct Table {
     alignas(chunk_bytes) std::array<std::uint8_t, 128> buckets{};
-
-    [[nodiscard, ANNALS_FULL]] __m512i look_up(__m512i bytes) const {
-      return _mm512_permutex2var_epi8(_mm512_load_si512(buckets.data()), bytes,
-                                      _mm512_load_si512(&buckets[chunk_bytes]));
-    }
   };
 
-  [[nodiscard, ANNALS_FULL]] std::uint64_t passed_at(const char* bytes) const {
+  struct LoadedTable {
+    __m512i low;
+    __m512i high;
+
+    [[ANNALS_FULL]] void load(const Table& table) {
+      low = _mm512_load_si512(table.buckets.data());
+      high = _mm512_load_si512(&table.buckets[chunk_bytes]);
+    }
+    [[nodiscard, ANNALS_FULL]] __m512i look_up(__m512i bytes) const {
+      return _mm512_permutex2var_epi8(low, bytes, high);
+    }
+  };
+  using Tables = std::array<std::array<LoadedTable, table_count>, window_bytes + 1>;
+
+  [[nodiscard, ANNALS_FULL]] static std::uint64_t passed_at(const Tables& tables, const char* bytes) {
     static_assert(table_count == 2);
     __m512i first = _mm512_set1_epi8(-1);
     __m512i second = first;
 #pragma GCC unroll 4
-    for (std::size_t at = 0; at < tables_.size(); ++at) {
+    for (std::size_t at = 0; at < tables.size(); ++at) {
       const __m512i vector = _mm512_loadu_si512(bytes + at);
-      first &= tables_[at][0].look_up(vector);
-      second &= tables_[at][1].look_up(vector);
+      first &= tables[at][0].look_up(vector);
+      second &= tables[at][1].look_up(vector);
     }
     return _mm512_test_epi8_mask(first | second, first | second);
   }
