@@ -1,15 +1,12 @@
 #include "redact/line_prefix.hpp"
 
+#include "redact/predicates.hpp"
 #include "text/text.hpp"
 
 namespace annals::redact {
 namespace {
 
 constexpr std::size_t max_prefix_bytes = 256;
-
-std::size_t after_digits(std::string_view line, std::size_t at) {
-  return std::min(line.find_first_not_of("0123456789", at), line.size());
-}
 
 /// The length of the first of `marks` that `text` starts with, or 0.
 std::size_t opening_mark(std::string_view text, std::initializer_list<std::string_view> marks) {
@@ -20,7 +17,7 @@ std::size_t opening_mark(std::string_view text, std::initializer_list<std::strin
 std::size_t line_number_length(std::string_view line) {
   const std::size_t begin = std::min(line.find_first_not_of(' '), line.size());
   const std::size_t digits = begin + opening_mark(line.substr(begin), {"L"});
-  const std::size_t end = after_digits(line, digits);
+  const std::size_t end = end_of_run(line, digits, text::is_digit);
   std::size_t mark = opening_mark(line.substr(end), {"→", "\t", " | ", " │ ", "| ", "|"});
   mark = mark == 0 && (begin == 0 || line.substr(end).starts_with(": ")) ? opening_mark(line.substr(end), {":", "-"})
                                                                          : mark; // grep does not pad its numbers
@@ -29,10 +26,11 @@ std::size_t line_number_length(std::string_view line) {
 
 /// The length of grep's prefix. A file's name has a dot or a slash, which distinguishes the name from a YAML key.
 std::size_t grep_prefix_length(std::string_view line) {
-  const std::string_view word = line.substr(0, line.find_first_of(" \t\n\"'="));
+  const std::string_view word =
+      line.substr(0, end_of_run(line, 0, [](char c) { return !text::is_one_of(c, " \t\n\"'="); }));
   const std::size_t name = word.find_first_of("./");
   for (std::size_t at = word.find_first_of(":-", name); at != npos; at = word.find_first_of(":-", at + 1)) {
-    if (const std::size_t end = after_digits(word, at + 1);
+    if (const std::size_t end = end_of_run(word, at + 1, text::is_digit);
         end > at + 1 && end < word.size() && word[end] == word[at]) {
       return end + 1;
     }
@@ -49,7 +47,7 @@ std::size_t location_length(std::string_view line) {
 
 } // namespace
 
-std::size_t line_prefix_length(std::string_view line) {
+[[gnu::flatten]] std::size_t line_prefix_length(std::string_view line) {
   line = line.substr(0, max_prefix_bytes);
   const std::size_t length = location_length(line);
   return length + opening_mark(line.substr(length), {"+", "-", "> ", "< ", "│", "┃"});

@@ -1,5 +1,6 @@
 #include "redact/view.hpp"
 
+#include "os/system.hpp"
 #include "redact/escapes.hpp"
 #include "text/chunks.hpp"
 #include "text/text.hpp"
@@ -68,7 +69,7 @@ void View::reset(std::size_t capacity, bool is_json) {
   }
   size_ = 0;
   anchors_.clear();
-  strings_.clear();
+  string_count_ = 0;
   is_json_ = is_json;
 }
 
@@ -84,7 +85,10 @@ inline void View::anchor(std::size_t origin, std::size_t size, std::size_t origi
 }
 
 inline void View::close_scope(std::size_t begin) {
-  strings_.push_back({static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(size_)});
+  const std::size_t at = 2 * string_count_++;
+  quotes_.resize(std::max(quotes_.size(), at + 2));
+  quotes_[at] = static_cast<std::uint32_t>(begin - 1);
+  quotes_[at + 1] = static_cast<std::uint32_t>(size_);
 }
 
 bool View::mend_text(Span part) {
@@ -113,12 +117,13 @@ void View::read_text(std::string_view text) {
   reset(0, false);
   std::array<char, 4> ignored{};
   for (std::size_t at = find_escape_start(text, 0); at < text.size(); at = find_escape_start(text, at + 1)) {
-    const Span scope = outer.scope_at(at);
+    // Most are no escapes, which is quicker to see than their scope.
+    const Span scope = decode_any(text.substr(at), true, ignored.data()).origin_size > 0 ? outer.scope_at(at) : Span{};
     const std::string_view rest = Span{at, std::max(at + 1, scope.end)}.in(text);
     if (scope.empty() || decode_any(rest, true, ignored.data()).origin_size == 0) {
       continue;
     }
-    const std::size_t before = Span{scope.begin, at}.in(text).rfind('\n');
+    const std::size_t before = os::last_newline(Span{scope.begin, at}.in(text));
     const Span line{before == npos ? scope.begin : scope.begin + before + 1, at + decoded_length(rest)};
     if (buffer_.size() < size_ + line.size() + 1 + padding) {
       buffer_.resize(size_ + line.size() + 1 + padding);
@@ -152,7 +157,8 @@ void View::read_nested_line(std::string_view outer, Span line, bool percent) {
 }
 
 Span View::origin_of_byte(std::size_t offset) const {
-  const Anchor& anchor = anchors_[count_up_to(anchors_, &Anchor::at, offset, last_anchor_) - 1];
+  const auto start_of = [this](std::size_t index) { return anchors_[index].at; };
+  const Anchor& anchor = anchors_[count_up_to(anchors_.size(), start_of, offset, last_anchor_) - 1];
   const std::size_t escape_end = anchor.origin + anchor.origin_size;
   if (offset < anchor.at + anchor.size) {
     return {anchor.origin, escape_end};

@@ -41,7 +41,7 @@ public:
 
   [[nodiscard]] std::string_view text() const { return {buffer_.data(), size_}; }
   /// After `read_json`: the offsets of the quotes round the strings.
-  [[nodiscard]] std::span<const std::uint32_t> quotes() const { return {quotes_.data(), 2 * strings_.size()}; }
+  [[nodiscard]] std::span<const std::uint32_t> quotes() const { return {quotes_.data(), 2 * string_count_}; }
   /// Where `span`, which is not empty, came from. An escape is covered whole.
   [[nodiscard]] Span origin(Span span) const;
   /// Whether `offset` in the origin of a nested view lies inside an escape, after its first byte.
@@ -72,22 +72,21 @@ private:
     /// The exceptions to running in step: a bit for the start of each two-byte escape in the next 64 bytes of JSON.
     std::uint64_t later_escapes = 0;
   };
-  struct Scope {
-    std::uint32_t begin;
-    std::uint32_t end;
-  };
 
   template <typename Chunk>
   class JsonReader;
 
-  /// How many of the sorted `items` have `key` at or before `offset`. A finding asks about neighbouring offsets many
-  /// times, so the `last` answer is tried first.
-  template <typename Item>
-  static std::size_t count_up_to(const std::vector<Item>& items, std::uint32_t Item::* key, std::size_t offset,
-                                 std::size_t& last) {
-    if (last > items.size() || (last > 0 && items[last - 1].*key > offset) ||
-        (last < items.size() && items[last].*key <= offset)) {
-      last = static_cast<std::size_t>(std::ranges::upper_bound(items, offset, {}, key) - items.begin());
+  /// How many of `size` ascending keys are at or before `offset`. A finding asks about neighbouring offsets many times,
+  /// so the `last` answer is tried first.
+  template <typename KeyAt>
+  static std::size_t count_up_to(std::size_t size, const KeyAt& key_at, std::size_t offset, std::size_t& last) {
+    if (last > size || (last > 0 && key_at(last - 1) > offset) || (last < size && key_at(last) <= offset)) {
+      // As `upper_bound`, but without its branches, which no processor can predict.
+      std::size_t count = 0;
+      for (; size > 1; size -= size / 2) {
+        count += key_at(count + (size / 2) - 1) <= offset ? size / 2 : 0;
+      }
+      last = count + (size == 1 && key_at(count) <= offset ? 1U : 0U);
     }
     return last;
   }
@@ -99,18 +98,22 @@ private:
   bool mend_text(Span part);
   void read_nested_line(std::string_view outer, Span line, bool percent);
   [[nodiscard]] Span origin_of_byte(std::size_t offset) const;
-  [[nodiscard]] std::vector<Scope>::const_iterator string_from(std::size_t offset) const;
+  /// The index of the first string that ends after `offset`, or `string_count_`.
+  [[nodiscard]] std::size_t string_from(std::size_t offset) const;
+  [[nodiscard]] Span string_at(std::size_t index) const { return {quotes_[2 * index] + 1U, quotes_[(2 * index) + 1]}; }
   [[nodiscard]] std::size_t after_spaces(std::size_t offset) const;
 
   std::string buffer_;
   std::size_t size_ = 0;
   std::vector<Anchor> anchors_;
-  std::vector<Scope> strings_;
+  /// For each string or piece of plain text, the offset before it, which may wrap round, and its end. Has room to
+  /// spare.
+  std::vector<std::uint32_t> quotes_;
+  std::size_t string_count_ = 0;
   mutable std::size_t last_anchor_ = 0;
   mutable std::size_t last_string_ = 0;
   bool is_json_ = false;
-  std::vector<std::uint32_t> quotes_; ///< With room to spare.
-  std::array<char, padding> tail_{};  ///< Scratch space for a JsonReader.
+  std::array<char, padding> tail_{}; ///< Scratch space for a JsonReader.
 };
 
 } // namespace annals::redact

@@ -32,12 +32,7 @@ public:
   /// Returns whether the strings were as JSON allows, and read as JSON says.
   bool finish() {
     view_.size_ = size_;
-    view_.strings_.resize(quotes_ / 2);
-    const std::uint32_t* quote = view_.quotes_.data();
-    for (Scope& string : view_.strings_) {
-      string = {quote[0] + 1, quote[1]};
-      quote += 2;
-    }
+    view_.string_count_ = quotes_ / 2;
     beyond_ascii_.end = std::min(beyond_ascii_.end, size_);
     const bool is_mended = !beyond_ascii_.empty() && view_.mend_text(beyond_ascii_);
     return !is_mended && oddities_ == 0 && quotes_ % 2 == 0;

@@ -14,8 +14,8 @@ bool is_number_part(char c) {
 
 } // namespace
 
-std::vector<View::Scope>::const_iterator View::string_from(std::size_t offset) const {
-  return strings_.begin() + static_cast<std::ptrdiff_t>(count_up_to(strings_, &Scope::end, offset, last_string_));
+std::size_t View::string_from(std::size_t offset) const {
+  return count_up_to(string_count_, [this](std::size_t index) { return string_at(index).end; }, offset, last_string_);
 }
 
 std::size_t View::after_spaces(std::size_t offset) const {
@@ -26,8 +26,8 @@ std::size_t View::after_spaces(std::size_t offset) const {
 }
 
 Span View::scope_at(std::size_t offset) const {
-  if (const auto string = string_from(offset); string != strings_.end() && string->begin <= offset) {
-    return {string->begin, string->end};
+  if (const std::size_t index = string_from(offset); index < string_count_ && string_at(index).begin <= offset) {
+    return string_at(index);
   }
   if (!is_json_ || offset >= size_ || (!text::is_digit(buffer_[offset]) && buffer_[offset] != '-')) {
     return {};
@@ -43,8 +43,8 @@ Span View::scope_at(std::size_t offset) const {
 }
 
 Span View::scope_from(std::size_t offset) const {
-  const auto string = string_from(offset);
-  const Span next = string == strings_.end() ? Span{size_, size_} : Span{string->begin, string->end};
+  const std::size_t index = string_from(offset);
+  const Span next = index < string_count_ ? string_at(index) : Span{size_, size_};
   for (; is_json_ && offset < next.begin; ++offset) {
     if (text::is_digit(buffer_[offset])) {
       return scope_at(offset);
@@ -75,12 +75,13 @@ std::size_t View::end_of_siblings(Span scope, std::size_t reach) const {
   if (!is_json_ || is_number(scope)) {
     return end;
   }
-  for (auto next = string_from(end); next != strings_.end() && end < scope.end + reach; ++next) {
+  for (std::size_t index = string_from(end); index < string_count_ && end < scope.end + reach; ++index) {
+    const Span next = string_at(index);
     const std::size_t comma = after_spaces(end + 1);
-    if (buffer_[comma] != ',' || after_spaces(comma + 1) + 1 != next->begin || is_key({next->begin, next->end})) {
+    if (buffer_[comma] != ',' || after_spaces(comma + 1) + 1 != next.begin || is_key(next)) {
       break;
     }
-    end = next->end;
+    end = next.end;
   }
   return end;
 }
@@ -90,8 +91,8 @@ Span View::member_of(Span scope) const {
   if (const Span value = value_of(scope); !value.empty()) {
     return {quoted(scope).begin, quoted(value).end};
   }
-  if (const auto self = string_from(scope.begin); self != strings_.begin()) {
-    if (const Span key{std::prev(self)->begin, std::prev(self)->end}; value_of(key) == scope) {
+  if (const std::size_t self = string_from(scope.begin); self > 0) {
+    if (const Span key = string_at(self - 1); value_of(key) == scope) {
       return {quoted(key).begin, quoted(scope).end};
     }
   }
