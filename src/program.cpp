@@ -1,5 +1,6 @@
 #include "os/interruption.hpp"
 #include "os/process.hpp"
+#include "os/system.hpp"
 #include "store/record_info.hpp"
 #include "json/writer.hpp"
 
@@ -15,6 +16,7 @@ std::uint32_t store_format() {
 void become_annals_program(const char* first_argument) {
   os::defer_interruptions();
   os::note_invocation(first_argument);
+  os::keep_freed_memory();
 }
 
 void write_json(const Error& error, const Write& write, bool in_array) {

@@ -45,6 +45,9 @@ void begin_writeback(int descriptor);
 /// Maps fresh memory that is about to be written with one call, in place of a page fault for each page.
 void will_fill(void* memory, std::size_t bytes);
 
+/// Keeps a few freed megabytes for each thread. Otherwise every file's buffers cost their page faults again.
+void keep_freed_memory();
+
 /// As `text.rfind('\n')`.
 std::size_t last_newline(std::string_view text);
 

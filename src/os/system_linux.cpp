@@ -7,6 +7,7 @@
 
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <malloc.h>
 #include <sched.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -85,6 +86,13 @@ void will_fill([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes
   if (const auto page = static_cast<std::size_t>(::getpagesize()); std::align(page, page, memory, bytes) != nullptr) {
     ::madvise(memory, bytes - (bytes % page), MADV_POPULATE_WRITE); // On failure, page faults map the memory.
   }
+#endif
+}
+
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  ::mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  ::mallopt(M_TRIM_THRESHOLD, 8 << 20);
 #endif
 }
 

@@ -55,6 +55,8 @@ void begin_writeback(int /*descriptor*/) {}
 
 void will_fill(void* /*memory*/, std::size_t /*bytes*/) {}
 
+void keep_freed_memory() {}
+
 std::size_t last_newline(std::string_view text) {
   return text.rfind('\n');
 }
