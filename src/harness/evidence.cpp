@@ -63,7 +63,7 @@ bool gather_head(os::ByteSource& bytes, const fs::path& path, json::Parser& pars
     identity = identify(evidence, path);
     return false;
   }
-  constexpr std::size_t block_bytes = std::size_t{8} << 10;
+  constexpr std::size_t block_bytes = std::size_t{4} << 10;
   constexpr std::size_t max_bytes_for_directory = std::size_t{1} << 20;
   os::LineBlocks blocks(bytes, 0, os::to_the_end, block_bytes);
   for (std::size_t read = 0; !blocks.at_end();) {

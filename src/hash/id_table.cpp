@@ -2,6 +2,7 @@
 
 #include "hash/checksum.hpp"
 
+#include <algorithm>
 #include <bit>
 
 namespace annals::hash {
@@ -39,7 +40,9 @@ std::size_t IdTable::slot_for(std::uint64_t hash) const {
 
 std::pair<std::size_t, bool> IdTable::add(std::uint64_t hash) {
   if (2 * hashes_.size() >= slots_.size()) {
-    slots_.assign(2 * slots_.size(), 0);
+    constexpr std::size_t min_slots = 64;
+    slots_.assign(std::max(2 * slots_.size(), min_slots), 0);
+    hashes_.reserve(slots_.size() / 2);
     for (std::uint32_t number = 0; number < hashes_.size(); ++number) {
       slots_[slot_for(hashes_[number])] = number + 1;
     }

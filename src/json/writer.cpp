@@ -7,7 +7,10 @@
 namespace annals::json {
 
 void Writer::separate() {
-  if (!out_.empty() && !text::is_one_of(out_.back(), "{[:")) {
+  constexpr std::size_t usual_bytes = 960;
+  if (out_.empty()) {
+    out_.reserve(usual_bytes);
+  } else if (!text::is_one_of(out_.back(), "{[:")) {
     out_ += ',';
   }
 }

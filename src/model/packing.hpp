@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <optional>
@@ -27,9 +28,11 @@ public:
 
   template <std::unsigned_integral T>
   void hash(T value) {
-    for (unsigned shift = 0; shift < 8 * sizeof(T); shift += 8) {
-      bytes += static_cast<char>(value >> shift);
+    std::array<char, sizeof(T)> parts{};
+    for (std::size_t at = 0; at < parts.size(); ++at) {
+      parts[at] = static_cast<char>(value >> (8 * at));
     }
+    bytes.append(parts.data(), parts.size());
   }
 
   void time(std::optional<std::int64_t> value) {

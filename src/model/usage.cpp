@@ -159,7 +159,9 @@ Usage Usage::summary() const {
 }
 
 std::string Usage::packed() const {
+  constexpr std::size_t usual_item_bytes = 32;
   UsagePacker packer;
+  packer.bytes.reserve(usual_item_bytes * (names.size() + responses.size() + calls.size()));
   code(*this, packer, true);
   return std::move(packer.bytes);
 }

@@ -11,6 +11,9 @@ std::vector<FileStamp> stamps_in(const fs::path& folder, std::span<const std::st
 }
 
 std::vector<FileStamp> stamps_in(const fs::path& folder, std::span<const std::string_view> names) {
+  if (names.empty()) {
+    return {};
+  }
   std::vector<FileStamp> stamps(names.size());
   std::string name;
   if (const int descriptor = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC); descriptor >= 0) {
