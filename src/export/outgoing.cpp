@@ -77,7 +77,7 @@ void write_copy(OutgoingRecord& candidate, const fs::path& copy, redact::Redacto
       draft.append(redactor.lines(body->intact_frame(index)));
     }
   }
-  std::ignore = draft.finish(info, {})->link_as(copy);
+  std::ignore = draft.finish(info, {})->on_disk()->link_as(copy);
 }
 
 /// Sets `changes` for each stale record that today's rules would change. If that teaches a new value, all records are

@@ -83,7 +83,7 @@ void visit_rows(const Deriver& deriver, store::TranscriptSet& set, const std::ve
     }
   });
   if (set.store && !fresh.empty()) {
-    set.store->unless_busy([&] { set.store->catalog().put(fresh); });
+    set.store->unless_busy([&] { set.store->catalog().put(std::move(fresh)); });
   }
 }
 

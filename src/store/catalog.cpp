@@ -97,13 +97,16 @@ IndexRow Catalog::metadata_row(const RecordInfo& info) {
   return {records_table(), info.to_json()};
 }
 
-void Catalog::put(const std::vector<RecordRows>& records) const {
+void Catalog::put(std::vector<RecordRows> records) const {
+  std::erase_if(records,
+                [](const RecordRows& each) { return os::FileStamp::at(each.record.path) != each.record.stamp; });
+  put_unchanged(records);
+}
+
+void Catalog::put_unchanged(const std::vector<RecordRows>& records) const {
   // The rows keep their order, so that those of a session share pages.
   std::map<std::string_view, std::vector<std::pair<const RecordState*, const IndexRow*>>> tables;
   for (const auto& [record, rows] : records) {
-    if (os::FileStamp::at(record.path) != record.stamp) {
-      continue;
-    }
     for (const IndexRow& row : rows) {
       tables[row.table].emplace_back(&record, &row);
     }

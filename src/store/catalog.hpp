@@ -56,7 +56,9 @@ public:
   // To write, the caller must hold the store's lock.
   static IndexRow metadata_row(const RecordInfo& info);
   /// Skips a record that has changed since its row was made, because the row may hold text that is masked by now.
-  void put(const std::vector<RecordRows>& records) const;
+  void put(std::vector<RecordRows> records) const;
+  /// As `put`, for a caller that knows that no record has changed.
+  void put_unchanged(const std::vector<RecordRows>& records) const;
   /// Deletes all rows of the records with these file names.
   void drop(const std::set<std::string>& names) const { os::DerivedTable::erase(file_, names); }
 

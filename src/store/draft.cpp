@@ -14,15 +14,14 @@ constexpr std::size_t frames_per_sync = 8;
 
 } // namespace
 
-Draft::Draft(const fs::path& folder, Form form)
-    : file_(std::make_shared<os::File>(os::File::create_unnamed(folder))), form_(form) {
+Draft::Draft(const fs::path& folder, Form form) : file_(std::make_shared<DraftFile>(folder)), form_(form) {
   if (form == Form::growing) {
     file_->write(commit_mark(0));
   }
 }
 
 Draft::Draft(const fs::path& folder, const Record& base)
-    : file_(std::make_shared<os::File>(os::File::create_unnamed(folder))), form_(Form::growing), is_addition_(true),
+    : file_(std::make_shared<DraftFile>(folder)), form_(Form::growing), is_addition_(true),
       table_(base.table_to_continue()) {}
 
 void Draft::continue_from(const Record& base) {
@@ -36,7 +35,7 @@ void Draft::continue_from(const Record& base) {
     } else {
       copy_frame(base, index);
       if (table_.size() % frames_per_sync == 0) {
-        file_->start_sync();
+        file_->on_disk()->start_sync();
       }
     }
   }
@@ -74,10 +73,10 @@ void Draft::flush() {
 
 std::unique_ptr<os::ByteSource> Draft::body() {
   flush();
-  return os::zstd_source(file_);
+  return os::zstd_source(file_->on_disk());
 }
 
-std::shared_ptr<const os::File> Draft::finish(RecordInfo& info, const MaskCounts& masks) {
+std::shared_ptr<DraftFile> Draft::finish(RecordInfo& info, const MaskCounts& masks) {
   flush();
   info.bytes = 0;
   info.lines = last_line_open_ ? 1 : 0;
@@ -87,7 +86,8 @@ std::shared_ptr<const os::File> Draft::finish(RecordInfo& info, const MaskCounts
   }
   file_->write(trailer_of(info, masks, table_, form_));
   if (form_ == Form::growing && !is_addition_) {
-    file_->write_at(0, commit_mark(file_->stamp().size));
+    const std::shared_ptr<const os::File> file = file_->on_disk();
+    file->write_at(0, commit_mark(file->stamp().size));
   }
   return file_;
 }

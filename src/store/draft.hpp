@@ -1,5 +1,6 @@
 #pragma once
 
+#include "store/draft_file.hpp"
 #include "store/record.hpp"
 
 namespace annals::store {
@@ -23,7 +24,7 @@ public:
   [[nodiscard]] std::unique_ptr<os::ByteSource> body();
 
   /// Sets the size and line count in `info`, and writes the trailer. Only `content` may be called afterwards.
-  std::shared_ptr<const os::File> finish(RecordInfo& info, const MaskCounts& masks);
+  std::shared_ptr<DraftFile> finish(RecordInfo& info, const MaskCounts& masks);
 
   /// See `content_of`. Valid after `finish`.
   [[nodiscard]] std::uint64_t content() const;
@@ -33,7 +34,7 @@ private:
   /// Ends the frame that is being filled, if it is full.
   void make_room();
 
-  std::shared_ptr<const os::File> file_;
+  std::shared_ptr<DraftFile> file_;
   Form form_;
   bool is_addition_ = false;
   std::vector<Frame> table_;

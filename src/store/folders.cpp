@@ -204,8 +204,8 @@ void Store::mend_catalog() const {
       }
     }
     if (!missing.empty() && catalog().remove_session_indexes()) {
-      catalog().put(missing);
       mended += missing.size();
+      catalog().put(std::move(missing));
     }
   });
   std::ranges::sort(names);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "store/catalog.hpp"
+#include "store/draft_file.hpp"
 #include "store/record.hpp"
 
 #include <annals/history.hpp>
@@ -13,14 +14,14 @@ struct StoredRecord {
   os::FileStamp stamp;       ///< The file's stamp when the record was listed.
   std::uint64_t content = 0; ///< See `content_of`.
   /// The new file, until the writer has named it. Meanwhile `path` is missing or holds an older state.
-  std::weak_ptr<const os::File> unpublished;
+  std::weak_ptr<DraftFile> unpublished;
   /// In a dry run, keeps the file of a record that will never be published.
-  std::shared_ptr<const os::File> discarded;
+  std::shared_ptr<DraftFile> discarded;
 
   [[nodiscard]] RecordState state() const { return {path, stamp, content}; }
   [[nodiscard]] Record open() const {
     const auto file = unpublished.lock();
-    return file ? Record(file) : Record::open(path);
+    return file ? Record(file->on_disk()) : Record::open(path);
   }
 };
 

@@ -45,8 +45,7 @@ Draft Writer::draft(Form form) const {
   return Draft(lock_ ? store_.records_folder() : fs::temp_directory_path(), form);
 }
 
-void Writer::publish(StoredRecord& record, std::shared_ptr<const os::File> file, bool replaces,
-                     std::vector<IndexRow> rows) {
+void Writer::publish(StoredRecord& record, std::shared_ptr<DraftFile> file, bool replaces, std::vector<IndexRow> rows) {
   record.unpublished = file;
   if (!lock_) {
     record.discarded = std::move(file);
@@ -56,7 +55,7 @@ void Writer::publish(StoredRecord& record, std::shared_ptr<const os::File> file,
   enqueue({record.info.id, std::move(file), replaces, {record.state(), std::move(rows)}}, record.info.bytes);
 }
 
-void Writer::append(const StoredRecord& record, std::shared_ptr<const os::File> addition, GrowingFile base,
+void Writer::append(const StoredRecord& record, std::shared_ptr<DraftFile> addition, GrowingFile base,
                     std::vector<IndexRow> rows) {
   if (lock_) {
     rows.push_back(Catalog::metadata_row(record.info));
@@ -104,17 +103,23 @@ bool Writer::sync_at_once(const std::vector<Queued>& group) const {
 /// Returns an error message, by record id, for each that failed.
 std::map<std::string, std::string> Writer::sync_files(const std::vector<Queued>& group) const {
   std::map<std::string, std::string> failures;
-  for (const auto step : sync_at_once(group) ? std::vector{&os::File::check_written}
-                                             : std::vector{&os::File::start_sync, &os::File::sync}) {
+  const auto for_each_file = [&](const std::function<void(const os::File&)>& step) {
     for (const Queued& record : group) {
       try {
-        if (!record.base) {
-          std::invoke(step, *record.file);
+        if (!record.base && !failures.contains(record.id)) {
+          step(*record.file->on_disk());
         }
       } catch (const Error& error) {
         failures.emplace(record.id, error.what());
       }
     }
+  };
+  for_each_file([](const os::File&) {}); // Writes those that wait in memory.
+  if (sync_at_once(group)) {
+    for_each_file(&os::File::check_written);
+  } else {
+    for_each_file(&os::File::start_sync);
+    for_each_file(&os::File::sync);
   }
   return failures;
 }
@@ -127,11 +132,11 @@ void Writer::give_name(const Queued& record) {
       throw Error("write-failed", path.string() + " changed while it was being extended");
     }
     ++unsynced_; // A failure leaves the flag for the next writer.
-    append_in_place(record.base->file, record.base->end, *record.file);
+    append_in_place(record.base->file, record.base->end, *record.file->on_disk());
     --unsynced_;
   } else if (record.replaces) {
-    record.file->replace(path, store_.records_folder() / os::passing_name);
-  } else if (!record.file->link_as(path)) {
+    record.file->on_disk()->replace(path, store_.records_folder() / os::passing_name);
+  } else if (!record.file->on_disk()->link_as(path)) {
     os::throw_errno("write-failed", path);
   }
 }
@@ -173,6 +178,7 @@ void Writer::name_group(std::vector<Queued>& group) {
       }
     };
     touch_folder();
+    rows_may_be_stale_ = rows_may_be_stale_ || record.replaces;
     give_name(record);
     touch_folder();
     ++unsynced_;
@@ -208,7 +214,11 @@ void Writer::sync_names(std::vector<Queued>& group) {
 
 void Writer::write_rows() {
   catalog_is_partial_ = catalog_is_partial_ || !store_.catalog().exists();
-  store_.catalog().put(rows_);
+  if (std::exchange(rows_may_be_stale_, false)) {
+    store_.catalog().put(std::move(rows_));
+  } else {
+    store_.catalog().put_unchanged(rows_);
+  }
   rows_.clear();
   row_bytes_ = 0;
 }
@@ -240,6 +250,7 @@ void Writer::forget(const std::string& key) {
   const fs::path flag = unsynced_flag(store_);
   os::File::create(flag);
   ++unsynced_;
+  rows_may_be_stale_ = true;
   os::make_private_directory(store_.forgotten_folder());
   os::File::create(store_.forgotten_folder() / key).sync();
   os::sync_directory(store_.forgotten_folder());

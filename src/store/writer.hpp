@@ -30,8 +30,7 @@ public:
   void before_naming(std::function<void()> step) { before_naming_ = std::move(step); }
 
   /// Queues a finished draft. The record's path must be free unless `replaces` is set. Safe to call from any thread.
-  void publish(StoredRecord& record, std::shared_ptr<const os::File> file, bool replaces,
-               std::vector<IndexRow> rows = {});
+  void publish(StoredRecord& record, std::shared_ptr<DraftFile> file, bool replaces, std::vector<IndexRow> rows = {});
 
   /// A growing record's file, and where it ends.
   struct GrowingFile {
@@ -39,7 +38,7 @@ public:
     std::uint64_t end = 0;
   };
   /// As `publish`, for a draft from `draft_after`. Until `finish`, the record may open in its earlier state.
-  void append(const StoredRecord& record, std::shared_ptr<const os::File> addition, GrowingFile base,
+  void append(const StoredRecord& record, std::shared_ptr<DraftFile> addition, GrowingFile base,
               std::vector<IndexRow> rows);
   /// Durably removes what an interrupted append has left after `record`. Safe to call from any thread, if no append is
   /// queued.
@@ -61,7 +60,7 @@ public:
 private:
   struct Queued {
     std::string id;
-    std::shared_ptr<const os::File> file;
+    std::shared_ptr<DraftFile> file;
     bool replaces = false;
     RecordRows rows;                 ///< Its stamp is set once the file has its name.
     std::optional<GrowingFile> base; ///< Set if `file` is only an addition to that.
@@ -88,6 +87,7 @@ private:
   std::function<void()> before_naming_ = [] {};
   std::vector<RecordRows> rows_; ///< Not in the catalog yet.
   std::size_t row_bytes_ = 0;
+  bool rows_may_be_stale_ = false; ///< A record has been replaced or removed since the rows were last written.
   std::optional<os::RemovedTables> removed_catalog_;
   std::atomic<bool> purges_catalog_ = false;
   bool catalog_is_partial_ = false;

@@ -30,7 +30,7 @@ void settle_as_it_is(StoredRecord& record, Writer& writer) {
     draft.continue_from(stored);
     StoredRecord packed{record.path, stored.info()};
     packed.info.hashed_bytes = 0;
-    std::shared_ptr<const os::File> file = draft.finish(packed.info, stored.masks());
+    std::shared_ptr<DraftFile> file = draft.finish(packed.info, stored.masks());
     packed.content = draft.content();
     writer.publish(packed, std::move(file), true);
     record = std::move(packed);

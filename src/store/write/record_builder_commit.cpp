@@ -233,7 +233,7 @@ void RecordBuilder::set_source_fields(RecordInfo& info) const {
 
 Outcome RecordBuilder::publish(RecordInfo info, StoredRecord* replaced) {
   Draft& finished = draft();
-  std::shared_ptr<const os::File> file = finished.finish(info, masks_);
+  std::shared_ptr<DraftFile> file = finished.finish(info, masks_);
   const fs::path path = replaced != nullptr ? replaced->path : writer_.store().path_of(info);
   StoredRecord published{.path = path, .info = std::move(info), .content = finished.content()};
   std::vector<IndexRow> rows = observer_ != nullptr ? observer_->rows() : std::vector<IndexRow>();

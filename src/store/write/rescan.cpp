@@ -125,7 +125,7 @@ void purge_copies(Writer& writer, const Home& home) {
 void publish_rescanned(StoredRecord record, MaskCounts masks, Rescan found, Draft& draft, Writer& writer) {
   add_masks(masks, std::move(found.masks));
   record.info.labels = std::move(found.labels);
-  std::shared_ptr<const os::File> file = draft.finish(record.info, masks);
+  std::shared_ptr<DraftFile> file = draft.finish(record.info, masks);
   record.content = draft.content();
   writer.publish(record, std::move(file), true);
 }
