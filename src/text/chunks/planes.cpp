@@ -73,10 +73,72 @@ void transpose_bits(Octet<Words>& vectors) {
   }
 }
 
+#ifdef ANNALS_WIDE_CHUNKS
+using EightWords = std::uint64_t __attribute__((vector_size(64)));
+
+/// A vector of 64 bytes, each a function of its place.
+constexpr std::array<char, chunk_bytes> bytes_by_place(std::size_t (*value_at)(std::size_t)) {
+  std::array<char, chunk_bytes> bytes{};
+  for (std::size_t at = 0; at < bytes.size(); ++at) {
+    bytes[at] = static_cast<char>(value_at(at));
+  }
+  return bytes;
+}
+
+/// The eight planes of one chunk. This takes half the time of the steps above.
+[[ANNALS_FULL]] EightWords planes_of(const char* chunk) {
+  static constexpr auto reversed = bytes_by_place([](std::size_t at) { return at ^ 7U; });
+  static constexpr auto single_bits = bytes_by_place([](std::size_t at) { return std::size_t{1} << (at % 8); });
+  static constexpr auto transposed = bytes_by_place([](std::size_t at) { return (at % 8 * 8) + (at / 8); });
+  // Eight bytes, the last first, are a matrix of bits. Its product with a single bit is that bit of each byte.
+  const __m512i matrices = _mm512_shuffle_epi8(_mm512_loadu_si512(chunk), _mm512_loadu_si512(reversed.data()));
+  const __m512i columns = _mm512_gf2p8affine_epi64_epi8(_mm512_loadu_si512(single_bits.data()), matrices, 0);
+  return reinterpret_cast<EightWords>(
+      _mm512_maskz_permutexvar_epi8(~std::uint64_t{0}, _mm512_loadu_si512(transposed.data()), columns));
+}
+
+/// Exchanges word k of vector j with word j of vector k.
+[[ANNALS_FULL]] void transpose_words(Octet<EightWords>& vectors) {
+#pragma GCC unroll 3
+  for (int round = 0; round < 3; ++round) {
+    Octet<EightWords> mixed;
+#pragma GCC unroll 4
+    for (std::size_t at = 0; at < 4; ++at) {
+      mixed[2 * at] = __builtin_shufflevector(vectors[at], vectors[at + 4], 0, 8, 1, 9, 2, 10, 3, 11);
+      mixed[(2 * at) + 1] = __builtin_shufflevector(vectors[at], vectors[at + 4], 4, 12, 5, 13, 6, 14, 7, 15);
+    }
+#pragma GCC unroll 8
+    for (std::size_t at = 0; at < 8; ++at) {
+      vectors[at] = mixed[at];
+    }
+  }
+}
+#endif
+
 } // namespace
 
-template <typename Words>
+#ifdef ANNALS_WIDE_CHUNKS
+template <>
+[[ANNALS_FULL]] void PlaneBatch::fill<FullChunk>() {
+  const char* const first = text_.data() + begin_;
+  for (std::size_t index = 0, count = count_; index < count; index += 8) {
+    Octet<EightWords> vectors;
+#pragma GCC unroll 8
+    for (std::size_t which = 0; which < 8; ++which) {
+      vectors[which] = planes_of(first + (std::min(index + which, count - 1) * stride));
+    }
+    transpose_words(vectors);
+#pragma GCC unroll 8
+    for (std::size_t bit = 0; bit < 8; ++bit) {
+      std::memcpy(&planes_[bit][index], &vectors[bit], sizeof(EightWords));
+    }
+  }
+}
+#endif
+
+template <typename Chunk>
 void PlaneBatch::fill() {
+  using Words = std::conditional_t<std::same_as<Chunk, NarrowChunk>, TwoWords, FourWords>;
   constexpr std::size_t at_a_time = sizeof(Words) / sizeof(std::uint64_t);
   const char* const first = text_.data() + begin_;
   for (std::size_t index = 0, count = count_, end = rounded_count(); index < end; index += at_a_time) {
@@ -105,8 +167,7 @@ bool PlaneBatch::next() {
   }
   const std::size_t left = text_.size() - begin_;
   count_ = std::min(max_chunks, left > overlap ? (left - overlap + stride - 1) / stride : 1);
-  with_chunks(
-      [this]<typename Chunk>() { fill<std::conditional_t<std::same_as<Chunk, NarrowChunk>, TwoWords, FourWords>>(); });
+  with_chunks([this]<typename Chunk>() { fill<Chunk>(); });
   return true;
 }
 

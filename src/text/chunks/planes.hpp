@@ -90,7 +90,7 @@ private:
 
   /// The last chunk is repeated up to a multiple of four, or the last few would be tested one by one.
   [[nodiscard]] std::size_t rounded_count() const { return (count_ + 3) / 4 * 4; }
-  template <typename Words>
+  template <typename Chunk>
   void fill();
 
   [[nodiscard]] Bits bits_of(std::size_t index) const {

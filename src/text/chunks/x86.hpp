@@ -1,5 +1,5 @@
-// The chunks of AVX2 (wide) and of AVX-512 with VBMI2 (full). On a processor that has both, a first ingest takes a
-// tenth less CPU time with full chunks.
+// The chunks of AVX2 (wide) and of AVX-512 with VBMI2 and GFNI (full). On a processor that has both, a first ingest
+// takes a tenth less CPU time with full chunks.
 #pragma once
 
 #include "text/chunks/kind.hpp"
@@ -10,7 +10,7 @@
 #include <immintrin.h>
 
 #define ANNALS_WIDE gnu::target("avx2,bmi,bmi2,popcnt")
-#define ANNALS_FULL gnu::target("avx512bw,avx512vl,avx512vbmi,avx512vbmi2,bmi,bmi2,popcnt")
+#define ANNALS_FULL gnu::target("avx512bw,avx512vl,avx512vbmi,avx512vbmi2,gfni,bmi,bmi2,popcnt")
 
 namespace annals::text {
 
