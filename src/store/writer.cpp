@@ -17,8 +17,9 @@ constexpr std::size_t max_group_size = 32;
 constexpr std::size_t max_group_to_sync_at_once = 512;
 /// Of the records' text. The last group is waited for, so it must not be large.
 constexpr std::uint64_t max_group_bytes = std::uint64_t{32} << 20;
-/// For this many small files, one sync of the file system takes a third of the time of a sync for each.
-constexpr std::size_t min_group_to_sync_at_once = 64;
+/// For 64 small files, one sync of the file system takes a third of the time of a sync for each. It gains for this many
+/// large ones too.
+constexpr std::size_t min_group_to_sync_at_once = 16;
 /// A sync is mostly waiting, and the disk serves several with one flush. Against 1, this saves small files 8% in time.
 constexpr std::size_t max_syncing_groups = 4;
 constexpr std::size_t max_row_bytes = std::size_t{8} << 20;
