@@ -1,6 +1,7 @@
 #include "harness/opaque.hpp"
 
 #include "harness/harness.hpp"
+#include "text/chunks.hpp"
 #include "text/text.hpp"
 
 namespace annals::harness {
@@ -27,13 +28,15 @@ bool is_encoded(std::string_view value) {
   if (value.size() < min_blob_bytes || opens_like_a_token(value)) {
     return false;
   }
-  unsigned char foreign = 0; // No early exit, so that the loop is vectorised.
-  for (const char c : value.substr(0, value.find_last_not_of('=') + 1)) {
-    const auto in = [c](char low, char high) { return static_cast<unsigned char>(c - low) <= high - low; };
-    foreign |=
-        static_cast<unsigned char>(!in('A', 'Z') && !in('a', 'z') && !in('/', '9') && c != '+' && c != '-' && c != '_');
-  }
-  return foreign == 0;
+  return text::with_chunks([digits = value.substr(0, value.find_last_not_of('=') + 1)]<typename>() {
+    unsigned char foreign = 0; // No early exit, so that the loop is vectorised.
+    for (const char c : digits) {
+      const auto in = [c](char low, char high) { return static_cast<unsigned char>(c - low) <= high - low; };
+      foreign |= static_cast<unsigned char>(!in('A', 'Z') && !in('a', 'z') && !in('/', '9') && c != '+' && c != '-' &&
+                                            c != '_');
+    }
+    return foreign == 0;
+  });
 }
 
 /// pi keeps a provider's whole reasoning item as JSON in a signature's place. One with a summary is text.

@@ -28,10 +28,16 @@ bool finds_credentials(const Rule& rule) {
   return rule.tier < Tier::personal && (rule.tier != Tier::repository || !rule.literal.empty());
 }
 
+/// Whether `text` has nothing but letters and digits in its first `count` bytes, or as many as it has.
+bool is_alnum_for(std::string_view text, std::size_t count) {
+  constexpr std::size_t vector_bytes = 16; // Fewer would be tested one by one.
+  return text::alnum_length(text.substr(0, std::max(count, vector_bytes))) >= std::min(count, text.size());
+}
+
 /// Most hits fail here. That is why it is apart from `try_hit`, which is costly even to enter.
 [[gnu::flatten]] bool passes_quick_tests(const Rule& rule, std::string_view text, text::Hit hit) {
   return (!rule.opens_word || hit.begin == 0 || !text::is_word(text[hit.begin - 1])) &&
-         std::ranges::all_of(text.substr(hit.end, rule.run), [](char c) { return text::is_alnum(c); }) &&
+         (rule.run == 0 || is_alnum_for(text.substr(hit.end), rule.run)) &&
          (rule.prefilter == nullptr || rule.prefilter(text, {hit.begin, hit.end}));
 }
 

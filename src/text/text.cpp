@@ -18,8 +18,10 @@ namespace {
 template <typename Ends>
 std::size_t length_before(std::string_view text, const Ends& ends) {
   std::size_t length = 0;
-  while (length + sizeof(ByteLanes) <= text.size() && lane_bits(ends(load_lanes(&text[length]))) == 0) {
-    length += sizeof(ByteLanes);
+  for (; length + sizeof(ByteLanes) <= text.size(); length += sizeof(ByteLanes)) {
+    if (const std::uint32_t bits = lane_bits(ends(load_lanes(&text[length]))); bits != 0) {
+      return length + static_cast<std::size_t>(std::countr_zero(bits));
+    }
   }
   while (length < text.size() && ends(text[length]) == 0) {
     ++length;
@@ -144,6 +146,10 @@ std::string to_hex(std::string_view bytes) {
 
 std::size_t printable_ascii_length(std::string_view text) {
   return length_before(text, [](auto c) { return (c < ' ') | (c > '~'); });
+}
+
+std::size_t alnum_length(std::string_view text) {
+  return length_before(text, [](auto c) { return ((c < '0') | (c > '9')) & (((c | ' ') < 'a') | ((c | ' ') > 'z')); });
 }
 
 std::size_t unescaped_length(std::string_view text) {

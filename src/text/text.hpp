@@ -104,6 +104,8 @@ std::string to_hex(std::string_view bytes);
 std::size_t printable_ascii_length(std::string_view text);
 /// The same, up to the first quote or backslash: what a JSON string can hold as it is.
 std::size_t unescaped_length(std::string_view text);
+/// How many ASCII letters and digits `text` begins with.
+std::size_t alnum_length(std::string_view text);
 
 /// The length of the valid UTF-8 character that opens `text`, or 0.
 std::size_t utf8_length(std::string_view text);

@@ -30,16 +30,19 @@ struct Candidate {
 
 using Candidates = std::array<Candidate, batch_bytes + 1>;
 
-/// Most texts have a few hits, nearly in order, and a stable sort allocates.
+/// Hits are nearly in order, so they are sorted by insertion until that has taken too many steps.
 void sort_by_end(std::span<Hit> hits) {
-  constexpr std::size_t few = 64;
-  if (hits.size() > few) {
-    std::ranges::stable_sort(hits, {}, &Hit::end);
-    return;
-  }
-  for (std::size_t sorted = 1; sorted < hits.size(); ++sorted) {
-    for (std::size_t at = sorted; at > 0 && hits[at].end < hits[at - 1].end; --at) {
-      std::swap(hits[at], hits[at - 1]);
+  constexpr std::size_t max_steps_a_hit = 16;
+  for (std::size_t sorted = 1, steps = 0; sorted < hits.size(); ++sorted) {
+    const Hit hit = hits[sorted];
+    std::size_t at = sorted;
+    for (; at > 0 && hit.end < hits[at - 1].end; --at) {
+      hits[at] = hits[at - 1];
+    }
+    hits[at] = hit;
+    if (steps += sorted - at; steps > max_steps_a_hit * hits.size()) {
+      std::ranges::stable_sort(hits, {}, &Hit::end);
+      return;
     }
   }
 }
@@ -126,7 +129,7 @@ void Sieve::add(const Keyword& keyword, std::size_t start) {
 
 void Sieve::find(std::string_view text, std::vector<Hit>& hits) const {
   constexpr std::size_t head_bytes = sizeof(Entry::head);
-  std::array<char, (2 * chunk_bytes) + window_bytes> tail{};
+  std::array<char, (2 * chunk_bytes) + window_bytes> tail;
   const Search search{text, text.size() < head_bytes ? tail.data() : text.data(),
                       std::max(text.size(), head_bytes) - head_bytes, hits};
   const std::size_t first_hit = hits.size();
@@ -136,7 +139,7 @@ void Sieve::find(std::string_view text, std::vector<Hit>& hits) const {
     search_batch(&text[at], count, at, search);
     at += count;
   }
-  std::ranges::copy(text.substr(at), tail.begin());
+  std::fill(std::ranges::copy(text.substr(at), tail.begin()).out, tail.end(), '\0');
   search_batch(tail.data(), text.size() - at, at, search);
   sort_by_end(std::span(hits).subspan(first_hit));
 }
