@@ -20,7 +20,7 @@ std::string write_record(const fs::path& path, store::RecordInfo info, int block
     draft.append(engine.redactor.lines(part));
     text += part;
   }
-  REQUIRE(draft.finish(info, {})->link_as(path));
+  REQUIRE(draft.finish(info, {})->on_disk()->link_as(path));
   return text;
 }
 
@@ -84,7 +84,7 @@ TEST_CASE("metadata that this version does not know survives an extension") {
   store::Draft draft(box.root);
   draft.continue_from(old);
   fs::remove(path);
-  REQUIRE(draft.finish(info, {})->link_as(path));
+  REQUIRE(draft.finish(info, {})->on_disk()->link_as(path));
 
   append_file(box.logs / "s-1.jsonl", claude({.text = "more"}));
   CHECK(box.ingest().only("captured", "status") == "extended");

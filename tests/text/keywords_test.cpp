@@ -76,4 +76,18 @@ TEST_CASE("a keyword set of any size finds what trying each keyword at each plac
   }
 }
 
+TEST_CASE("hits come in order where hundreds of keywords meet at each place") {
+  const EachChunkKind each_kind;
+  std::vector<text::Keyword> keywords;
+  for (unsigned label = 0; label < 400; ++label) {
+    keywords.push_back({std::string(3 + (label % 20), 'a'), false, label});
+  }
+  const text::KeywordSet set(keywords);
+  const std::string text(300, 'a');
+  std::vector<text::Hit> hits;
+  text::KeywordSearch(set).find(text, hits);
+  CHECK(hits.size() == places_by_trying_each(keywords, text).size());
+  CHECK(std::ranges::is_sorted(hits, {}, &text::Hit::end));
+}
+
 } // namespace annals::test

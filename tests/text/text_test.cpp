@@ -28,6 +28,17 @@ TEST_CASE("a word is listed only if it is a whole item, wherever that lies in th
   CHECK_FALSE(text::is_listed("one two", "zero one two three four five six seven"));
 }
 
+TEST_CASE("a run of letters and digits ends at any other byte, wherever that stands") {
+  for (int byte = 0; byte < 256; ++byte) {
+    for (std::size_t at = 0; at < 40; ++at) {
+      std::string text(40, "09azAZ"[at % 6]);
+      text[at] = static_cast<char>(byte);
+      INFO(byte << " at " << at);
+      REQUIRE(text::alnum_length(text) == (text::is_alnum(text[at]) ? text.size() : at));
+    }
+  }
+}
+
 TEST_CASE("a time reads the same in each everyday spelling") {
   for (const char* text : {"2026-03-01T10:00:00Z", "2026-03-01t10:00:00.000z", "2026-03-01 10:00",
                            " 2026/3/1 10:00 UTC", "2026-03-01T12:30:00+02:30", "2026.03.01 05:00 -0500"}) {
