@@ -24,6 +24,10 @@ void RowBuilder::begin(const store::Record* base) {
 }
 
 void RowBuilder::add_entry(json::Json entry, std::string_view line, bool is_masked) {
+  if (entry && is_masked && (usage_ || stream_index_)) {
+    thread_local redact::EntryReader masked_entries;
+    entry = masked_entries.read(line);
+  }
   if (!entry) { // To parse so long a line again would double the run's memory. A reader derives the rows instead.
     give_up();
   }
@@ -33,9 +37,9 @@ void RowBuilder::add_entry(json::Json entry, std::string_view line, bool is_mask
     usage_.reset();
   }
   if (usage_) {
-    is_masked ? usage_->add_line(line) : usage_->add(entry);
+    usage_->add(entry);
   }
-  if (stream_index_ && (is_masked || !keys_suffice_ || stream_index_->may_learn_from(entry, *harness_))) {
+  if (stream_index_ && (!keys_suffice_ || stream_index_->may_learn_from(entry, *harness_))) {
     stream_index_->add(line, *harness_);
   }
 }
