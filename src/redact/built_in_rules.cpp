@@ -106,7 +106,8 @@ Rule read_rule(const toml::table& entry) {
     rule.samples = strings_at(entry, "match");
   }
   if (entry.contains("regex")) {
-    rule.pattern = std::make_shared<Pattern>(text("regex"), std::nullopt);
+    rule.pattern = std::make_shared<Pattern>(text("command") + text("regex"), std::nullopt);
+    rule.further = entry.contains("command") ? std::make_shared<Pattern>(text("regex"), std::nullopt) : nullptr;
     rule.opens_word = rule.starts_at_keyword && rule.pattern->source().starts_with("\\b");
     rule.check = checks.at(text("check"));
   }

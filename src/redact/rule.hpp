@@ -84,6 +84,8 @@ struct Rule {
 
   // How to look: a pattern, a finder, or the other rules in a respelled text.
   std::shared_ptr<const Pattern> pattern;
+  /// For a command that takes several secrets: matches from the end of one to the end of the next.
+  std::shared_ptr<const Pattern> further;
   bool starts_at_keyword = false;
   bool opens_word = false; ///< The pattern also starts with `\b`.
   /// This many letters and digits follow the keyword in any match. Saves RE2 the hits of a keyword such as "pat".

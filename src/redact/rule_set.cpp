@@ -18,7 +18,7 @@ namespace annals::redact {
 namespace {
 
 /// Raise the version when a change to the code makes the same rules mask more.
-constexpr std::string_view engine_version = "5";
+constexpr std::string_view engine_version = "6";
 
 /// Compiles each distinct pattern once: one allowlist can belong to hundreds of rules.
 class PatternChecker {

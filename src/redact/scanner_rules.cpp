@@ -123,12 +123,15 @@ void Scanner::try_at_keyword(const Site& site, Progress& progress) {
     progress.failures = 0;
   }
   const bool cannot_match = site.scope.begin + site.hit.begin < progress.next_match;
-  if (const auto match =
-          cannot_match ? std::nullopt : pattern.find(site.text, site.hit.begin, Pattern::Anchor::start)) {
-    if (site.rule.accepts(site.text, *match)) {
-      add(site.view, site.rule, {match->secret.shifted(site.scope.begin)}, site.hit.size());
+  if (auto match = cannot_match ? std::nullopt : pattern.find(site.text, site.hit.begin, Pattern::Anchor::start)) {
+    while (match) {
+      if (site.rule.accepts(site.text, *match)) {
+        add(site.view, site.rule, {match->secret.shifted(site.scope.begin)}, site.hit.size());
+      }
+      progress.resume = resume_after(site.scope.begin + match->whole.end);
+      match = site.rule.further ? site.rule.further->find(site.text, match->whole.end, Pattern::Anchor::start)
+                                : std::nullopt;
     }
-    progress.resume = resume_after(site.scope.begin + match->whole.end);
     return;
   }
   if (!site.rule.samples.empty()) {

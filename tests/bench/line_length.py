@@ -20,6 +20,7 @@ WORDS = ["ghp_", "sk-", "AKIA", "eyJ", "password=", "password: ", "token", "Cook
 WORDS += ["token=[", "token=a,", "cookie=!", "authorization:", "password "]
 WORDS += ["'-a',", "\\'-a', ", "- -a\n", "kty:", "{kty:", "'kind':'Secret',", "tokens=a,", "tokens:\n- "]
 WORDS += ['"token",', "'token')", 'token a="b"', "token\n", "jwt.sign(", ".login("]
+WORDS += ["curl -u a:b1c2 ", "ssh-keygen ", "ssh-keygen -N a1b2 ", "ldapadd ", "http "]
 WORDS += ["a@", "1.", "aa:", "4", "/home/", ".local", "-----BEGIN ", "curl ", "mysql ", "\\", "%25", "[REDACTED:"]
 
 

@@ -18,7 +18,7 @@ void check_context(Engine& engine, const std::string& pattern, std::string_view 
     at += value.size();
   }
   std::string output = engine("[" + json_string(text) + "]");
-  for (const char* mask : {"[password]", "[secret]", "[recovery-code]", "[seed-phrase]"}) {
+  for (const char* mask : {"[password]", "[cookie]", "[secret]", "[recovery-code]", "[seed-phrase]"}) {
     output = replaced(output, mask, "@@");
   }
   CHECK(output == "[" + json_string(pattern) + "]");
@@ -105,6 +105,18 @@ TEST_CASE("context: a URL's secret is found however far it lies from the scheme"
     CHECK(engine("/tmp/session_aB1cD2eF3gH4iJ5k " + url + "aB1cD2eF3gH4iJ5l") ==
           "/tmp/session_aB1cD2eF3gH4iJ5k " + url + "[session-url]");
   }
+}
+
+TEST_CASE("context: each password of a command is masked, and a later command's flag does not take its place") {
+  Engine engine;
+  check_context(engine,
+                GENERATE("sshpass -p @@ ssh -p 2222 kim@host", "sshpass -p@@ scp -p notes host:",
+                         "sshpass -p @@ ssh host 'mysql -u root -p@@ shop'", "mysql -p@@ shop && mkdir -parents",
+                         "docker login -p @@ && docker run -p 8080:80 shop", "redis-cli -a @@ ping && ls -a /tmp/dump",
+                         "http -a kim:@@ example.com -a host:name", "lftp -u kim,@@ host -e mirror -u one,two",
+                         "curl -b sid=@@ -b csrf=@@ example.com", "curl -u kim:@@ --proxy-user 'kim:@@' example.com",
+                         "ssh-keygen -p -P @@ -N '@@' -f id", "ssh-keygen -p -P old \\\n  -N @@",
+                         "snmpget -v3 -u kim -a SHA -A @@ -x AES -X @@ switch", "xfreerdp /p:@@ /v:host /gp:@@"));
 }
 
 TEST_CASE("context: both sides of a diff are masked") {

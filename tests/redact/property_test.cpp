@@ -143,12 +143,12 @@ void mark_everywhere(const redact::Rule& rule, const redact::View& view, std::st
     std::ranges::for_each(found.more, mark);
   };
   for (std::size_t from = 0; rule.pattern && !rule.asks && from < text.size();) {
-    const auto match = rule.pattern->find(text, from, redact::Pattern::Anchor::none);
-    if (!match) {
-      break;
+    auto match = rule.pattern->find(text, from, redact::Pattern::Anchor::none);
+    from = match ? match->whole.begin + 1 : text.size();
+    while (match) {
+      mark(rule.accepts(text, *match) ? match->secret : redact::Span{});
+      match = rule.further ? rule.further->find(text, match->whole.end, redact::Pattern::Anchor::start) : std::nullopt;
     }
-    mark(rule.accepts(text, *match) ? match->secret : redact::Span{});
-    from = match->whole.begin + 1;
   }
   for (std::size_t at = 0; rule.finder != nullptr && at < text.size(); ++at) {
     for (const std::string& keyword : rule.keywords) {
