@@ -84,6 +84,18 @@ inline void View::anchor(std::size_t origin, std::size_t size, std::size_t origi
   size_ += size;
 }
 
+/// As `anchor`, but a two-byte escape joins the last anchor where it can.
+inline void View::note_escape(std::size_t origin, std::size_t size, std::size_t origin_size) {
+  Anchor& last = anchors_.back();
+  if (const std::size_t distance = origin - last.origin - last.origin_size;
+      origin_size == 2 && size == 1 && distance < text::chunk_bytes) {
+    last.later_escapes |= std::uint64_t{1} << distance;
+    ++size_;
+  } else {
+    anchor(origin, size, origin_size);
+  }
+}
+
 inline void View::close_scope(std::size_t begin) {
   const std::size_t at = 2 * string_count_++;
   quotes_.resize(std::max(quotes_.size(), at + 2));
@@ -126,6 +138,7 @@ void View::read_text(std::string_view text) {
     const std::size_t before = os::last_newline(Span{scope.begin, at}.in(text));
     const Span line{before == npos ? scope.begin : scope.begin + before + 1, at + decoded_length(rest)};
     if (buffer_.size() < size_ + line.size() + 1 + padding) {
+      buffer_.reserve(text.size() + 1 + padding); // Growing step by step would hold two copies at once.
       buffer_.resize(size_ + line.size() + 1 + padding);
     }
     // One kind of encoding at a time: a secret inside nested JSON may hold a percent sign of its own.
@@ -146,7 +159,7 @@ void View::read_nested_line(std::string_view outer, Span line, bool percent) {
     const Decoded escape =
         next < line.end ? decode_any(outer.substr(next), percent, buffer_.data() + size_) : Decoded{};
     if (escape.origin_size > 0) {
-      anchor(next, escape.size, escape.origin_size);
+      note_escape(next, escape.size, escape.origin_size);
     } else {
       append(outer.substr(next, 1));
     }
@@ -179,7 +192,13 @@ Span View::origin(Span span) const {
 
 bool View::splits_escape(std::size_t offset) const {
   const auto after = std::ranges::lower_bound(anchors_, offset, {}, &Anchor::origin);
-  return after != anchors_.begin() && offset < std::prev(after)->origin + std::prev(after)->origin_size;
+  if (after == anchors_.begin()) {
+    return false;
+  }
+  const Anchor& last = *std::prev(after);
+  const std::size_t escape_end = last.origin + last.origin_size;
+  const std::size_t distance = offset - 1 - escape_end; // Of the byte before; it may wrap round.
+  return offset < escape_end || (distance < text::chunk_bytes && ((last.later_escapes >> distance) & 1U) != 0);
 }
 
 } // namespace annals::redact

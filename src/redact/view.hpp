@@ -69,7 +69,7 @@ private:
     std::uint32_t origin;
     std::uint8_t size;
     std::uint8_t origin_size;
-    /// The exceptions to running in step: a bit for the start of each two-byte escape in the next 64 bytes of JSON.
+    /// The exceptions to running in step: a bit for the start of each two-byte escape in the next 64 bytes.
     std::uint64_t later_escapes = 0;
   };
 
@@ -94,6 +94,7 @@ private:
   void reset(std::size_t capacity, bool is_json);
   void append(std::string_view bytes);
   void anchor(std::size_t origin, std::size_t size = 0, std::size_t origin_size = 0);
+  void note_escape(std::size_t origin, std::size_t size, std::size_t origin_size);
   void close_scope(std::size_t begin);
   bool mend_text(Span part);
   void read_nested_line(std::string_view outer, Span line, bool percent);

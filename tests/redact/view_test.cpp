@@ -85,6 +85,34 @@ TEST_CASE("a view of JSON has the decoded text, and knows where each byte came f
   }
 }
 
+TEST_CASE("a nested view knows where each byte came from, and which offsets lie inside an escape") {
+  const std::vector<std::string> pieces{"\\n", "\\\"", "\\\\", "\\t", "\\x41", "\\u0041", "a"};
+  std::mt19937 random(3);
+  for (int round = 0; round < 300; ++round) {
+    std::string text = "\\n";
+    std::vector<redact::Span> origins{{0, 2}};
+    for (int count = 0; count < 40; ++count) {
+      const std::string& piece = pieces[random() % pieces.size()];
+      for (auto times = piece == "a" ? random() % 80 : 1; times > 0; --times) {
+        origins.push_back({text.size(), text.size() + piece.size()});
+        text += piece;
+      }
+    }
+    redact::View outer;
+    redact::View nested;
+    outer.read_text(text);
+    REQUIRE(nested.read_nested(outer));
+    REQUIRE(nested.text().size() == origins.size() + 1);
+    INFO(text);
+    for (std::size_t at = 0; at < origins.size(); ++at) {
+      REQUIRE((nested.origin({at, at + 1}) == origins[at]));
+      for (std::size_t offset = origins[at].begin; offset < origins[at].end; ++offset) {
+        REQUIRE(nested.splits_escape(offset) == (offset > origins[at].begin));
+      }
+    }
+  }
+}
+
 TEST_CASE("an opaque string is left empty, whatever escapes lie around it") {
   const EachChunkKind each_kind;
   std::mt19937 random(1);
