@@ -86,13 +86,13 @@ TEST_CASE("a view of JSON has the decoded text, and knows where each byte came f
 }
 
 TEST_CASE("a nested view knows where each byte came from, and which offsets lie inside an escape") {
-  const std::vector<std::string> pieces{"\\n", "\\\"", "\\\\", "\\t", "\\x41", "\\u0041", "a"};
+  const std::vector<std::string> parts{"\\n", "\\\"", "\\\\", "\\t", "\\x41", "\\u0041", "a"};
   std::mt19937 random(3);
   for (int round = 0; round < 300; ++round) {
     std::string text = "\\n";
     std::vector<redact::Span> origins{{0, 2}};
     for (int count = 0; count < 40; ++count) {
-      const std::string& piece = pieces[random() % pieces.size()];
+      const std::string& piece = parts[random() % parts.size()];
       for (auto times = piece == "a" ? random() % 80 : 1; times > 0; --times) {
         origins.push_back({text.size(), text.size() + piece.size()});
         text += piece;

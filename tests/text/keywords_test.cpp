@@ -79,6 +79,7 @@ TEST_CASE("a keyword set of any size finds what trying each keyword at each plac
 TEST_CASE("hits come in order where hundreds of keywords meet at each place") {
   const EachChunkKind each_kind;
   std::vector<text::Keyword> keywords;
+  keywords.reserve(400);
   for (unsigned label = 0; label < 400; ++label) {
     keywords.push_back({std::string(3 + (label % 20), 'a'), false, label});
   }
