@@ -18,7 +18,7 @@ FILES_A_CALL = 2000
 PLANTED_VALUES = 100
 KNOWN_VALUES = 10_000
 GOALS = {
-    "first ingest, CPU / floor": 1.75,
+    "first ingest, CPU / floor": 1.5,
     "first ingest, peak memory in MB": 150.0,
     "100 planted values, CPU / floor": 2.1,
     "100 planted values, peak memory in MB": 150.0,
