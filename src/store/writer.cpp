@@ -102,18 +102,14 @@ bool Writer::sync_at_once(const std::vector<Queued>& group) const {
 }
 
 /// Returns an error message, by record id, for each that failed.
-std::map<std::string, std::string> Writer::sync_files(const std::vector<Queued>& group) const {
+std::map<std::string, std::string> Writer::sync_files(std::vector<Queued>& group) const {
   std::map<std::string, std::string> failures;
   const auto for_each_file = [&](const std::function<void(const os::File&)>& step) {
-    for (const Queued& record : group) {
-      try {
-        if (!record.base && !failures.contains(record.id)) {
-          step(*record.file->on_disk());
-        }
-      } catch (const Error& error) {
-        failures.emplace(record.id, error.what());
+    for_each_good(group, failures, [&](const Queued& record) {
+      if (!record.base) {
+        step(*record.file->on_disk());
       }
-    }
+    });
   };
   for_each_file([](const os::File&) {}); // Writes those that wait in memory.
   if (sync_at_once(group)) {
@@ -142,14 +138,15 @@ void Writer::give_name(const Queued& record) {
   }
 }
 
-void Writer::for_each_good(std::vector<Queued>& group, const std::function<void(Queued&)>& step) {
+void Writer::for_each_good(std::vector<Queued>& group, std::map<std::string, std::string>& failures,
+                           const std::function<void(Queued&)>& step) {
   for (Queued& record : group) {
     try {
-      if (!failures_.contains(record.id)) {
+      if (!failures.contains(record.id)) {
         step(record);
       }
     } catch (const Error& error) {
-      failures_.emplace(record.id, error.what());
+      failures.emplace(record.id, error.what());
     }
   }
 }
@@ -159,7 +156,7 @@ void Writer::name_group(std::vector<Queued>& group) {
   const fs::path flag = unsynced_flag(store_);
   std::optional<os::File> flag_file;
   std::set<std::string_view> made;
-  for_each_good(group, [&](Queued& record) {
+  for_each_good(group, failures_, [&](Queued& record) {
     if (!flag_file) {
       before_naming_();
       if (purges_catalog_.exchange(false) && !removed_catalog_) {
@@ -198,7 +195,7 @@ void Writer::name_group(std::vector<Queued>& group) {
 void Writer::sync_names(std::vector<Queued>& group) {
   const bool are_synced = sync_at_once(group);
   std::set<std::string, std::less<>> synced;
-  for_each_good(group, [&](Queued& record) {
+  for_each_good(group, failures_, [&](Queued& record) {
     for (const std::string_view folder : {record.folder(), std::string_view(store_.records_folder().native())}) {
       if (!are_synced && !record.base && !synced.contains(folder)) {
         os::sync_directory(folder);

@@ -74,9 +74,10 @@ private:
   void give_name(const Queued& record);
   /// Syncs the whole file system, if that is quicker for `group`. Otherwise returns false.
   [[nodiscard]] bool sync_at_once(const std::vector<Queued>& group) const;
-  [[nodiscard]] std::map<std::string, std::string> sync_files(const std::vector<Queued>& group) const;
-  /// Calls `step` for each record that has not failed. If `step` throws Error, that record fails.
-  void for_each_good(std::vector<Queued>& group, const std::function<void(Queued&)>& step);
+  [[nodiscard]] std::map<std::string, std::string> sync_files(std::vector<Queued>& group) const;
+  /// Calls `step` for each record that is not among `failures`. If `step` throws Error, that record joins them.
+  static void for_each_good(std::vector<Queued>& group, std::map<std::string, std::string>& failures,
+                            const std::function<void(Queued&)>& step);
   void name_group(std::vector<Queued>& group);
   void sync_names(std::vector<Queued>& group);
   void write_rows();
